@@ -1,0 +1,157 @@
+#!/bin/sh
+# Installs what a make target needs and this computer lacks.
+# Usage: deps.sh build|run|test|lint|podman...
+#   podman: Podman with its rootless helpers, even when another engine answers.
+set -eu
+
+# One row a need: its package under each manager. "+" joins packages; "-" means none.
+PACKAGES='
+need         apt-get          dnf               pacman        zypper          apk               brew
+cc           build-essential  gcc               gcc           gcc             build-base        -
+pkg-config   pkg-config       pkgconf-pkg-config pkgconf      pkgconf-pkg-config pkgconf        pkgconf
+libcjson     libcjson-dev     cjson-devel       cjson         cJSON-devel     cjson-dev         cjson
+inih         libinih-dev      inih-devel        libinih       libinih-devel   inih-dev          inih
+libbsd       libbsd-dev       libbsd-devel      libbsd        libbsd-devel    libbsd-dev        libbsd
+libmd        libmd-dev        libmd-devel       libmd         libmd-devel     libmd-dev         libmd
+cmocka       libcmocka-dev    libcmocka-devel   cmocka        libcmocka-devel cmocka-dev        cmocka
+sanitizers   -                libasan+libubsan  -             -               -                 -
+bats         bats             bats              bats          bats            bats              bats-core
+git          git              git               git           git             git               git
+jq           jq               jq                jq            jq              jq                jq
+openssl      openssl          openssl           openssl       openssl         openssl           openssl
+python3      python3          python3           python        python3         python3           python
+timeout      coreutils        coreutils         coreutils     coreutils       coreutils         coreutils
+tmux         tmux             tmux              tmux          tmux            tmux              tmux
+clang-format clang-format     clang-tools-extra clang         clang-tools     clang-extra-tools clang-format
+clang-tidy   clang-tidy       clang-tools-extra clang         clang-tools     clang-extra-tools llvm
+cppcheck     cppcheck         cppcheck          cppcheck      cppcheck        cppcheck          cppcheck
+flake8       flake8           python3-flake8    flake8        python3-flake8  py3-flake8        flake8
+shellcheck   shellcheck       ShellCheck        shellcheck    ShellCheck      shellcheck        shellcheck
+podman       podman+netavark+aardvark-dns+iptables podman podman podman       podman            podman
+runc         runc             runc              runc          runc            runc              -
+newuidmap    uidmap           shadow-utils      shadow        shadow          shadow-subids     -
+slirp4netns  slirp4netns+passt slirp4netns      slirp4netns   slirp4netns     slirp4netns       -
+fuse-overlayfs fuse-overlayfs fuse-overlayfs    fuse-overlayfs fuse-overlayfs fuse-overlayfs    -
+mmdebstrap   mmdebstrap+debian-archive-keyring - -            -               -                 -
+'
+
+BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
+TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux'
+LINT_NEEDS='cmocka clang-format clang-tidy cppcheck flake8 shellcheck'
+PODMAN_NEEDS='podman runc newuidmap slirp4netns fuse-overlayfs'
+
+say() { printf 'deps: %s\n' "$*" >&2; }
+on_path() { command -v "$1" >/dev/null 2>&1; }
+
+engine_answers() {
+    on_path "$1" || return 1
+    if on_path timeout; then timeout 10 "$1" info; else "$1" info; fi >/dev/null 2>&1
+}
+
+# An installed Podman is not asked: a package could not make it answer.
+engine_needs() {
+    on_path podman || engine_answers docker || echo "$PODMAN_NEEDS"
+    echo mmdebstrap
+}
+
+have() {
+    case $1 in
+        cc) on_path "${CC:-cc}" || on_path cc ;;
+        libcjson | inih | libbsd | libmd | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
+        sanitizers) [ "$manager" != dnf ] || rpm -q libasan libubsan >/dev/null ;;
+        clang-tidy) on_path clang-tidy || { on_path brew && [ -x "$(brew --prefix)/opt/llvm/bin/clang-tidy" ]; } ;;
+        runc) on_path runc || [ -x /usr/sbin/runc ] ;;
+        *) on_path "$1" ;;
+    esac
+}
+
+find_manager() {
+    for name in apt-get dnf pacman zypper apk brew; do
+        if on_path "$name"; then
+            echo "$name"
+            return
+        fi
+    done
+}
+
+packages_for() {
+    echo "$PACKAGES" | awk -v manager="$manager" -v needs=" $* " '
+        $1 == "need" { for (i = 2; i <= NF; i++) if ($i == manager) column = i }
+        NF && index(needs, " " $1 " ") && $column != "-" && !seen[$column]++ {
+            gsub(/\+/, " ", $column)
+            printf "%s%s", gap, $column
+            gap = " "
+        }'
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif on_path sudo; then
+        sudo "$@"
+    else
+        say "there is no sudo here; run this as root, then try again: $*"
+        exit 1
+    fi
+}
+
+install_packages() {
+    say "installing with $manager: $*"
+    case $manager in
+        apt-get)
+            # One dead third-party source must not stop an install from the others.
+            as_root apt-get -qq update || say "apt-get update failed; trying the lists at hand"
+            as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@"
+            ;;
+        dnf) as_root dnf -y install "$@" ;;
+        pacman) as_root pacman -S --needed --noconfirm "$@" ;;
+        zypper) as_root zypper --non-interactive install "$@" ;;
+        apk) as_root apk add "$@" ;;
+        brew) brew install "$@" ;;
+    esac >&2
+}
+
+# On macOS, Podman runs in a VM that has to be made once.
+start_podman_machine() {
+    say "starting Podman's virtual machine"
+    podman machine inspect >/dev/null 2>&1 || podman machine init >&2
+    engine_answers podman || podman machine start >&2
+}
+
+needs=
+for goal in "${@:-}"; do
+    case $goal in
+        build) needs="$needs $BUILD_NEEDS" ;;
+        run) needs="$needs $BUILD_NEEDS $(engine_needs)" ;;
+        test) needs="$needs $BUILD_NEEDS $TEST_NEEDS $(engine_needs)" ;;
+        lint) needs="$needs $BUILD_NEEDS $LINT_NEEDS" ;;
+        podman) needs="$needs $PODMAN_NEEDS" ;;
+        *)
+            say "usage: $0 build|run|test|lint|podman..."
+            exit 2
+            ;;
+    esac
+done
+
+manager=$(find_manager)
+missing=
+for need in $needs; do
+    have "$need" || missing="$missing $need"
+done
+
+if [ -z "$manager" ]; then
+    # mmdebstrap is only a fallback for hosts without a registry.
+    missing=$(echo "$missing" | sed 's/ mmdebstrap//g')
+    [ -n "$missing" ] || exit 0
+    say "found no package manager that I know; please install:$missing"
+    exit 1
+fi
+
+packages=$(packages_for "$missing")
+[ -n "$packages" ] || exit 0
+# shellcheck disable=SC2086 # a list of names
+install_packages $packages
+
+case "$(uname -s) $packages " in
+    Darwin*" podman "*) start_podman_machine ;;
+esac

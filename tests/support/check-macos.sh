@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Compiles the host sources against macOS's libc headers, which zig carries. Nothing is linked or run.
+# Usage: check-macos.sh SOURCE... -- COMPILER FLAG...
+set -euo pipefail
+
+if [[ $(uname -s) == Darwin ]]; then
+    exit 0 # lint-werror has just compiled against the real headers
+fi
+
+sources=()
+while [[ $1 != -- ]]; do
+    sources+=("$1")
+    shift
+done
+shift
+
+zig_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/sagent-lint/zig
+PATH=$PATH:$zig_prefix/bin
+if ! command -v zig >/dev/null; then
+    if ! command -v micromamba >/dev/null; then
+        echo "the macOS check needs zig on PATH, or micromamba to install it" >&2
+        exit 1
+    fi
+    echo "installing zig from conda-forge into $zig_prefix" >&2
+    micromamba create --quiet --yes --prefix "$zig_prefix" --override-channels --channel conda-forge zig
+fi
+
+# The libraries' headers lie among glibc's, which must stay out of sight, so they are linked in singly.
+work=$BUILD_DIR/macos
+rm -rf "$work"
+mkdir -p "$work/include"
+link_headers() {
+    local folder name
+    folder=$(pkg-config --variable=includedir "$1")
+    for name in "${@:2}"; do
+        [[ ! -e $folder/$name ]] || ln -s "$folder/$name" "$work/include/$name"
+    done
+}
+link_headers libcjson cjson
+link_headers inih ini.h
+link_headers libbsd bsd
+link_headers libmd sha2.h sha256.h
+
+for source in "${sources[@]}"; do
+    zig cc -target aarch64-macos "$@" -isystem "$work/include" -Werror -c -o "$work/out.o" "$source" || status=1
+done
+exit "${status:-0}"

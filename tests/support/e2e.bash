@@ -1,0 +1,103 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # variables shared with the tests and with bats
+# Loaded by every end-to-end file. Each test starts in an empty $WORKSPACE with its own $HOME, both
+# under $TEST_DIR. The volumes are shared by the run, unless a test calls `use_own_volumes`.
+
+bats_require_minimum_version 1.7.0
+
+# shellcheck source=scratch.bash
+source "$(dirname "${BASH_SOURCE[0]}")/scratch.bash"
+# shellcheck source=assert.bash
+source "$SUPPORT/assert.bash"
+# shellcheck source=model.bash
+source "$SUPPORT/model.bash"
+# shellcheck source=terminal.bash
+source "$SUPPORT/terminal.bash"
+
+e2e_setup() {
+    TEST_DIR=$(mktemp -d "$SCRATCH/t.XXXXXX")
+    WORKSPACE=$TEST_DIR/project
+    ENGINE_LOG=$TEST_DIR/engine.log
+    STARTED_PIDS=()
+    # A copy of the run's first HOME, so that what sagent has learnt about the engine is kept.
+    cp -Rp "$SCRATCH/home" "$TEST_DIR/home"
+    export HOME=$TEST_DIR/home
+    mkdir "$WORKSPACE"
+    : >"$ENGINE_LOG"
+    cd "$WORKSPACE" || return
+}
+
+e2e_teardown() {
+    local pid
+    terminal_stop
+    for pid in ${STARTED_PIDS[@]+"${STARTED_PIDS[@]}"}; do
+        kill "$pid" 2>/dev/null || continue
+        wait_for 30 is_gone "$pid" || kill -KILL "$pid"
+    done
+    remove_containers_under "$TEST_DIR"
+}
+
+setup() { e2e_setup; }
+teardown() { e2e_teardown; }
+
+# launch [NAME=VALUE...] sclaude|scodex|sagent ARG...: sets $status, $output and $stderr.
+launch() {
+    run --separate-stderr isolated "$@" </dev/null 3>&-
+}
+
+# inside [NAME=VALUE...] [sclaude|scodex OPTION...] <<SCRIPT: runs the script in a sandbox, under
+# `set -e`, and requires that it succeeds. It can call `report`.
+inside() {
+    [[ " $* " == *" sclaude "* || " $* " == *" scodex "* ]] || set -- "$@" sclaude
+    launch "$@" shell -ec "$(declare -f report)"$'\n'"$(cat)"
+    assert_status 0
+}
+
+# report NAME COMMAND...: prints "NAME: yes" if the command succeeds, else "NAME: no".
+report() {
+    if "${@:2}" >&2; then echo "$1: yes"; else echo "$1: no"; fi
+}
+
+# start_sandbox [NAME=VALUE...] sclaude|scodex OPTION...: leaves one running in the background.
+# Sets SANDBOX_PID (the wrapper's) and SANDBOX_HOSTNAME.
+start_sandbox() {
+    local out
+    out=$(mktemp "$TEST_DIR/sandbox.XXXXXX")
+    # Without job control, bash would start it with SIGINT ignored.
+    set -m
+    exec_isolated "$@" shell -c 'uname -n; exec sleep 300' </dev/null >"$out" 2>"$out.err" 3>&- &
+    SANDBOX_PID=$!
+    set +m
+    STARTED_PIDS+=("$SANDBOX_PID")
+    wait_for 60 test -s "$out" || fail "$(<"$out.err")"
+    SANDBOX_HOSTNAME=$(<"$out")
+}
+
+# settings LINE...: writes the settings file.
+settings() {
+    mkdir -p "$HOME/.config/sagent"
+    printf '%s\n' "$@" >"$HOME/.config/sagent/sagent.conf"
+}
+
+use_own_volumes() { VOLUME_SUFFIX=$VOLUME_SUFFIX-${TEST_DIR##*.}; }
+
+# engine_calls VERB_REGEX: how often sagent has called the engine with that verb in this test.
+engine_calls() {
+    grep -cE "^(--[a-z-]+[= ][^ ]+ )*(container |image )?($1) " "$ENGINE_LOG" || true
+}
+
+engine_info() { engine info --format '{{json .}}' 2>/dev/null | jq -r "$1"; }
+
+# Asks the engine, not sagent.
+limits_are_enforced() {
+    [[ $(engine_info 'if .host then (.host.security.rootless | not) or any(.host.cgroupControllers[]?; . == "memory")
+                      else .MemoryLimit and .PidsLimit end') == true ]]
+}
+
+# image_tag [NAME=VALUE...]
+image_tag() { isolated "$@" sagent version --json | jq -er .image; }
+
+owner_of() { stat -c %u:%g "$1" 2>/dev/null || stat -f %u:%g "$1"; }
+mode_of() { stat -c %a "$1" 2>/dev/null || stat -f %Lp "$1"; }
+
+# model_requests JQ_FILTER: applied to each request that the scripted model has logged.
+model_requests() { jq -r "$1" "$MODEL_LOG"; }

@@ -1,0 +1,92 @@
+# Tests, lint and the demo. Included at the end of the Makefile.
+#
+#   make test-unit FILES=tests/unit/NAME_test.c
+#   make test-cli  FILES=tests/cli/NAME.bats FILTER=REGEX
+#   make test-e2e  FILES=tests/e2e/NAME.bats FILTER=REGEX ENGINES="docker podman" TEST_USER=NAME
+
+.PHONY: test test-unit test-cli test-e2e unit-programs demo
+.PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+SUBMAKE_FLAGS = --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+WITH_BUILD = BUILD_DIR='$(abspath $(BUILD))'
+RUN_TESTS = $(WITH_BUILD) FILES='$(FILES)' FILTER='$(FILTER)' ENGINES='$(ENGINES)' TEST_USER='$(TEST_USER)' \
+	tests/support/run-tests.sh
+
+# The build is a sub-make, so that it sees the libraries that deps.sh has just installed.
+test:
+	@src/tools/deps.sh test
+	@$(MAKE) $(SUBMAKE_FLAGS) all unit-programs
+	@$(RUN_TESTS) unit cli e2e
+
+test-unit: unit-programs
+	@$(RUN_TESTS) unit
+
+test-cli test-e2e: test-%: all
+	@$(RUN_TESTS) $*
+
+demo:
+	@src/tools/deps.sh run
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@$(WITH_BUILD) tests/support/demo.sh
+
+# Unit tests: one program for each *_test.c; any other C file beside them is linked into all.
+
+SANITIZE = -g -O1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+CMOCKA_CFLAGS = $(shell pkg-config --cflags cmocka)
+CMOCKA_LIBS = $(shell pkg-config --libs cmocka)
+UNIT_TESTS := $(wildcard tests/unit/*_test.c)
+UNIT_SHARED := $(LIB_SOURCES) $(filter-out $(UNIT_TESTS),$(wildcard tests/unit/*.c))
+UNIT_PROGRAMS := $(UNIT_TESTS:tests/unit/%.c=$(BUILD)/unit/%)
+sanitized = $(1:%.c=$(BUILD)/sanitized/%.o)
+
+unit-programs: $(UNIT_PROGRAMS)
+
+$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(call sanitized,tests/unit/%.c $(UNIT_SHARED))
+	@mkdir -p $(@D)
+	@echo "  LINK $@"
+	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
+
+$(call sanitized,$(UNIT_TESTS) $(UNIT_SHARED)): $(BUILD)/sanitized/%.o: %.c
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE $(CMOCKA_CFLAGS) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+-include $(patsubst %.o,%.d,$(call sanitized,$(UNIT_TESTS) $(UNIT_SHARED)))
+
+# Lint. Scripts are found by name or by first line, because those in docker/ have no suffix.
+
+ON_LINUX := $(filter Linux,$(shell uname -s))
+PRODUCT_SOURCES = $(sort $(filter src/%,$(SOURCES) $(if $(ON_LINUX),$(GUEST_SOURCES))))
+C_FILES = $(shell find src include tests -name '*.[ch]')
+scripts = $(shell find .ci docker src tests -type f -exec awk \
+	'FNR == 1 && (FILENAME ~ /\.($(1))$$/ || /^.!.*[\/ ]($(2))( |$$)/) { print FILENAME }' {} +)
+CLANG_TIDY ?= $(shell command -v clang-tidy || echo "$$(brew --prefix llvm)/bin/clang-tidy")
+
+lint:
+	@src/tools/deps.sh lint
+	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-format lint-shell lint-python lint-werror lint-macos lint-cppcheck lint-tidy
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_FILES)
+
+lint-tidy:
+	@printf '%s\n' $(PRODUCT_SOURCES) | xargs -P $(JOBS) -I FILE \
+		$(CLANG_TIDY) --quiet --warnings-as-errors='*' FILE -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
+
+# A whole optimised build: several of gcc's warnings need the optimiser.
+lint-werror:
+	@$(MAKE) -s BUILD=$(BUILD)/werror WARNINGS='$(WARNINGS) -Werror' \
+		all $(if $(ON_LINUX),$(BUILD)/werror/sagent-guest)
+
+lint-cppcheck:
+	@cppcheck --quiet --error-exitcode=1 --std=c11 --inline-suppr --library=posix \
+		--enable=warning,performance,portability -Iinclude -Isrc $(filter %.c,$(C_FILES))
+
+lint-shell:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(call scripts,sh|bash|bats,sh|bash|bats)
+
+lint-python:
+	@flake8 --max-line-length=120 $(call scripts,py,python3)
+
+lint-macos:
+	@$(WITH_BUILD) tests/support/check-macos.sh $(filter src/%,$(SOURCES)) -- $(ALL_CPPFLAGS) $(WARNINGS)

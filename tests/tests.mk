@@ -47,7 +47,7 @@ $(UNIT_PROGRAMS): $(BUILD)/unit/%: $(call sanitized,tests/unit/%.c $(UNIT_SHARED
 	@echo "  LINK $@"
 	@$(CC) $(SANITIZE) -o $@ $^ $(LIBS) $(CMOCKA_LIBS)
 
-$(call sanitized,$(UNIT_TESTS) $(UNIT_SHARED)): $(BUILD)/sanitized/%.o: %.c
+$(call sanitized,$(UNIT_TESTS) $(UNIT_SHARED)): $(BUILD)/sanitized/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE $(CMOCKA_CFLAGS) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 

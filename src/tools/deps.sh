@@ -6,42 +6,49 @@ set -eu
 
 # One row a need: its package under each manager. "+" joins packages; "-" means none.
 PACKAGES='
-need         apt-get          dnf               pacman        zypper          apk               brew
-cc           build-essential  gcc               gcc           gcc             build-base        -
-pkg-config   pkg-config       pkgconf-pkg-config pkgconf      pkgconf-pkg-config pkgconf        pkgconf
-libcjson     libcjson-dev     cjson-devel       cjson         cJSON-devel     cjson-dev         cjson
-inih         libinih-dev      inih-devel        libinih       libinih-devel   inih-dev          inih
-libbsd       libbsd-dev       libbsd-devel      libbsd        libbsd-devel    libbsd-dev        libbsd
-libmd        libmd-dev        libmd-devel       libmd         libmd-devel     libmd-dev         libmd
-cmocka       libcmocka-dev    libcmocka-devel   cmocka        libcmocka-devel cmocka-dev        cmocka
-sanitizers   -                libasan+libubsan  -             -               -                 -
-bats         bats             bats              bats          bats            bats              bats-core
-git          git              git               git           git             git               git
-jq           jq               jq                jq            jq              jq                jq
-openssl      openssl          openssl           openssl       openssl         openssl           openssl
-python3      python3          python3           python        python3         python3           python
-timeout      coreutils        coreutils         coreutils     coreutils       coreutils         coreutils
-tmux         tmux             tmux              tmux          tmux            tmux              tmux
-clang-format clang-format     clang-tools-extra clang         clang-tools     clang-extra-tools clang-format
-clang-tidy   clang-tidy       clang-tools-extra clang         clang-tools     clang-extra-tools llvm
-cppcheck     cppcheck         cppcheck          cppcheck      cppcheck        cppcheck          cppcheck
-flake8       flake8           python3-flake8    flake8        python3-flake8  py3-flake8        flake8
-shellcheck   shellcheck       ShellCheck        shellcheck    ShellCheck      shellcheck        shellcheck
-podman       podman+netavark+aardvark-dns+iptables podman podman podman       podman            podman
-runc         runc             runc              runc          runc            runc              -
-newuidmap    uidmap           shadow-utils      shadow        shadow          shadow-subids     -
-slirp4netns  slirp4netns+passt slirp4netns      slirp4netns   slirp4netns     slirp4netns       -
-fuse-overlayfs fuse-overlayfs fuse-overlayfs    fuse-overlayfs fuse-overlayfs fuse-overlayfs    -
-mmdebstrap   mmdebstrap+debian-archive-keyring - -            -               -                 -
+need           apt-get                dnf               pacman         zypper          apk               brew
+cc             build-essential        gcc               gcc            gcc             build-base        -
+pkg-config     pkg-config             pkg-config        pkgconf        pkg-config      pkgconf           pkgconf
+libcjson       libcjson-dev           cjson-devel       cjson          cJSON-devel     cjson-dev         cjson
+inih           libinih-dev            inih-devel        libinih        libinih-devel   inih-dev          inih
+libbsd         libbsd-dev             libbsd-devel      libbsd         libbsd-devel    libbsd-dev        -
+libmd          libmd-dev              libmd-devel       libmd          libmd-devel     libmd-dev         libmd
+cmocka         libcmocka-dev          libcmocka-devel   cmocka         libcmocka-devel cmocka-dev        cmocka
+sanitizers     -                      libasan+libubsan  -              -               -                 -
+bats           bats                   bats              bats           bats            bats              bats-core
+git            git                    git               git            git             git               git
+jq             jq                     jq                jq             jq              jq                jq
+openssl        openssl                openssl           openssl        openssl         openssl           openssl
+python3        python3                python3           python         python3         python3           python
+timeout        coreutils              coreutils         coreutils      coreutils       coreutils         coreutils
+tmux           tmux                   tmux              tmux           tmux            tmux              tmux
+clang-format   clang-format           clang-tools-extra clang          clang-tools     clang-extra-tools clang-format
+clang-tidy     clang-tidy             clang-tools-extra clang          clang-tools     clang-extra-tools llvm
+cppcheck       cppcheck               cppcheck          cppcheck       cppcheck        cppcheck          cppcheck
+flake8         flake8                 python3-flake8    flake8         python3-flake8  py3-flake8        flake8
+shellcheck     shellcheck             ShellCheck        shellcheck     ShellCheck      shellcheck        shellcheck
+podman         podman                 podman            podman         podman          podman            podman
+netavark       netavark               -                 -              -               -                 -
+aardvark-dns   aardvark-dns           -                 -              -               -                 -
+iptables       iptables               -                 -              -               -                 -
+runc           runc                   runc              runc           runc            runc              -
+newuidmap      uidmap                 shadow-utils      shadow         shadow          shadow-subids     -
+slirp4netns    slirp4netns+passt      slirp4netns       slirp4netns    slirp4netns     slirp4netns       -
+fuse-overlayfs fuse-overlayfs         fuse-overlayfs    fuse-overlayfs fuse-overlayfs  fuse-overlayfs    -
+mmdebstrap     mmdebstrap             -                 -              -               -                 -
+debian-keys    debian-archive-keyring -                 -              -               -                 -
 '
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
 TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux'
 LINT_NEEDS='cmocka clang-format clang-tidy cppcheck flake8 shellcheck'
-PODMAN_NEEDS='podman runc newuidmap slirp4netns fuse-overlayfs'
+PODMAN_NEEDS='podman runc netavark aardvark-dns iptables newuidmap slirp4netns fuse-overlayfs'
 
 say() { printf 'deps: %s\n' "$*" >&2; }
 on_path() { command -v "$1" >/dev/null 2>&1; }
+
+# Homebrew keeps some packages off the search paths.
+in_homebrew() { on_path brew && [ -d "$(brew --prefix)/opt/$1" ]; }
 
 engine_answers() {
     on_path "$1" || return 1
@@ -51,17 +58,19 @@ engine_answers() {
 # An installed Podman is not asked: a package could not make it answer.
 engine_needs() {
     on_path podman || engine_answers docker || echo "$PODMAN_NEEDS"
-    echo mmdebstrap
+    # For the base image, when no registry answers.
+    [ "$manager" != apt-get ] || echo mmdebstrap debian-keys
 }
 
 have() {
     case $1 in
         cc) on_path "${CC:-cc}" || on_path cc ;;
-        libcjson | inih | libbsd | libmd | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
+        libcjson | inih | libbsd | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
+        libmd) pkg-config --exists libmd 2>/dev/null || in_homebrew libmd ;;
         sanitizers) [ "$manager" != dnf ] || rpm -q libasan libubsan >/dev/null ;;
-        clang-tidy) on_path clang-tidy || { on_path brew && [ -x "$(brew --prefix)/opt/llvm/bin/clang-tidy" ]; } ;;
-        runc) on_path runc || [ -x /usr/sbin/runc ] ;;
-        *) on_path "$1" ;;
+        clang-tidy) on_path clang-tidy || in_homebrew llvm ;;
+        debian-keys) [ -e /usr/share/keyrings/debian-archive-keyring.gpg ] ;;
+        *) on_path "$1" || [ -x "/usr/sbin/$1" ] || [ -x "/usr/lib/podman/$1" ] ;;
     esac
 }
 
@@ -118,6 +127,7 @@ start_podman_machine() {
     engine_answers podman || podman machine start >&2
 }
 
+manager=$(find_manager)
 needs=
 for goal in "${@:-}"; do
     case $goal in
@@ -133,16 +143,13 @@ for goal in "${@:-}"; do
     esac
 done
 
-manager=$(find_manager)
 missing=
 for need in $needs; do
     have "$need" || missing="$missing $need"
 done
+[ -n "$missing" ] || exit 0
 
 if [ -z "$manager" ]; then
-    # mmdebstrap is only a fallback for hosts without a registry.
-    missing=$(echo "$missing" | sed 's/ mmdebstrap//g')
-    [ -n "$missing" ] || exit 0
     say "found no package manager that I know; please install:$missing"
     exit 1
 fi

@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# The real Claude Code and Codex, driven by the scripted model.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+
+setup_file() { start_model; }
+teardown_file() { stop_model; }
+
+setup() {
+    e2e_setup
+    use_model
+    : >"$MODEL_LOG"
+}
+
+# The answer can only hold 42 if the command ran.
+TASK='<run>echo made-$((6 * 7)) | tee made.txt</run>'
+
+assert_task_was_done() {
+    assert_equal "$(<made.txt)" made-42
+    assert_equal "$(owner_of made.txt)" "$(owner_of .)"
+}
+
+@test "sclaude -p runs a command that writes a file in the workspace" {
+    launch sclaude -p "$TASK"
+    assert_status 0
+    assert_matches "$output" '^The command said: made-42'
+    assert_task_was_done
+    assert_equal "$(model_requests 'select(.path | startswith("/v1/messages")).headers["x-api-key"]' | sort -u)" \
+        "$FAKE_ANTHROPIC_KEY"
+}
+
+@test "scodex exec runs a command that writes a file in the workspace" {
+    launch scodex exec "${CODEX_MODEL_ARGS[@]}" --skip-git-repo-check "$TASK"
+    assert_status 0
+    assert_contains "$output" made-42
+    assert_task_was_done
+    assert_equal "$(model_requests 'select(.path == "/v1/responses").headers.authorization' | sort -u)" \
+        "Bearer $FAKE_OPENAI_KEY"
+}
+
+@test "a piped prompt gives clean JSON, and the agent cannot read beside the workspace" {
+    echo swordfish >"$TEST_DIR/secret"
+    run --separate-stderr isolated sclaude -p --output-format json <<<'<run>cat ../secret</run>'
+    assert_status 0
+    assert_contains "$(jq -r .result <<<"$output")" 'No such file'
+    refute grep -q swordfish "$MODEL_LOG"
+}
+
+@test "--no-yolo leaves Claude's permission checks on" {
+    launch sclaude --no-yolo -p --permission-mode default "$TASK"
+    assert_status 0
+    assert_contains "$output" 'The command said:'
+    [ ! -e made.txt ]
+}
+
+@test "management subcommands work, and an agent's failure is ours" {
+    launch sclaude mcp list
+    assert_status 0
+    assert_matches "$output" 'no MCP servers'
+    launch scodex mcp add probe -- echo --yolo
+    assert_status 0
+    launch scodex mcp get probe --json
+    assert_equal "$(jq -c .transport.args <<<"$output")" '["--yolo"]'
+    launch scodex mcp remove probe
+    assert_status 0
+    launch scodex exec --no-such-option
+    assert_status 2
+    assert_contains "$stderr" --no-such-option
+}
+
+@test "sclaude is usable in a real terminal" {
+    inside <<'EOS'
+jq -n '{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [env.ANTHROPIC_API_KEY[-20:]]},
+        projects: {(env.PWD): {hasTrustDialogAccepted: true}}}' >"$CLAUDE_CONFIG_DIR/.claude.json"
+echo '{"skipDangerousModePermissionPrompt": true}' >"$CLAUDE_CONFIG_DIR/settings.json"
+EOS
+    terminal_start sclaude
+    terminal_wait 'bypass permissions'
+    terminal_type "$TASK"
+    terminal_wait 'The command said: made-42'
+    assert_task_was_done
+    terminal_type /exit
+    terminal_wait 'exit status 0'
+    assert_equal "$(containers_under "$WORKSPACE")" ""
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# Other host users, as sagent meets them under sudo. Each id builds an image of its own.
+
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
+
+setup_file() {
+    ((EUID == 0)) || skip "only root can stand in for other users"
+    [[ $ENGINE == docker ]] || skip "these image builds are for Docker only"
+}
+
+image_size() { engine image inspect --format '{{.Size}}' "$(image_tag)"; }
+
+# assert_works_for UID GID
+assert_works_for() {
+    local root_size
+    root_size=$(image_size)
+    with_env "SUDO_UID=$1" "SUDO_GID=$2" SUDO_USER=someone
+    chown -R "$1:$2" "$TEST_DIR"
+    rm -rf "$HOME/sagent-drop"
+    # The volumes are those that another uid has just used.
+    inside <<EOS
+echo "\$(id -un) \$(id -u):\$(id -g)"
+touch made ~/made ~/.npm-global/made ~/.local/made /sclaude-config/made '$HOME/sagent-drop/made'
+report dpkg sudo -n dpkg --version
+report sh sudo -n sh -c true
+EOS
+    assert_lines "agent $1:$2" "dpkg: yes" "sh: no"
+    assert_equal "$(owner_of made)" "$1:$2"
+    (($(image_size) < root_size + (50 << 20)))
+}
+
+@test "plain root works with a notice, and Claude takes its bypass flag" {
+    start_model
+    use_model
+    launch sclaude -p '<run>id -u >made</run>'
+    stop_model
+    assert_status 0
+    assert_matches "$stderr" root
+    assert_equal "$(<made)" 0
+}
+
+@test "1000:1000 works" {
+    assert_works_for 1000 1000
+}
+
+@test "501:20 works, although Debian has a group 20" {
+    assert_works_for 501 20
+}
+
+@test "uid 1500000000 works, with a normal image size" {
+    assert_works_for 1500000000 1500000000
+}

@@ -79,7 +79,7 @@ lint-werror:
 		all $(if $(ON_LINUX),$(BUILD)/werror/sagent-guest)
 
 lint-cppcheck:
-	@cppcheck --quiet --error-exitcode=1 --std=c11 --inline-suppr --library=posix \
+	@cppcheck --quiet --error-exitcode=1 --std=c11 --inline-suppr -D__typeof__=typeof \
 		--enable=warning,performance,portability -Iinclude -Isrc $(filter %.c,$(C_FILES))
 
 lint-shell:

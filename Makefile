@@ -1,0 +1,89 @@
+# `make` builds; `make run` and `make test` first install whatever is missing.
+
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+ifeq ($(shell uname -s),Darwin)
+# macOS has libbsd's functions in its own libc, and Homebrew keeps libmd out of the search path.
+PACKAGES := libcjson inih libmd
+PKG_CONFIG := PKG_CONFIG_PATH="$$(brew --prefix libmd 2>/dev/null)/lib/pkgconfig:$$PKG_CONFIG_PATH" $(PKG_CONFIG)
+else
+PACKAGES := libcjson inih libbsd libmd
+HARDENING_LDFLAGS := -pie -Wl,-z,relro,-z,now,-z,noexecstack
+HARDENING_LINUX := -fstack-clash-protection
+endif
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wwrite-strings \
+	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
+HARDENING := -fPIE -fstack-protector-strong $(HARDENING_LINUX)
+FORTIFY := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
+ALL_CPPFLAGS = -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DSAGENT_VERSION=\"$(VERSION)\" -Iinclude \
+	$(PACKAGE_CFLAGS) $(CPPFLAGS)
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
+
+GUEST_SOURCES := $(sort $(wildcard src/guest/*.c))
+SHARED_SOURCES := $(sort $(wildcard src/base/*.c src/sys/*.c))
+SOURCES := $(filter-out $(GUEST_SOURCES),$(sort $(wildcard src/*.c src/*/*.c)))
+LIB_SOURCES := $(filter-out src/main.c,$(SOURCES)) $(BUILD)/gen/embedded.c
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# The image's build context: docker/, and what the guest is compiled from.
+GUEST_FILES := $(GUEST_SOURCES) $(sort $(wildcard src/guest/*.h)) $(SHARED_SOURCES)
+GUEST_HEADERS := $(sort $(shell sed -n 's|^.include "\(sagent/.*\)"|include/\1|p' $(GUEST_FILES)))
+EMBEDDED := $(sort $(shell find docker -type f ! -name '.*')) $(GUEST_FILES) $(GUEST_HEADERS)
+
+.PHONY: all run install uninstall clean libraries
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/sagent $(BUILD)/sclaude $(BUILD)/scodex
+
+libraries:
+	@$(PKG_CONFIG) --exists $(PACKAGES) || \
+		{ echo "missing libraries among: $(PACKAGES). src/tools/deps.sh build installs them" >&2; exit 1; }
+
+$(BUILD)/obj/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(FORTIFY) $(WARNINGS) $(HARDENING) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The folders are prerequisites too, so that deleting a file also counts as a change.
+$(BUILD)/gen/embedded.c: src/tools/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+	@mkdir -p $(@D)
+	@src/tools/embed.sh $(EMBEDDED) > $@
+
+$(BUILD)/sagent: $(call objects,src/main.c $(LIB_SOURCES))
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/sclaude $(BUILD)/scodex: | $(BUILD)/sagent
+	ln -sf sagent $@
+
+# Only for linting and tests: the image compiles its own guest.
+$(BUILD)/sagent-guest: $(call objects,$(GUEST_SOURCES) $(SHARED_SOURCES))
+	$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# A second make, because this one looked for the libraries before they were installed.
+run: export RUN_IN = $(patsubst ~/%,$(HOME)/%,$(or $(DIR),.))
+run:
+	@src/tools/deps.sh run
+	@$(MAKE) --no-print-directory -s all
+	@cd "$$RUN_IN" && exec "$(abspath $(BUILD))/sclaude" $(ARGS)
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(BUILD)/sagent "$(DESTDIR)$(PREFIX)/bin/sagent"
+	ln -sf sagent "$(DESTDIR)$(PREFIX)/bin/sclaude"
+	ln -sf sagent "$(DESTDIR)$(PREFIX)/bin/scodex"
+
+uninstall:
+	rm -f $(foreach name,sagent sclaude scodex,"$(DESTDIR)$(PREFIX)/bin/$(name)")
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(GUEST_SOURCES)))
+include tests/tests.mk

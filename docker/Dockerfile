@@ -1,0 +1,52 @@
+# The sandbox's image. `sagent dockerfile` prints this with your settings filled in.
+# It uses no BuildKit syntax, so that Docker's legacy builder and Podman can build it.
+# Steps go from those that change least to those that change most.
+ARG BASE_IMAGE=@BASE_IMAGE@
+FROM $BASE_IMAGE AS system
+
+COPY docker/build/apt-install docker/build/system /opt/sagent/build/
+RUN : "Debian packages" && /opt/sagent/build/system "@APT_MIRROR@"
+
+ENV LANG=C.UTF-8 \
+    SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt \
+    NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt \
+    REQUESTS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt \
+    PIP_CERT=/etc/ssl/certs/ca-certificates.crt
+# mise comes as an npm package. Debian's npm fetches it, and stays out of the image.
+FROM system AS downloads
+RUN : "a downloader" && /opt/sagent/build/apt-install npm
+COPY certificates.pem docker/build/certificates docker/build/mise /opt/sagent/build/
+RUN : "mise" && /opt/sagent/build/certificates && /opt/sagent/build/mise
+
+FROM system
+COPY --from=downloads /downloads/ /usr/local/
+COPY certificates.pem docker/build/certificates docker/build/toolchain /opt/sagent/build/
+RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
+    && /opt/sagent/build/toolchain nodejs @NODE@ node npm npx \
+    && /opt/sagent/build/toolchain python @PYTHON@ python python3 python3-config pip pip3 \
+    && /opt/sagent/build/toolchain uv latest uv uvx \
+    && /opt/sagent/build/toolchain gh latest gh
+
+RUN : "your Debian packages" && /opt/sagent/build/apt-install @APT_PACKAGES@
+
+# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version.
+ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
+    NPM_CONFIG_UPDATE_NOTIFIER=false \
+    DISABLE_AUTOUPDATER=1 \
+    SHELL=/bin/bash \
+    EDITOR=nano
+COPY docker/rootfs/ /
+COPY include/ /opt/sagent/build/include/
+COPY src/ /opt/sagent/build/src/
+COPY docker/build/guest docker/build/user docker/build/agents /opt/sagent/build/
+RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/user @UID@ @GID@
+
+RUN : "Claude Code and Codex" && /opt/sagent/build/agents @CLAUDE@ @CODEX@
+
+ENV HOME=/home/agent \
+    USER=agent \
+    PATH=/opt/sagent/bin:/home/agent/.local/share/mise/shims:/home/agent/.local/bin:/home/agent/.npm-global/node-@NODE_MAJOR@/bin:/home/agent/.npm-global/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+USER agent
+# -g: a signal goes to the whole job, as it would from a terminal.
+ENTRYPOINT ["/usr/bin/tini", "-g", "--"]
+CMD ["bash"]

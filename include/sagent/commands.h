@@ -1,0 +1,25 @@
+/* The commands. With main, they are the only code that picks an exit status. */
+#pragma once
+
+#include "sagent/settings.h"
+
+/* The command line, parsed. */
+typedef struct {
+    const Agent *agent; /* Claude Code when the name `sagent` gave none */
+    StrVec args;        /* for the agent, or for the command */
+    StrVec flags;       /* the command's own, such as --json */
+    Overrides overrides;
+    bool dry_run;
+} Invocation;
+
+typedef int Command(const Invocation *call);
+Command command_run, command_shell, command_version, command_build, command_dockerfile, command_config;
+Command command_status, command_doctor, command_reset, command_reset_caches;
+
+static inline bool has_flag(const Invocation *call, const char *flag)
+{
+    return strings_have(call->flags.items, flag);
+}
+
+/* Prints the error and returns the status; after a stop signal, returns 128 + that signal quietly. */
+int exit_with(int status, const Error *err);

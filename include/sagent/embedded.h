@@ -1,0 +1,13 @@
+/* docker/ and the guest's sources, compiled in so that the installed binary needs no other file. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* as in the repository */
+    const char *content;
+    size_t len;
+} EmbeddedFile;
+
+/* Ends with a NULL path. */
+extern const EmbeddedFile embedded_files[];

@@ -1,0 +1,77 @@
+/* Docker and Podman. How they differ ends in this folder. */
+#pragma once
+
+#include "sagent/child.h"
+#include "sagent/json.h"
+
+typedef struct {
+    const char *program;
+    bool podman_cli; /* whatever its name; the server may be Podman without this */
+    int timeout_ms;
+
+    const char *title;    /* "Docker 28.1", "rootless Podman 5.4" */
+    const char *endpoint; /* "" for a Podman with no service */
+    const char *socket;   /* NULL unless the endpoint is a Unix socket */
+    const char *hostname;
+    const char *storage;
+    bool is_podman, rootless, remaps_users;
+    bool shares_kernel; /* runs right here, not in a VM or on another computer */
+
+    int64_t cpus, memory; /* 0 when it reports none */
+    bool limits_memory, limits_swap, limits_cpu, limits_pids;
+    bool has_apparmor;
+
+    StrVec runtimes;             /* those it knows; empty when it takes any */
+    const char *default_runtime; /* set only where its own default cannot work */
+    int64_t most_files;          /* the hard limit that it inherits from us, or -1 */
+    StrVec run_flags;            /* what every container needs on this engine */
+} Engine;
+
+/* `choice` is docker, podman, a path, or "" to try both. Fails when none answers. */
+bool engine_find(const char *choice, int timeout_ms, Engine *engine, Error *err);
+
+/* Fills in what an `info` reply tells. `endpoint` must be set first. */
+bool engine_read_info(const char *reply, Engine *engine, Error *err);
+
+/* Refuses an engine on which files would not keep their owner. */
+bool engine_check_usable(const Engine *engine, Error *err);
+
+/* Where the engine can see this computer's folders. */
+typedef struct {
+    bool restricted;
+    StrVec folders;
+    const char *who, *fix;
+} EngineShares;
+EngineShares engine_shares(const Engine *engine);
+
+/* The engine sockets that exist on this computer, as physical paths. `engine` may be zeroed. */
+StrVec engine_sockets(const Engine *engine);
+
+/* A call within the engine's deadline, to which more arguments can be added. */
+#define engine_call(engine, ...) engine_child(engine, STRINGS(__VA_ARGS__))
+Child engine_child(const Engine *engine, const char *const *args);
+
+/* Runs a call and returns the lines that it printed. */
+bool engine_lines(Child *call, StrVec *lines, Error *err);
+
+/* The start of a `run` command line. `runtime` may be "". */
+StrVec engine_run_prefix(const Engine *engine, const char *runtime);
+
+/* The start of a `build` command line. */
+StrVec engine_build_prefix(const Engine *engine);
+
+/* A short-lived, confined container with no network. Add options, then the image and a command. */
+Child engine_helper(const Engine *engine, const char *workspace);
+
+/* Keeps the engine from swallowing Ctrl+P, the start of its usual detach sequence. */
+const char *engine_detach_option(const Engine *engine);
+
+/* Fails only when the engine does not answer. */
+bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err);
+
+bool engine_signal(const Engine *engine, const char *container, int signal_number);
+bool engine_remove(const Engine *engine, const char *container);
+
+#define LABEL_WORKSPACE "sagent.workspace"
+#define LABEL_ROLE "sagent.role"
+#define LABEL_AGENT "sagent.agent"

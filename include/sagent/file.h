@@ -1,0 +1,73 @@
+/* Files and folders. Functions ending in _at take one name inside an open folder and never follow
+ * a symlink there or block on a FIFO: use them on anything that the agent can write. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "sagent/error.h"
+#include "sagent/str.h"
+
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
+
+/* A descriptor that is closed at the end of its block. */
+#define AUTO_FD __attribute__((cleanup(fd_close))) int
+void fd_close(int *fd);
+
+/* Moves a descriptor out of an AUTO_FD. */
+int fd_take(int *fd);
+
+bool fd_write(int fd, const void *bytes, size_t len);
+
+/* Reads to the end. More than `limit` bytes fails with EFBIG. */
+bool fd_read(int fd, size_t limit, Buf *content);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+/* On failure errno tells why, so that a caller can treat ENOENT as empty. */
+bool file_read(const char *path, size_t limit, Buf *content, Error *err);
+bool file_read_at(int folder, const char *name, size_t limit, Buf *content);
+
+/* The text of a small regular file, or "" when there is none. */
+const char *file_text(const char *path);
+
+/* Readers see the old content or the new, never a part. `durable` also survives a power cut. */
+bool file_write(const char *path, const Buf *content, mode_t mode, Error *err);
+bool file_write_durable(const char *path, const Buf *content, mode_t mode, Error *err);
+bool file_write_at(int folder, const char *name, const Buf *content, mode_t mode);
+
+/* Opens or creates a private file with the given open(2) flags; -1 on failure. */
+int file_open(const char *path, int flags, Error *err);
+
+/* Makes the folder and its missing parents, private to the user. */
+bool folder_make(const char *path, Error *err);
+int folder_open(const char *path);
+int folder_open_at(int folder, const char *name);
+
+/* The names in a folder, sorted; empty when it cannot be read. */
+StrVec folder_list(const char *path);
+StrVec folder_list_fd(int folder);
+bool folder_has_entries(const char *path);
+
+/* Removes a file or a whole tree, following no symlink. A missing one is success. */
+bool tree_remove(const char *path);
+bool tree_remove_at(int folder, const char *name);
+
+/* A path with its symlinks resolved. Parts that do not exist yet are kept as written. */
+typedef struct {
+    const char *given;
+    const char *physical;
+    StrVec links; /* the physical place of each symlink on the way */
+    bool exists, is_folder;
+} ResolvedPath;
+ResolvedPath path_resolve(const char *absolute);
+
+/* NULL when it is not a symlink. */
+const char *link_target_at(int folder, const char *name);
+
+/* Advisory locks, held until the descriptor is closed or the process ends, however it ends.
+ * lock_wait gives up when a stop signal arrives. */
+bool lock_try(int fd);
+bool lock_wait(int fd);
+bool lock_is_held(const char *path);

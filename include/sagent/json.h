@@ -1,0 +1,37 @@
+/* cJSON, with its memory in the pool and lookups that are exact and tolerate missing values. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "sagent/str.h"
+
+typedef cJSON Json;
+
+/* NULL unless the whole text is one JSON value. */
+Json *json_parse(const char *text);
+const char *json_print(const Json *json);
+const char *json_print_compact(const Json *json);
+
+/* `path` is keys joined by dots. Each takes NULL, and gives NULL, the fallback or false for a
+ * value that is missing or of another type. */
+Json *json_at(const Json *json, const char *path);
+const char *json_string(const Json *json, const char *path, const char *fallback);
+int64_t json_number(const Json *json, const char *path, int64_t fallback);
+bool json_true(const Json *json, const char *path);
+StrVec json_strings(const Json *json, const char *path);
+
+/* For a key that may itself hold dots. */
+Json *json_member(const Json *object, const char *key);
+
+Json *json_object(void);
+Json *json_array(void);
+
+/* These replace the key's value, and return the new one. A NULL string becomes null. */
+Json *json_set(Json *object, const char *key, Json *value);
+Json *json_set_string(Json *object, const char *key, const char *value);
+Json *json_set_number(Json *object, const char *key, int64_t value);
+Json *json_set_bool(Json *object, const char *key, bool value);
+Json *json_set_strings(Json *object, const char *key, const char *const *values);
+
+/* Appends a new object to the array, and returns it. */
+Json *json_append_object(Json *array);

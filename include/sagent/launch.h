@@ -1,0 +1,39 @@
+/* A launch flows one way: settings -> facts -> plan -> engine command -> supervision -> clean-up. */
+#pragma once
+
+#include "sagent/image.h"
+#include "sagent/plan.h"
+
+/* Each stage fills in its part. Those that only look are shared with status and doctor. */
+typedef struct {
+    Request request;
+    Settings settings;
+    Engine engine;
+    Facts facts;
+    Plan plan;
+    Image image;
+} Launch;
+
+/* A launch with default settings and no engine. */
+Launch launch_new(const Agent *agent);
+
+bool launch_load_settings(Launch *launch, const Overrides *overrides, Error *err);
+
+/* On failure the launch keeps a stand-in that enforces everything, so that it can still be planned. */
+bool launch_find_engine(Launch *launch, Error *err);
+bool launch_gather_facts(Launch *launch, Error *err);
+bool launch_plan(Launch *launch, Error *err);
+bool launch_find_image(Launch *launch, Error *err);
+PlanInput launch_plan_input(const Launch *launch);
+
+/* Builds the image unless launch_find_image found it. */
+bool launch_ensure_image(Launch *launch, Error *err);
+
+/* Runs the planned sandbox to its end. False when the agent never ran. */
+bool launch_run(Launch *launch, int *status, Error *err);
+
+/* The command that enters a running sandbox which is fit for this shell. False when there is none. */
+bool launch_find_running(Launch *launch, Child *enter);
+
+/* Runs such a command to its end. */
+bool launch_enter(Child *enter, int *status, Error *err);

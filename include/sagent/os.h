@@ -1,0 +1,58 @@
+/* The process and the machine. What differs between Linux and macOS ends behind this header. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "sagent/str.h"
+
+bool os_is_macos(void);
+const char *os_hostname(void);
+
+/* The hard limits of this process, or -1 for none. */
+int64_t os_most_open_files(void);
+int64_t os_most_processes(void);
+
+/* A monotonic clock, and the time of day in seconds. */
+int64_t clock_ms(void);
+int64_t clock_now(void);
+
+const char *random_hex(size_t digits);
+
+/* An empty variable counts as unset. */
+const char *env_or(const char *name, const char *fallback);
+const char *const *env_all(void);
+
+/* The value in an array of NAME=VALUE entries, or NULL. */
+const char *env_lookup(const char *const *env, const char *name);
+
+/* Both ends are close-on-exec. */
+bool pipe_open(int ends[2]);
+void fd_set_nonblocking(int fd);
+void fd_close_from(int lowest);
+
+/* Opens /dev/null on any of the three standard streams that is closed, so that no file takes its place. */
+void streams_ensure_open(void);
+
+/* Points the three standard streams at /dev/null. */
+void streams_detach(void);
+
+/* The person that sagent works for: under sudo, the invoking user. */
+typedef struct {
+    uid_t uid;
+    gid_t gid;
+    bool through_sudo;
+} User;
+User user_current(void);
+
+/* NULL when there is none. */
+const char *user_home(void);
+
+/* Under sudo, these hand a new file to that user, and drop to that user for good. Otherwise they do nothing. */
+void user_give(int folder, const char *name);
+bool user_become(void);
+
+/* A descriptor that is readable after an entry appears in one of the folders added; -1 when the
+ * system has none to spare, and the caller must look on a timer. */
+int watch_open(void);
+bool watch_add(int watch, const char *folder);
+void watch_drain(int watch);

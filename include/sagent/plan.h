@@ -1,0 +1,119 @@
+/* The plan: everything that a sandbox will be given, as a plain value made by pure functions from
+ * the settings and the facts. --dry-run, status, doctor, shell and the real run all read this one
+ * plan, so they cannot disagree. */
+#pragma once
+
+#include "sagent/engine.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/settings.h"
+
+typedef struct {
+    ResolvedPath path;
+    bool writable;
+} WantedFolder;
+
+/* What was found out about this computer. All paths are physical. */
+typedef struct {
+    User user;
+    const char *home;
+    const char *const *env;
+    bool stdin_is_terminal, stdout_is_terminal;
+
+    ResolvedPath workspace;
+    ResolvedPath drop; /* `given` is NULL for no folder */
+    LIST_OF(WantedFolder) extra_mounts;
+
+    const char *config_folder, *state_folder, *cache_folder;
+    ResolvedPath settings_file;
+    StrVec engine_sockets;
+    EngineShares shares;
+    const char *missing_device; /* one that nested containers need, or NULL */
+} Facts;
+
+/* What the user asked to run, and under which names. */
+typedef struct {
+    const Agent *agent;
+    bool shell;
+    StrVec args;
+    const char *run_id, *run_folder;
+} Request;
+
+typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK } MountKind;
+
+typedef struct {
+    MountKind kind;
+    const char *source, *target;
+    bool writable;
+    const char *purpose; /* for people: "workspace", "drop folder" */
+} Mount;
+
+typedef struct {
+    const char *name, *value;
+    bool secret;
+    bool ours; /* made by sagent, so its value may stand on a command line */
+} Variable;
+
+typedef struct {
+    int64_t requested;
+    int64_t effective; /* 0 when the engine will not enforce it */
+} Limit;
+
+typedef struct {
+    Request request;
+    const char *container, *workspace, *working_folder;
+    const char *image; /* filled in by the caller, once it knows which is there */
+    StrVec command;
+    bool terminal, attach_stdin, reads_terminal;
+
+    LIST_OF(Mount) mounts;
+    bool tmp_is_tmpfs;
+    LIST_OF(Variable) env;
+
+    Limit memory, cpus, pids; /* bytes, thousandths of a CPU, tasks */
+    bool nested;
+    const char *network; /* the engine's name for it */
+    const char *runtime; /* "" for the engine's default */
+    StrVec security_options;
+
+    StrVec notices, warnings; /* to print at start-up */
+} Plan;
+
+/* What every step of planning reads. */
+typedef struct {
+    const Settings *settings;
+    const Facts *facts;
+    const Engine *engine;
+} PlanInput;
+
+Plan plan_begin(const PlanInput *in, const Request *request);
+
+/* The steps, in the order that they must run. Each fails with the reason for a refusal. */
+typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
+PlanStep plan_security, plan_limits, plan_mounts, plan_environment;
+
+/* For a shell that joins a sandbox, which has the rest of its variables already. */
+void plan_joining_environment(const PlanInput *in, Plan *plan);
+
+/* All of them. A failed step does not stop the later ones, so that status can show the rest. */
+bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err);
+
+/* The engine's command, ready to start: for a new sandbox, or to enter a running one. */
+Child plan_run_command(const Plan *plan, const Engine *engine, const char *const *host_env);
+Child plan_exec_command(const Plan *plan, const Engine *engine, const char *const *host_env,
+                        const char *container);
+
+/* The value of a --mount option. */
+const char *mount_option(const Mount *mount);
+
+/* "8 GiB memory, 2 CPUs, 4096 tasks" */
+const char *plan_limits_text(const Plan *plan);
+const char *cpus_text(int64_t thousandths);
+
+/* The run folder's layout: only RUN_SHARED is mounted, and the two empty ones serve as masks. */
+#define RUN_SHARED "shared"
+#define RUN_EMPTY_FOLDER "empty"
+#define RUN_EMPTY_FILE "empty-file"
+
+extern const char *const sandbox_capabilities[];
+extern const char *const nested_devices[];

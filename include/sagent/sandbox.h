@@ -1,0 +1,21 @@
+/* What the host and the guest agree on: places inside the sandbox, and the spool's verbs. */
+#pragma once
+
+#define SANDBOX_HOME "/home/agent"
+#define SANDBOX_GUEST "/opt/sagent/bin/sagent-guest"
+
+/* This run's private folder on the host. */
+#define SANDBOX_RUN "/run/sagent"
+#define HANDOVER_FILE "handover.json"
+#define SPOOL_FOLDER "spool"
+#define SANDBOX_SPOOL SANDBOX_RUN "/" SPOOL_FOLDER
+
+/* Where the root helper finds the volumes. */
+#define HELPER_VOLUMES "/volumes"
+
+/* A variable that would change the engine's own CLI travels under this prefix, which the guest removes. */
+#define DISGUISED_PREFIX "SAGENT_VALUE_"
+
+#define VERB_VOLUMES "volumes" /* the volumes are new or another user's: run the helper */
+#define VERB_READY "ready"     /* the hand-over is applied, and the agent comes next */
+#define VERB_FAILED "failed"   /* the guest has said why it cannot start */

@@ -1,0 +1,134 @@
+/* Settings: one table row drives parsing, validation, help and the example file. */
+#pragma once
+
+#include "sagent/agents.h"
+#include "sagent/error.h"
+
+typedef enum {
+    SET_MEMORY_LIMIT,
+    SET_CPU_LIMIT,
+    SET_PIDS_LIMIT,
+    SET_PIDS_LIMIT_NESTED,
+    SET_ENGINE,
+    SET_ENGINE_TIMEOUT,
+    SET_YOLO,
+    SET_DOCKER,
+    SET_RUNTIME,
+    SET_APPARMOR,
+    SET_NETWORK,
+    SET_READ_ONLY,
+    SET_DROP_DIR,
+    SET_EXTRA_MOUNTS,
+    SET_ALLOW_HOME,
+    SET_SKIP_SHARE_CHECK,
+    SET_ENV,
+    SET_VOLUME_SUFFIX,
+    SET_BASE_IMAGE,
+    SET_APT_MIRROR,
+    SET_APT_PACKAGES,
+    SET_CA_BUNDLE,
+    SET_CLAUDE_VERSION,
+    SET_CODEX_VERSION,
+    SET_NODE_VERSION,
+    SET_PYTHON_VERSION,
+    SETTING_COUNT
+} SettingId;
+
+typedef struct {
+    const char *text;   /* in its usual spelling; "" when unset */
+    int64_t number;     /* bytes, thousandths of a CPU, a count, 0 or 1, or the index of a choice */
+    StrVec items;       /* of a list */
+    const char *origin; /* "FILE:LINE", "environment" or the option; NULL for the default */
+} Value;
+
+/* How a setting confines the sandbox, for deciding whether a running one is tight enough. */
+typedef enum { NOT_CONFINING, LOWER_IS_TIGHTER, HIGHER_IS_TIGHTER, MUST_MATCH } Confinement;
+
+typedef struct Setting Setting;
+
+/* Parses a value, or one item of a list, into `text` and `number`. */
+typedef bool ValueParser(const Setting *setting, const char *text, Value *value, Error *err);
+
+struct Setting {
+    const char *name;
+    const char *fallback; /* "" when the setting is optional */
+    ValueParser *parse;
+    const char *help;
+    const char *list_separators; /* NULL unless it is a list */
+    const char *const *choices;
+    const char *example;
+    Confinement confinement;
+};
+
+extern const Setting settings_table[SETTING_COUNT];
+
+typedef struct {
+    Value values[SETTING_COUNT];
+    const char *file;
+    StrVec warnings;
+} Settings;
+
+/* A setting given on the command line. */
+typedef struct {
+    const char *key, *value, *origin;
+    bool is_item; /* one list item, commas and all */
+} Override;
+typedef LIST_OF(Override) Overrides;
+
+/* Letter case is ignored. The error suggests a near name. */
+bool setting_find(const char *name, SettingId *id, Error *err);
+
+/* Checks `text` and applies it on top of what `value` holds: lists add up, the rest is replaced. */
+bool setting_apply(SettingId id, const char *text, Value *value, Error *err);
+
+/* The value for display: variables in SAGENT_ENV appear by name alone. */
+const char *setting_shown(const Settings *settings, SettingId id);
+
+Settings settings_defaults(void);
+
+/* The file in effect, whether or not it exists. */
+const char *settings_path(void);
+
+/* Defaults, the file, the environment and the overrides. `workspace` may be NULL. On failure
+ * `settings` is still usable, and holds the defaults. */
+bool settings_load(const Agent *agent, const char *workspace, const Overrides *overrides, Settings *settings,
+                   Error *err);
+
+/* Sets a key in the file, or removes it when `value` is NULL; in a project's section when `project`
+ * is given. With `append`, the value is added to the list that the section has. */
+typedef struct {
+    const char *key, *value, *project;
+    bool append;
+} SettingEdit;
+bool settings_edit(const SettingEdit *edit, Error *err);
+
+static inline const char *setting_text(const Settings *settings, SettingId id)
+{
+    return settings->values[id].text;
+}
+
+static inline int64_t setting_number(const Settings *settings, SettingId id)
+{
+    return settings->values[id].number;
+}
+
+static inline bool setting_on(const Settings *settings, SettingId id)
+{
+    return settings->values[id].number != 0;
+}
+
+static inline bool setting_is(const Settings *settings, SettingId id, const char *text)
+{
+    return str_eq(settings->values[id].text, text);
+}
+
+static inline const StrVec *setting_list(const Settings *settings, SettingId id)
+{
+    return &settings->values[id].items;
+}
+
+/* Whether the user chose it. What the user chose and cannot have stops a launch; a default only warns. */
+static inline bool setting_chosen(const Settings *settings, SettingId id)
+{
+    return settings->values[id].origin != NULL;
+}

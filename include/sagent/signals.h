@@ -1,0 +1,22 @@
+/* Signals become flags, and a descriptor that wakes poll. A waiter checks the flags before every
+ * poll, because another waiter may have emptied the descriptor. */
+#pragma once
+
+#include <stdbool.h>
+
+/* From here on SIGINT, SIGTERM and SIGHUP interrupt waits instead of ending the process. */
+void signals_catch_stop(void);
+
+/* The latest of those, or 0, and how many have arrived. */
+int signals_stop(void);
+int signals_stop_count(void);
+
+/* Readable after one of those, or after a child has changed state. */
+int signals_fd(void);
+void signals_drain(void);
+
+/* Sleeps, but no longer than until the next signal. */
+void signals_sleep(int milliseconds);
+
+/* For a new process: default handling, and none of the parent's wake-ups. */
+void signals_reset(void);

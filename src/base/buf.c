@@ -1,0 +1,50 @@
+#include <string.h>
+
+#include "sagent/str.h"
+
+void buf_add(Buf *buf, const void *bytes, size_t len)
+{
+    if (!buf->data || buf->len + len >= buf->cap) {
+        buf->cap = buf->len * 2 + len + 32;
+        buf->data = pool_resize(buf->data, buf->cap);
+    }
+    if (len > 0)
+        memcpy(buf->data + buf->len, bytes, len);
+    buf->len += len;
+    buf->data[buf->len] = '\0';
+}
+
+void buf_puts(Buf *buf, const char *text)
+{
+    buf_add(buf, text, strlen(text));
+}
+
+void buf_putc(Buf *buf, char c)
+{
+    buf_add(buf, &c, 1);
+}
+
+void buf_printf(Buf *buf, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buf_puts(buf, vstrf(format, args));
+    va_end(args);
+}
+
+const char *buf_text(const Buf *buf)
+{
+    return buf->data ? buf->data : "";
+}
+
+Buf buf_of(const char *text)
+{
+    Buf buf = {0};
+    buf_puts(&buf, text);
+    return buf;
+}
+
+bool buf_equal(const Buf *a, const Buf *b)
+{
+    return a->len == b->len && memcmp(buf_text(a), buf_text(b), a->len) == 0;
+}

@@ -1,0 +1,70 @@
+#include "sagent/path.h"
+
+#include <string.h>
+
+#include "sagent/text.h"
+
+const char *path_join(const char *folder, const char *name)
+{
+    if (!*folder || !*name)
+        return *folder ? folder : name;
+    return strf("%s%s%s", folder, str_ends(folder, "/") ? "" : "/", name);
+}
+
+const char *path_parent(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : str_copy(path, (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_tidy(const char *path)
+{
+    const StrVec parts = str_split(path, "/");
+    StrVec kept = {0};
+    EACH (part, &parts)
+        if (!str_eq(*part, "."))
+            vec_push(&kept, *part);
+    return strf("%s%s", path[0] == '/' ? "/" : "", strings_join(kept.items, "/"));
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    const char *rest = str_after(path, folder);
+    if (!rest || !*rest || str_eq(folder, "/"))
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}
+
+bool path_within(const char *path, const char *folder)
+{
+    return path_below(path, folder) != NULL;
+}
+
+bool path_stays_inside(const char *relative)
+{
+    return *relative && *relative != '/' && !strings_have(str_split(relative, "/").items, "..");
+}
+
+const char *path_expand_home(const char *path, const char *home)
+{
+    EACH_STRING (spelling, STRINGS("~", "$HOME", "${HOME}")) {
+        const char *rest = path_below(path, *spelling);
+        if (rest)
+            return path_join(home, rest);
+    }
+    return path;
+}
+
+const char *path_shown(const char *path, const char *home)
+{
+    const char *rest = home && !str_eq(home, "/") ? path_below(path, home) : NULL;
+    return text_escape(rest ? path_join("~", rest) : path);
+}

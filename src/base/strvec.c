@@ -1,0 +1,50 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "sagent/str.h"
+
+void vec_push(StrVec *vec, const char *text)
+{
+    PUSH(vec, text);
+}
+
+void vec_push_once(StrVec *vec, const char *text)
+{
+    if (!strings_have(vec->items, text))
+        vec_push(vec, text);
+}
+
+void vec_extend(StrVec *vec, const char *const *strings)
+{
+    EACH_STRING (text, strings)
+        vec_push(vec, *text);
+}
+
+static int compare(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void vec_sort(StrVec *vec)
+{
+    if (vec->items)
+        qsort(vec->items, vec->len, sizeof(const char *), compare);
+}
+
+bool strings_have(const char *const *strings, const char *text)
+{
+    EACH_STRING (item, strings)
+        if (str_eq(*item, text))
+            return true;
+    return false;
+}
+
+const char *strings_join(const char *const *strings, const char *separator)
+{
+    Buf joined = {0};
+    EACH_STRING (item, strings) {
+        buf_puts(&joined, item == strings ? "" : separator);
+        buf_puts(&joined, *item);
+    }
+    return buf_text(&joined);
+}

@@ -1,0 +1,83 @@
+#include "tables.h"
+
+#include "sagent/report.h"
+#include "sagent/text.h"
+
+const CommandRow command_rows[] = {
+    {"shell", command_shell, TAKES_THE_REST, "[BASH ARGS]",
+     "Bash in this folder's running sandbox, or in a fresh one",
+     .details = "It joins a sandbox of the same agent in the same folder. When your options ask for\n"
+                "tighter confinement than that one has, it starts a fresh one."},
+    {"status", command_status, TAKES_NOTHING, "[--json]", "What a run here would use",
+     .flags = STRINGS("--json")},
+    {"doctor", command_doctor, TAKES_NOTHING, "[--json]", "Check the set-up, with a fix for each finding",
+     .details = "Exits with 1 when a check fails. The agent's own doctor is `-- doctor`.",
+     .flags = STRINGS("--json")},
+    {"config", command_config, TAKES_WORDS, "[list|get|set|unset|path]", "Show or change the settings",
+     .details = "  config [list] [--json]             every setting, and where it comes from\n"
+                "  config get KEY                     the requested value alone\n"
+                "  config set [--project] KEY VALUE   for all folders, or with --project for this one\n"
+                "  config unset [--project] KEY\n"
+                "  config path                        the settings file",
+     .flags = STRINGS("--json", "--project")},
+    {"build", command_build, TAKES_NOTHING, "", "Build the image, if it is not built", .alias = "--build"},
+    {"dockerfile", command_dockerfile, TAKES_NOTHING, "", "Print the image's Dockerfile", .flags = NULL},
+    {"reset", command_reset, TAKES_NOTHING, "", "Delete all volumes: sign-ins made inside, installed packages",
+     .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
+    {"reset-caches", command_reset_caches, TAKES_NOTHING, "", "Delete only the npm, pip and apt volumes",
+     .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
+    {"version", command_version, TAKES_NOTHING, "[--json]", "Versions of sagent, the engine and the agents",
+     .flags = STRINGS("--json"), .alias = "--version"},
+    {"help", command_help, TAKES_WORDS, "[COMMAND]", "This help, or one command's", .alias = "--help"},
+    {0},
+};
+
+const OptionRow option_rows[] = {
+    {"--yolo", NULL, SETS_FIXED, SET_YOLO, "Turn the agent's permission prompts off (the default)", "1",
+     .anywhere = true},
+    {"--no-yolo", NULL, SETS_FIXED, SET_YOLO, "Leave them on", "0", .anywhere = true},
+    {"--docker", NULL, SETS_FIXED, SET_DOCKER, "Allow nested containers (the default)", "1", .anywhere = true},
+    {"--no-docker", NULL, SETS_FIXED, SET_DOCKER, "Do without them, and keep the seccomp filter on", "0",
+     .anywhere = true},
+    {"--network", "MODE", SETS_VALUE, SET_NETWORK, "open or none", .fixed = NULL},
+    {"--read-only", NULL, SETS_FIXED, SET_READ_ONLY, "Mount this folder read-only", .fixed = "1"},
+    {"--mount", "PATH[:rw]", ADDS_ITEM, SET_EXTRA_MOUNTS, "Mount another folder, read-only unless :rw",
+     .fixed = NULL},
+    {"--env", "NAME[=VALUE]", ADDS_ITEM, SET_ENV, "Pass a variable in", .fixed = NULL},
+    {"--set", "KEY=VALUE", SETS_ANY, .summary = "Change any setting for this run"},
+    {"--dry-run", NULL, IS_DRY_RUN, .summary = "Print the engine's command, and start nothing"},
+    {0},
+};
+
+const char *const reserved_words[] = {
+    "--publish", "tools",      "update",  "check-update", "volumes", "cleanup", "ps", "stop",
+    "install",   "completion", "network", "--allow-host", "changes", "--copy",  NULL,
+};
+
+const CommandRow *command_named(const char *word)
+{
+    for (const CommandRow *row = command_rows; row->name; row++)
+        if (str_eq(row->name, word) || str_eq(row->alias, word))
+            return row;
+    return NULL;
+}
+
+const OptionRow *option_named(const char *word)
+{
+    for (const OptionRow *row = option_rows; row->name; row++)
+        if (str_eq(row->name, str_before(word, "=")))
+            return row;
+    return NULL;
+}
+
+bool fail_unknown_command(const char *word, Error *err)
+{
+    StrVec names = {0};
+    for (const CommandRow *row = command_rows; row->name; row++)
+        vec_push(&names, row->name);
+    EACH_IN_ARRAY (agent, agents)
+        vec_push(&names, agent->name);
+    const char *near = text_nearest(word, names.items);
+    return fail(err, "unknown command \"%s\"\n%s", text_excerpt(word),
+                near ? strf("did you mean %s?", near) : strf("`%s help` lists them", report_name()));
+}

@@ -1,0 +1,46 @@
+/* The commands and options. Parsing and help both come from these tables. */
+#pragma once
+
+#include "sagent/commands.h"
+
+typedef enum {
+    TAKES_NOTHING,
+    TAKES_WORDS,    /* its own, with its flags and our options anywhere among them */
+    TAKES_THE_REST, /* passed on, after our options */
+} Takes;
+
+typedef struct {
+    const char *name;
+    Command *run;
+    Takes takes;
+    const char *usage, *summary;
+    const char *details;
+    const char *const *flags;
+    const char *alias;
+} CommandRow;
+
+typedef enum { SETS_FIXED, SETS_VALUE, ADDS_ITEM, SETS_ANY, IS_DRY_RUN } OptionEffect;
+
+typedef struct {
+    const char *name;
+    const char *argument; /* its name in help, or NULL for none */
+    OptionEffect effect;
+    SettingId setting;
+    const char *summary;
+    const char *fixed;
+    bool anywhere; /* recognised among the agent's arguments too */
+} OptionRow;
+
+/* Each ends with a NULL name. */
+extern const CommandRow command_rows[];
+extern const OptionRow option_rows[];
+
+/* Words that are kept for commands and options which this version lacks: they never reach the agent. */
+extern const char *const reserved_words[];
+
+/* NULL when there is none. */
+const CommandRow *command_named(const char *word);
+const OptionRow *option_named(const char *word);
+bool fail_unknown_command(const char *word, Error *err);
+
+Command command_help;

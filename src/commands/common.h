@@ -1,0 +1,37 @@
+/* What the commands share. */
+#pragma once
+
+#include "sagent/commands.h"
+#include "sagent/launch.h"
+#include "sagent/report.h"
+
+/* A launch with its settings loaded and their warnings printed. */
+bool load(const Invocation *call, Launch *launch, Error *err);
+
+/* The same with a working engine. Returns 0, or the status to exit with, having said why. */
+int load_with_engine(const Invocation *call, Launch *launch);
+
+typedef struct {
+    const char *name;
+    Command *run;
+    size_t fewest, most; /* arguments after its name */
+    const char *usage;   /* it takes the flags that are named here */
+} Subcommand;
+
+/* The list ends with a NULL name, and its first entry is the default. */
+int run_subcommand(const Invocation *call, const char *command, const Subcommand *subcommands);
+
+/* Prints a value on stdout. Returns 0. */
+int print_json(const Json *json);
+
+Json *limits_json(const Plan *plan);
+Json *error_json(const Error *err);
+
+/* Rows of cells, printed with their columns lined up. Cells are escaped. */
+typedef LIST_OF(StrVec) Table;
+#define table_row(table, ...) table_add(table, STRINGS(__VA_ARGS__))
+void table_add(Table *table, const char *const *cells);
+
+/* A table has a row of headings, or else labels down its first column. */
+typedef enum { TABLE_HEADED, TABLE_LABELLED } TableStyle;
+void table_print(const Table *table, TableStyle style);

@@ -1,0 +1,87 @@
+/* Deleting volumes. */
+#include "common.h"
+#include "sagent/text.h"
+#include "sagent/volumes.h"
+
+static bool list_doomed(const Launch *launch, bool caches_only, StrVec *doomed, Error *err)
+{
+    StrVec names = {0};
+    Child list = engine_call(&launch->engine, "volume", "ls", "--quiet");
+    if (!engine_lines(&list, &names, err))
+        return false;
+    vec_sort(&names);
+    EACH (name, &names) {
+        const VolumeKind *kind = volume_kind_of(*name, setting_text(&launch->settings, SET_VOLUME_SUFFIX));
+        if (kind && (kind->is_cache || !caches_only))
+            vec_push(doomed, *name);
+    }
+    return true;
+}
+
+/* Checked before anything goes, so that a set is never left half deleted. */
+static bool check_unused(const Engine *engine, const StrVec *volumes, Error *err)
+{
+    Buf held = {0};
+    EACH (volume, volumes) {
+        StrVec holders = {0};
+        Child list = engine_call(engine, "ps", "--all", "--filter", strf("volume=%s", *volume), "--format",
+                                 "{{.Names}}");
+        if (!engine_lines(&list, &holders, err))
+            return false;
+        if (holders.len > 0)
+            buf_printf(&held, "%s is held by %s\n", *volume, strings_join(holders.items, ", "));
+    }
+    return held.len == 0 ||
+           fail(
+               err,
+               "nothing was deleted: a running sandbox uses these volumes\n%send those sandboxes, then try again",
+               held.data);
+}
+
+static bool confirm(const Launch *launch, const StrVec *volumes, Error *err)
+{
+    Buf list = {0};
+    EACH (volume, volumes)
+        buf_printf(&list, "\n%s: %s", *volume,
+                   volume_kind_of(*volume, setting_text(&launch->settings, SET_VOLUME_SUFFIX))->holds);
+    report_notice("this deletes %s:%s", text_count(volumes->len, "volume"), buf_text(&list));
+    return report_confirm("Delete them?", err);
+}
+
+static int reset(const Invocation *call, bool caches_only)
+{
+    Launch launch;
+    Error err = {0};
+    StrVec volumes = {0};
+    const int status = load_with_engine(call, &launch);
+    if (status != 0)
+        return status;
+    if (!list_doomed(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    if (volumes.len == 0) {
+        report_notice("there are no volumes to delete");
+        return 0;
+    }
+    if (!confirm(&launch, &volumes, &err))
+        return exit_with(EXIT_USAGE, &err);
+    /* Never forced: Podman would remove a sandbox that has started meanwhile. */
+    Child remove = engine_call(&launch.engine, "volume", "rm");
+    vec_extend(&remove.argv, volumes.items);
+    remove.timeout_ms = 0;
+    if (!child_run(&remove, &err)) {
+        error_prefix(&err, "some volumes were not deleted");
+        return exit_with(EXIT_REFUSED, &err);
+    }
+    printf("deleted %s\n", text_count(volumes.len, "volume"));
+    return 0;
+}
+
+int command_reset(const Invocation *call)
+{
+    return reset(call, false);
+}
+
+int command_reset_caches(const Invocation *call)
+{
+    return reset(call, true);
+}

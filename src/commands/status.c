@@ -1,0 +1,147 @@
+/* What a run here would use. Each section adds its facts to both forms, so they cannot drift apart. */
+#include "common.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+typedef struct {
+    Launch launch;
+    LIST_OF(Error) problems;
+    Json *json;
+    Table table;
+    const char *last_label;
+} Status;
+
+/* A label is shown once, on the first of its rows. */
+static void row(Status *status, const char *label, const char *text, const char *note)
+{
+    table_row(&status->table, str_eq(label, status->last_label) ? "" : label, text, note);
+    status->last_label = label;
+}
+
+static const char *shown(const Status *status, const char *path)
+{
+    return path_shown(path, status->launch.facts.home);
+}
+
+static void show_engine_and_image(Status *status)
+{
+    const Launch *launch = &status->launch;
+    const Image *image = &launch->image;
+    const char *engine = launch->engine.program ? launch->engine.title : NULL;
+    json_set_string(status->json, "agent", launch->request.agent->name);
+    json_set_string(status->json, "workspace", launch->plan.workspace);
+    json_set_string(status->json, "engine", engine);
+    json_set_string(status->json, "image", image->tag);
+    json_set_bool(status->json, "image_built", image->present);
+    json_set_bool(status->json, "trusts_host_store", image->trusts_host_store);
+    row(status, "Agent", launch->request.agent->title,
+        setting_on(&launch->settings, SET_YOLO) ? "permission prompts off" : "permission prompts on");
+    row(status, "Engine", engine ? engine : "none", engine ? launch->engine.program : "");
+    row(status, "Image", image->tag ? image->tag : "unknown",
+        !image->present            ? "not built yet"
+        : image->trusts_host_store ? "trusts this computer's certificate store"
+                                   : "");
+}
+
+static void show_confinement(Status *status)
+{
+    const Plan *plan = &status->launch.plan;
+    const char *network = setting_text(&status->launch.settings, SET_NETWORK);
+    json_set(status->json, "limits", limits_json(plan));
+    json_set_string(status->json, "network", network);
+    json_set_bool(status->json, "nested", plan->nested);
+    row(status, "Limits", plan_limits_text(plan),
+        strf("requested: %s, %s, %lld", text_bytes(plan->memory.requested), cpus_text(plan->cpus.requested),
+             (long long)plan->pids.requested));
+    row(status, "Network", network, "");
+    row(status, "Nested", plan->nested ? "on" : "off", plan->nested ? "seccomp is off" : "");
+}
+
+static void show_mounts(Status *status)
+{
+    static const char *const kinds[] = {
+        [MOUNT_FOLDER] = "folder", [MOUNT_VOLUME] = "volume", [MOUNT_MASK] = "mask"};
+    Json *mounts = json_set(status->json, "mounts", json_array());
+    EACH (mount, &status->launch.plan.mounts) {
+        const char *mode = mount->writable ? "rw" : "ro";
+        Json *entry = json_append_object(mounts);
+        json_set_string(entry, "type", kinds[mount->kind]);
+        json_set_string(entry, "source", mount->source);
+        json_set_string(entry, "target", mount->target);
+        json_set_string(entry, "mode", mode);
+        json_set_string(entry, "purpose", mount->purpose);
+        row(status, "Mounts",
+            strf("%s %s", mode, mount->kind == MOUNT_VOLUME ? mount->target : shown(status, mount->target)),
+            mount->kind == MOUNT_VOLUME ? strf("volume %s", mount->source) : mount->purpose);
+    }
+}
+
+static void show_secrets(Status *status)
+{
+    StrVec names = {0};
+    EACH (variable, &status->launch.plan.env)
+        if (variable->secret)
+            vec_push(&names, variable->name);
+    json_set_strings(status->json, "secrets", names.items);
+    row(status, "Secrets", names.len ? strings_join(names.items, ", ") : "none", "");
+}
+
+static void show_settings(Status *status)
+{
+    const Settings *settings = &status->launch.settings;
+    Json *chosen = json_set(status->json, "settings", json_object());
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        if (!setting_chosen(settings, id))
+            continue;
+        Json *entry = json_set(chosen, settings_table[id].name, json_object());
+        json_set_string(entry, "value", setting_shown(settings, id));
+        json_set_string(entry, "origin", settings->values[id].origin);
+        row(status, "Settings", strf("%s = %s", settings_table[id].name, setting_shown(settings, id)),
+            settings->values[id].origin);
+    }
+}
+
+static void show_lines(Status *status, const char *label, const char *text)
+{
+    const StrVec lines = str_split(text, "\n");
+    EACH (line, &lines)
+        row(status, label, strf("%s%s", line == lines.items ? "" : "  ", *line), "");
+}
+
+static void show_problems(Status *status)
+{
+    json_set_strings(status->json, "warnings", status->launch.plan.warnings.items);
+    EACH (warning, &status->launch.plan.warnings)
+        show_lines(status, "Warnings", *warning);
+    Json *problems = json_set(status->json, "problems", json_array());
+    EACH (problem, &status->problems) {
+        cJSON_AddItemToArray(problems, error_json(problem));
+        show_lines(status, "Problems", strf("%s\n%s", problem->cause, problem->fix ? problem->fix : ""));
+    }
+}
+
+int command_status(const Invocation *call)
+{
+    Status status = {.json = json_object()};
+    Launch *launch = &status.launch;
+    Error err = {0};
+    if (!load(call, launch, &err))
+        return exit_with(EXIT_USAGE, &err);
+    const bool has_engine = launch_find_engine(launch, &err);
+    if (!has_engine)
+        PUSH(&status.problems, err);
+    if (!launch_gather_facts(launch, &err) || !launch_plan(launch, &err))
+        PUSH(&status.problems, err);
+    if (!(has_engine ? launch_find_image(launch, &err)
+                     : image_describe(&launch->settings, user_current(), &launch->image, &err)))
+        PUSH(&status.problems, err);
+
+    static void (*const sections[])(Status *) = {show_engine_and_image, show_confinement, show_mounts,
+                                                 show_secrets,          show_settings,    show_problems};
+    EACH_IN_ARRAY (section, sections)
+        (*section)(&status);
+    if (has_flag(call, "--json"))
+        return print_json(status.json);
+    table_print(&status.table, TABLE_LABELLED);
+    return 0;
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sagent/engine.h"
+
+/* Where the docker CLI will connect, found the way it does: DOCKER_HOST, then the current context. */
+const char *docker_endpoint(void);
+
+/* Whether the endpoint is on another computer. */
+bool endpoint_is_remote(const char *endpoint);

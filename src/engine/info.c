@@ -1,0 +1,116 @@
+/* Reading an engine's `info`. The reply's shape, not the program's name, tells which CLI it is. */
+#include <string.h>
+
+#include "endpoint.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/text.h"
+
+static bool has_security_option(const Json *info, const char *name)
+{
+    const StrVec options = json_strings(info, "SecurityOptions");
+    EACH (option, &options)
+        if (str_eq(str_before(*option, ","), strf("name=%s", name)))
+            return true;
+    return false;
+}
+
+/* Only a plain "no" counts: an engine that leaves the field out still gets the limit. */
+static bool not_denied(const Json *info, const char *field)
+{
+    return !cJSON_IsFalse(json_at(info, field));
+}
+
+static const char *read_docker(const Json *info, Engine *engine)
+{
+    engine->hostname = json_string(info, "Name", "");
+    engine->storage = json_string(info, "DockerRootDir", "");
+    engine->is_podman = str_ends(engine->storage, "containers/storage") || strstr(engine->endpoint, "podman");
+    engine->rootless = has_security_option(info, "rootless");
+    engine->remaps_users = has_security_option(info, "userns");
+    engine->has_apparmor = has_security_option(info, "apparmor");
+    engine->cpus = json_number(info, "NCPU", 0);
+    engine->memory = json_number(info, "MemTotal", 0);
+    engine->limits_memory = not_denied(info, "MemoryLimit");
+    engine->limits_swap = not_denied(info, "SwapLimit");
+    /* Podman's Docker API says no to both on cgroup v2, and applies them all the same. */
+    engine->limits_cpu = engine->is_podman || not_denied(info, "CpuCfsQuota");
+    engine->limits_pids = engine->is_podman || not_denied(info, "PidsLimit");
+    engine->shares_kernel = !os_is_macos() && !endpoint_is_remote(engine->endpoint) &&
+                            !strstr(json_string(info, "OperatingSystem", ""), "Docker Desktop") &&
+                            !engine_shares(engine).restricted;
+    const Json *runtimes = json_at(info, "Runtimes"), *runtime = NULL;
+    cJSON_ArrayForEach (runtime, runtimes)
+        if (runtime->string && !engine->is_podman)
+            vec_push(&engine->runtimes, runtime->string);
+    return json_string(info, "ServerVersion", "");
+}
+
+static void read_podman_limits(const Json *host, Engine *engine)
+{
+    const StrVec controllers = json_strings(host, "cgroupControllers");
+    const bool v1 = str_eq(json_string(host, "cgroupVersion", ""), "v1");
+    const bool all = !engine->rootless && controllers.len == 0;
+    const bool none = engine->rootless && v1;
+    engine->limits_memory = engine->limits_swap = !none && (all || strings_have(controllers.items, "memory"));
+    engine->limits_cpu = !none && (all || strings_have(controllers.items, "cpu"));
+    engine->limits_pids = !none && (all || strings_have(controllers.items, "pids"));
+    /* crun refuses hybrid cgroups. */
+    if (v1 && engine->shares_kernel && str_eq(json_string(host, "ociRuntime.name", ""), "crun") &&
+        file_is_folder("/sys/fs/cgroup/unified") && program_find("runc"))
+        engine->default_runtime = "runc";
+}
+
+static const char *read_podman(const Json *info, Engine *engine)
+{
+    const Json *host = json_at(info, "host");
+    const bool served = json_true(host, "serviceIsRemote");
+    engine->podman_cli = engine->is_podman = true;
+    engine->endpoint = served ? env_or("CONTAINER_HOST", "") : "";
+    engine->hostname = json_string(host, "hostname", "");
+    engine->storage = json_string(info, "store.graphRoot", "");
+    engine->rootless = json_true(host, "security.rootless");
+    engine->has_apparmor = json_true(host, "security.apparmorEnabled");
+    engine->cpus = json_number(host, "cpus", 0);
+    engine->memory = json_number(host, "memTotal", 0);
+    engine->shares_kernel = !served;
+    read_podman_limits(host, engine);
+    if (engine->rootless)
+        vec_push(&engine->run_flags, "--userns=keep-id");
+    /* Podman would pass the proxy variables on by itself, passwords included. */
+    vec_push(&engine->run_flags, "--http-proxy=false");
+    return json_string(info, "version.Version", "");
+}
+
+/* Podman's own defaults can exceed the hard limits that it inherits, and then nothing starts. */
+static void inherit_hard_limits(Engine *engine)
+{
+    engine->most_files = -1;
+    if (!engine->is_podman || !engine->shares_kernel)
+        return;
+    const long long processes = os_most_processes();
+    engine->most_files = os_most_open_files();
+    if (processes > 0)
+        vec_add(&engine->run_flags, "--ulimit", strf("nproc=%lld:%lld", processes, processes));
+}
+
+bool engine_read_info(const char *reply, Engine *engine, Error *err)
+{
+    const Json *info = json_parse(reply);
+    if (!info && strstr(reply, "\n{")) /* a wrapper script's banner */
+        info = json_parse(strstr(reply, "\n{"));
+    const StrVec complaints = json_strings(info, "ServerErrors"); /* older CLIs exit 0 with these */
+    if (complaints.len > 0)
+        return fail(err, "%s", text_escape(complaints.items[0]));
+    const bool podman_cli = cJSON_IsObject(json_at(info, "host"));
+    if (!podman_cli && !*json_string(info, "ServerVersion", ""))
+        return fail(err, "its `info` printed \"%s\", which is not an engine's JSON",
+                    text_excerpt(str_trim(reply)));
+    const char *version = podman_cli ? read_podman(info, engine) : read_docker(info, engine);
+    engine->socket = str_after(engine->endpoint, "unix://");
+    engine->title =
+        strf("%s%s %s%s", engine->rootless ? "rootless " : "", engine->is_podman ? "Podman" : "Docker",
+             text_excerpt(version), engine->is_podman && !podman_cli ? " through the docker CLI" : "");
+    inherit_hard_limits(engine);
+    return true;
+}

@@ -1,0 +1,24 @@
+#include "guest.h"
+#include "sagent/path.h"
+#include "sagent/report.h"
+
+static const struct {
+    const char *name;
+    GuestCommand *run;
+} commands[] = {
+    {"start", guest_start},
+    {"enter", guest_enter},
+};
+
+/* The command is the name that the program was called by, or else its first argument. */
+int main(int argc, char **argv)
+{
+    const char *const *args = (const char *const *)argv;
+    if (argc > 1 && str_eq(path_name(args[0]), "sagent-guest"))
+        args++;
+    EACH_IN_ARRAY (command, commands)
+        if (argc > 0 && str_eq(command->name, path_name(args[0])))
+            return command->run(args + 1);
+    report_notice("sagent-guest is started by sagent, not by hand");
+    return EXIT_USAGE;
+}

@@ -1,0 +1,52 @@
+/* The state that a command starts in. */
+#include <errno.h>
+#include <linux/capability.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/child.h"
+#include "sagent/os.h"
+#include "sagent/report.h"
+
+/* Podman hands the added capabilities to an ordinary user as ambient ones, and with SETUID that
+ * user is root. Emptying the three sets empties the ambient one; sudo needs only the bounding set. */
+static bool drop_capabilities(Error *err)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    return getuid() == 0 || syscall(SYS_capset, &header, none) == 0 ||
+           fail_errno(err, "cannot drop capabilities");
+}
+
+static void remove_disguises(void)
+{
+    StrVec entries = {0};
+    vec_extend(&entries, env_all());
+    EACH (entry, &entries) {
+        const char *plain = str_after(*entry, DISGUISED_PREFIX);
+        if (plain && strchr(plain, '=')) {
+            setenv(str_before(plain, "="), strchr(plain, '=') + 1, 1);
+            unsetenv(str_before(*entry, "="));
+        }
+    }
+}
+
+bool process_prepare(Error *err)
+{
+    remove_disguises();
+    setenv("SAGENT_PATH", env_or("PATH", ""), 1);
+    return drop_capabilities(err);
+}
+
+int process_become(const char *const *command)
+{
+    if (!command[0])
+        return EXIT_USAGE;
+    exec_program(command);
+    const int code = errno;
+    report_notice("cannot run %s: %s", command[0], strerror(code));
+    return code == ENOENT ? 127 : 126;
+}

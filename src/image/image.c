@@ -1,0 +1,79 @@
+/* Which image a run needs, and whether the engine has it. */
+#include "internal.h"
+#include "sagent/embedded.h"
+#include "sagent/file.h"
+#include "sagent/hash.h"
+#include "sagent/text.h"
+
+static const char *tag_of(const Image *image)
+{
+    Buf contents = {0};
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        buf_printf(&contents, "%s %s\n", file->path, hash_bytes(file->content, file->len));
+    buf_puts(&contents, image->dockerfile);
+    buf_puts(&contents, image->certificates);
+    return strf(IMAGE_REPOSITORY ":%s", hash_short(contents.data));
+}
+
+static bool read_bundle(const char *path, const char **certificates, Error *err)
+{
+    Buf bundle = {0};
+    if (!file_read(path, 8 * MIB, &bundle, err)) {
+        err->fix = "point it at a PEM file, or run `sagent config unset SAGENT_CA_BUNDLE`";
+        return false;
+    }
+    return pem_certificates(buf_text(&bundle), certificates, err) || fail_within(err, "%s", text_escape(path));
+}
+
+bool image_describe(const Settings *settings, User user, Image *image, Error *err)
+{
+    *image = (Image){.dockerfile = dockerfile_render(settings, user), .certificates = ""};
+    const char *bundle = setting_text(settings, SET_CA_BUNDLE);
+    if (*bundle && !read_bundle(bundle, &image->certificates, err))
+        return fail_within(err, "SAGENT_CA_BUNDLE");
+    image->tag = tag_of(image);
+    return true;
+}
+
+bool image_with_host_store(const Image *plain, Image *trusting)
+{
+    const char *store = NULL;
+    if (!pem_certificates(host_trust_store(), &store, NULL))
+        return false;
+    *trusting = *plain;
+    trusting->certificates = strf("%s%s", plain->certificates, store);
+    trusting->trusts_host_store = true;
+    trusting->tag = tag_of(trusting);
+    return true;
+}
+
+bool image_find(const Settings *settings, User user, const Engine *engine, Image *image, Error *err)
+{
+    Image trusting = {0};
+    if (!image_describe(settings, user, image, err) ||
+        !engine_has_image(engine, image->tag, &image->present, err))
+        return false;
+    if (image->present || !image_with_host_store(image, &trusting))
+        return true;
+    if (!engine_has_image(engine, trusting.tag, &trusting.present, err))
+        return false;
+    if (trusting.present)
+        *image = trusting;
+    return true;
+}
+
+bool image_versions(const Engine *engine, const Image *image, Json **versions, Error *err)
+{
+    Child helper = engine_helper(engine, NULL);
+    vec_add(&helper.argv, image->tag, "cat", "/opt/sagent/versions");
+    StrVec lines = {0};
+    if (!engine_lines(&helper, &lines, err))
+        return false;
+    *versions = json_object();
+    EACH (line, &lines) {
+        const StrVec words = str_split(text_escape(*line), " ");
+        if (words.len == 2)
+            json_set_string(*versions, words.items[0], words.items[1]);
+    }
+    return true;
+}

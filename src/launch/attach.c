@@ -1,0 +1,76 @@
+/* Joining a running sandbox with a shell. The run's record answers every question, so the engine is asked none.
+ */
+#include <unistd.h>
+
+#include "sagent/launch.h"
+#include "sagent/report.h"
+#include "sagent/runs.h"
+#include "sagent/terminal.h"
+
+static bool satisfies(const Json *confinement, const Settings *settings, SettingId id)
+{
+    const Setting *setting = &settings_table[id];
+    const int64_t wanted = setting_number(settings, id);
+    switch (setting_chosen(settings, id) ? setting->confinement : NOT_CONFINING) {
+    case LOWER_IS_TIGHTER:
+        return json_number(confinement, setting->name, INT64_MAX) <= wanted;
+    case HIGHER_IS_TIGHTER:
+        return json_number(confinement, setting->name, -1) >= wanted;
+    case MUST_MATCH:
+        return str_eq(json_string(confinement, setting->name, NULL), setting_text(settings, id));
+    default:
+        return true;
+    }
+}
+
+/* The first setting that the user chose and the running sandbox does not live up to, or NULL. */
+static const char *unmet_setting(const Run *run, const Settings *settings)
+{
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if (!satisfies(json_at(run->record, "confinement"), settings, id))
+            return settings_table[id].name;
+    return NULL;
+}
+
+static const Run *newest_fit(const Launch *launch, const Runs *runs)
+{
+    const Run *newest = NULL;
+    const char *unmet = NULL;
+    EACH (run, runs) {
+        if (!run_is_ready(run) || !str_eq(json_string(run->record, "agent", ""), launch->request.agent->name) ||
+            !str_eq(json_string(run->record, "workspace", ""), launch->facts.workspace.physical))
+            continue;
+        if (unmet_setting(run, &launch->settings))
+            unmet = unmet_setting(run, &launch->settings);
+        else if (!newest || json_number(run->record, "started", 0) > json_number(newest->record, "started", 0))
+            newest = run;
+    }
+    if (unmet && !newest)
+        report_notice("starting a fresh sandbox: the running one has another %s", unmet);
+    return newest;
+}
+
+bool launch_find_running(Launch *launch, Child *enter)
+{
+    const Runs runs = runs_alive();
+    const Run *run = runs.len > 0 && launch_gather_facts(launch, NULL) ? newest_fit(launch, &runs) : NULL;
+    if (!run)
+        return false;
+    const PlanInput input = launch_plan_input(launch);
+    const Engine engine = run_engine(run);
+    Plan plan = plan_begin(&input, &launch->request);
+    plan_joining_environment(&input, &plan);
+    *enter = plan_exec_command(&plan, &engine, launch->facts.env, json_string(run->record, "container", ""));
+    return true;
+}
+
+bool launch_enter(Child *enter, int *status, Error *err)
+{
+    const Terminal terminal = terminal_save();
+    if (!child_start(enter, err))
+        return false;
+    child_finish(enter, NULL);
+    terminal_restore(&terminal, false);
+    *status = enter->status;
+    return true;
+}

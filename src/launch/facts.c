@@ -1,0 +1,71 @@
+/* Looking at this computer, so that planning need not. Nothing is created or changed here. */
+#include <string.h>
+#include <unistd.h>
+
+#include "sagent/launch.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+
+/* By way of $PWD when that is how the user got here, so that the symlinks on the way are known. */
+static ResolvedPath find_workspace(const char *working)
+{
+    const ResolvedPath logical = path_resolve(env_or("PWD", working));
+    ResolvedPath workspace = str_eq(logical.physical, working) ? logical : path_resolve(working);
+    workspace.given = working;
+    return workspace;
+}
+
+static ResolvedPath find_drop_folder(const Settings *settings)
+{
+    if (setting_is(settings, SET_DROP_DIR, "none"))
+        return (ResolvedPath){0};
+    ResolvedPath drop = path_resolve(setting_text(settings, SET_DROP_DIR));
+    const bool is_default =
+        str_eq(drop.given, path_expand_home(settings_table[SET_DROP_DIR].fallback, place_home()));
+    if (is_default && !drop.exists && access(path_parent(drop.physical), W_OK) == 0)
+        drop.is_folder = true; /* it will be, by the time it is mounted */
+    return drop;
+}
+
+static void find_extra_mounts(const Settings *settings, Facts *facts)
+{
+    EACH (item, setting_list(settings, SET_EXTRA_MOUNTS)) {
+        const bool writable = str_ends(*item, ":rw");
+        const size_t len = strlen(*item) - (writable || str_ends(*item, ":ro") ? 3 : 0);
+        PUSH(&facts->extra_mounts, (WantedFolder){path_resolve(str_copy(*item, len)), writable});
+    }
+}
+
+/* An engine in a VM has devices of its own, which cannot be seen from here. */
+static const char *find_missing_device(const Engine *engine)
+{
+    EACH_STRING (device, engine->shares_kernel ? nested_devices : NULL)
+        if (!file_exists(*device))
+            return *device;
+    return NULL;
+}
+
+bool launch_gather_facts(Launch *launch, Error *err)
+{
+    const char *working = place_working(), *file = launch->settings.file;
+    if (!working)
+        return fail(err, "the current folder no longer exists\nchange to a project's folder");
+    launch->facts = (Facts){
+        .user = user_current(),
+        .home = path_resolve(place_home()).physical,
+        .env = env_all(),
+        .stdin_is_terminal = isatty(STDIN_FILENO),
+        .stdout_is_terminal = isatty(STDOUT_FILENO),
+        .workspace = find_workspace(working),
+        .drop = find_drop_folder(&launch->settings),
+        .config_folder = path_resolve(place_config("")).physical,
+        .state_folder = path_resolve(place_state("")).physical,
+        .cache_folder = path_resolve(place_cache("")).physical,
+        .settings_file = path_resolve(file[0] == '/' ? file : path_join(working, file)),
+        .engine_sockets = engine_sockets(&launch->engine),
+        .shares = engine_shares(&launch->engine),
+        .missing_device = find_missing_device(&launch->engine),
+    };
+    find_extra_mounts(&launch->settings, &launch->facts);
+    return true;
+}

@@ -1,0 +1,72 @@
+/* The stages that only look: settings, engine, plan, image. */
+#include "sagent/launch.h"
+#include "sagent/places.h"
+
+enum { RUN_ID_DIGITS = 12 };
+
+static Engine stand_in(void)
+{
+    return (Engine){.title = "the engine",
+                    .cpus = INT32_MAX,
+                    .memory = INT64_MAX,
+                    .limits_memory = true,
+                    .limits_swap = true,
+                    .limits_cpu = true,
+                    .limits_pids = true,
+                    .has_apparmor = true};
+}
+
+Launch launch_new(const Agent *agent)
+{
+    const char *id = random_hex(RUN_ID_DIGITS);
+    return (Launch){
+        .request = {.agent = agent,
+                    .run_id = id,
+                    .run_folder = path_resolve(place_state(strf("runs/%s", id))).physical},
+        .settings = settings_defaults(),
+        .engine = stand_in(),
+    };
+}
+
+bool launch_load_settings(Launch *launch, const Overrides *overrides, Error *err)
+{
+    return settings_load(launch->request.agent, place_working(), overrides, &launch->settings, err);
+}
+
+bool launch_find_engine(Launch *launch, Error *err)
+{
+    const int64_t seconds = setting_number(&launch->settings, SET_ENGINE_TIMEOUT);
+    const int timeout_ms = seconds < INT32_MAX / 1000 ? (int)seconds * 1000 : INT32_MAX;
+    Engine engine = {0};
+    if (!engine_find(setting_text(&launch->settings, SET_ENGINE), timeout_ms, &engine, err))
+        return false;
+    launch->engine = engine;
+    return true;
+}
+
+PlanInput launch_plan_input(const Launch *launch)
+{
+    return (PlanInput){&launch->settings, &launch->facts, &launch->engine};
+}
+
+bool launch_plan(Launch *launch, Error *err)
+{
+    const PlanInput input = launch_plan_input(launch);
+    return plan_make(&input, &launch->request, &launch->plan, err) && engine_check_usable(&launch->engine, err);
+}
+
+bool launch_find_image(Launch *launch, Error *err)
+{
+    const bool found = image_find(&launch->settings, user_current(), &launch->engine, &launch->image, err);
+    launch->plan.image = launch->image.tag;
+    return found;
+}
+
+bool launch_ensure_image(Launch *launch, Error *err)
+{
+    if (!launch->image.present &&
+        !image_build(&launch->settings, user_current(), &launch->engine, &launch->image, err))
+        return false;
+    launch->plan.image = launch->image.tag;
+    return true;
+}

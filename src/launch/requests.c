@@ -1,0 +1,74 @@
+/* The closed table of what the sandbox may ask of the host. */
+#include "sagent/sandbox.h"
+#include "sagent/spool.h"
+#include "session.h"
+
+typedef bool Handler(Session *session, const SpoolRequest *request, Buf *answer, Error *err);
+
+static bool on_volumes(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    (void)request, (void)answer;
+    return own_volumes(session->launch, err);
+}
+
+static bool on_outcome(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    (void)answer, (void)err;
+    session->ready = str_eq(request->verb, VERB_READY);
+    session->failed = !session->ready;
+    if (session->ready)
+        run_mark_ready(&session->run);
+    return true;
+}
+
+static const struct {
+    const char *verb;
+    Handler *handle;
+    bool from_agent; /* the others count only until the agent runs, while the guest alone can ask */
+} handlers[] = {
+    {VERB_VOLUMES, on_volumes, false},
+    {VERB_READY, on_outcome, false},
+    {VERB_FAILED, on_outcome, false},
+};
+
+static bool dispatch(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    EACH_IN_ARRAY (handler, handlers)
+        if (str_eq(handler->verb, request->verb) && (handler->from_agent || !session->ready))
+            return handler->handle(session, request, answer, err);
+    return fail(err, "the host does not serve that request");
+}
+
+/* Requests are taken in order of name, so the guest's own "ready" must be looked for first. */
+static StrVec pending(const Session *session)
+{
+    const StrVec names = folder_list_fd(session->spool);
+    StrVec ordered = {0};
+    EACH (name, &names)
+        if (str_starts(*name, VERB_READY "."))
+            vec_push(&ordered, *name);
+    vec_extend(&ordered, names.items);
+    return ordered;
+}
+
+static void serve(Session *session, const char *name)
+{
+    POOL_SCOPE;
+    SpoolRequest request = {0};
+    Buf answer = {0};
+    Error err = {0};
+    if (!spool_take(session->spool, name, &request))
+        return;
+    if (dispatch(session, &request, &answer, &err))
+        spool_answer(session->spool, &request, &answer);
+    else
+        spool_refuse(session->spool, &request, strf("%s\n%s", err.cause, err.fix ? err.fix : ""));
+}
+
+void serve_requests(Session *session)
+{
+    POOL_SCOPE;
+    const StrVec names = pending(session);
+    EACH (name, &names)
+        serve(session, *name);
+}

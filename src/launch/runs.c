@@ -1,0 +1,117 @@
+#include "sagent/runs.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/sandbox.h"
+
+#define LOCK_FILE "lock"
+#define RECORD_FILE "run.json"
+#define READY_FILE "ready"
+
+enum { RECORD_FORMAT = 1, CALL_TIMEOUT_MS = 10000, SECONDS_TO_TAKE_THE_LOCK = 60 };
+
+static Json *describe(const PlanInput *in, const Plan *plan)
+{
+    Json *record = json_object();
+    json_set_number(record, "format", RECORD_FORMAT);
+    json_set_string(record, "container", plan->container);
+    json_set_string(record, "engine", in->engine->program);
+    json_set_bool(record, "podman_cli", in->engine->podman_cli);
+    json_set_string(record, "workspace", plan->workspace);
+    json_set_string(record, "agent", plan->request.agent->name);
+    json_set_number(record, "started", clock_now());
+    json_set_bool(record, "nested", plan->nested);
+    Json *confinement = json_set(record, "confinement", json_object());
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        if (settings_table[id].confinement == MUST_MATCH)
+            json_set_string(confinement, settings_table[id].name, setting_text(in->settings, id));
+        else if (settings_table[id].confinement != NOT_CONFINING)
+            json_set_number(confinement, settings_table[id].name, setting_number(in->settings, id));
+    }
+    return record;
+}
+
+static bool save_record(const Run *run, Error *err)
+{
+    const Buf text = buf_of(json_print(run->record));
+    return file_write(path_join(run->folder, RECORD_FILE), &text, 0600, err);
+}
+
+bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
+{
+    *run = (Run){.folder = plan->request.run_folder, .record = describe(in, plan)};
+    run->lock = file_open(path_join(run->folder, LOCK_FILE), O_RDWR, err);
+    if (run->lock < 0)
+        return false;
+    return (lock_wait(run->lock) || fail_errno(err, "cannot lock %s", run->folder)) && save_record(run, err) &&
+           folder_make(path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER), err) &&
+           folder_make(path_join(run->folder, RUN_EMPTY_FOLDER), err) &&
+           file_write(path_join(run->folder, RUN_EMPTY_FILE), &(Buf){0}, 0400, err);
+}
+
+void run_mark_ready(const Run *run)
+{
+    file_write(path_join(run->folder, READY_FILE), &(Buf){0}, 0600, NULL);
+}
+
+bool run_is_ready(const Run *run)
+{
+    return file_exists(path_join(run->folder, READY_FILE));
+}
+
+void run_close(Run *run)
+{
+    tree_remove(run->folder);
+    fd_close(&run->lock);
+}
+
+static Runs runs_where(bool alive)
+{
+    Runs runs = {0};
+    const StrVec ids = folder_list(place_state("runs"));
+    EACH (id, &ids) {
+        const char *folder = place_state(path_join("runs", *id));
+        /* The record is read first: it is written only once the lock is held. */
+        Json *record = json_parse(file_text(path_join(folder, RECORD_FILE)));
+        if (lock_is_held(path_join(folder, LOCK_FILE)) == alive)
+            PUSH(&runs, (Run){folder, json_number(record, "format", 0) == RECORD_FORMAT ? record : NULL, -1});
+    }
+    return runs;
+}
+
+Runs runs_alive(void)
+{
+    return runs_where(true);
+}
+
+Engine run_engine(const Run *run)
+{
+    return (Engine){.program = json_string(run->record, "engine", "docker"),
+                    .podman_cli = json_true(run->record, "podman_cli"),
+                    .timeout_ms = CALL_TIMEOUT_MS};
+}
+
+static bool is_being_opened(const Run *run)
+{
+    struct stat info;
+    return !run->record && stat(run->folder, &info) == 0 &&
+           clock_now() - info.st_mtime < SECONDS_TO_TAKE_THE_LOCK;
+}
+
+size_t runs_sweep(void)
+{
+    size_t swept = 0;
+    const Runs dead = runs_where(false);
+    EACH (run, &dead) {
+        if (is_being_opened(run))
+            continue;
+        const Engine engine = run_engine(run);
+        if (json_string(run->record, "container", NULL))
+            engine_remove(&engine, json_string(run->record, "container", ""));
+        swept += tree_remove(run->folder);
+    }
+    return swept;
+}

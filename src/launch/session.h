@@ -1,0 +1,29 @@
+/* One sandbox, from the moment that its run folder exists until it is gone. */
+#pragma once
+
+#include "sagent/launch.h"
+#include "sagent/runs.h"
+
+typedef struct {
+    const Launch *launch;
+    Run run;
+    Child engine; /* its CLI, attached to the sandbox */
+    int spool;
+    bool ready;  /* the guest has reached the agent */
+    bool failed; /* the guest has given up, and said why */
+    bool forced; /* it was removed before it ended by itself */
+} Session;
+
+/* Writes what the guest needs into the run folder. */
+bool handover_write(const Session *session, Error *err);
+
+/* Serves the sandbox's requests and our signals until the engine's CLI ends. */
+void supervise(Session *session);
+void serve_requests(Session *session);
+
+/* Runs the root helper that gives the volumes to the agent. */
+bool own_volumes(const Launch *launch, Error *err);
+
+/* Forks a process that removes the sandbox if this one dies without reaper_dismiss. -1 on failure. */
+int reaper_start(Session *session);
+void reaper_dismiss(int *reaper);

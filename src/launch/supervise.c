@@ -1,0 +1,48 @@
+/* Waiting beside a running sandbox. The wait is a poll with no timeout, so it costs no CPU. */
+#include <poll.h>
+
+#include "sagent/path.h"
+#include "sagent/sandbox.h"
+#include "sagent/signals.h"
+#include "session.h"
+
+enum { GRACE_MS = 3000, RETRY_MS = 100, UNWATCHED_MS = 50 };
+
+/* The agent gets the signal and a moment to save its work. A second signal ends that moment. */
+static void stop_sandbox(Session *session)
+{
+    const Launch *launch = session->launch;
+    const int64_t deadline = clock_ms() + GRACE_MS;
+    bool delivered = false;
+    while (!child_poll(&session->engine) && clock_ms() < deadline && signals_stop_count() < 2) {
+        /* It fails while the container is still being created. */
+        delivered = delivered || engine_signal(&launch->engine, launch->plan.container, signals_stop());
+        if (!child_poll(&session->engine))
+            signals_sleep(RETRY_MS);
+    }
+    if (child_poll(&session->engine))
+        return;
+    session->forced = true;
+    engine_remove(&launch->engine, launch->plan.container);
+    child_kill(&session->engine);
+}
+
+void supervise(Session *session)
+{
+    AUTO_FD watch = watch_open();
+    const bool watching = watch_add(watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
+    for (;;) {
+        serve_requests(session);
+        if (child_poll(&session->engine))
+            break;
+        if (signals_stop()) {
+            stop_sandbox(session);
+            break;
+        }
+        struct pollfd fds[] = {{.fd = signals_fd(), .events = POLLIN}, {.fd = watch, .events = POLLIN}};
+        poll(fds, COUNT(fds), watching ? -1 : UNWATCHED_MS);
+        signals_drain();
+        watch_drain(watch);
+    }
+    serve_requests(session); /* a short run can end before its "ready" is read */
+}

@@ -1,0 +1,148 @@
+/* The reasons for refusing to mount a host folder. Each rule returns its objection, or NULL. */
+#include "folders.h"
+
+#include "sagent/path.h"
+#include "sagent/sandbox.h"
+
+typedef struct {
+    const Facts *facts;
+    const Settings *settings;
+    const Folder *folder;
+    const Folders *all;
+    const char *path;
+    bool masked;
+} Case;
+
+typedef const char *Rule(const Case *c);
+
+bool folder_holds_home(const Facts *facts, const char *physical)
+{
+    return path_within(facts->home, physical);
+}
+
+static const char *shown(const Case *c, const char *path)
+{
+    return path_shown(path, c->facts->home);
+}
+
+static const char *must_be_a_folder(const Case *c)
+{
+    if (c->folder->path->is_folder)
+        return NULL;
+    return c->folder->path->exists ? "it is not a folder" : "it does not exist";
+}
+
+static const char *not_everything(const Case *c)
+{
+    return str_eq(c->path, "/") ? "it is the root folder, which holds the whole computer" : NULL;
+}
+
+static const char *not_home(const Case *c)
+{
+    if (!folder_holds_home(c->facts, c->path) || setting_on(c->settings, SET_ALLOW_HOME))
+        return NULL;
+    return strf("it %s your home folder, with your keys and sign-ins\nSAGENT_ALLOW_HOME=1 lifts this refusal",
+                str_eq(c->path, c->facts->home) ? "is" : "holds");
+}
+
+/* The agent could have made such a link, to choose what the next run mounts. */
+static const char *no_planted_link(const Case *c)
+{
+    EACH (link, &c->folder->path->links)
+        EACH (other, c->all)
+            /* The workspace counts even when read-only: another run may have written there. */
+            if ((other->writable || other->path == &c->facts->workspace) && other != c->folder &&
+                path_within(*link, other->path->physical))
+                return strf("it is reached through the symlink %s, which lies where the agent can write\n"
+                            "if you trust where it leads, name that folder itself: %s",
+                            shown(c, *link), shown(c, c->path));
+    return NULL;
+}
+
+static const char *no_engine_socket(const Case *c)
+{
+    EACH (socket, &c->facts->engine_sockets)
+        if (path_within(*socket, c->path) && !c->masked)
+            return strf("it holds the engine's socket %s, which gives control of this computer",
+                        shown(c, *socket));
+    return NULL;
+}
+
+static const char *not_our_state(const Case *c)
+{
+    EACH_STRING (ours, STRINGS(c->facts->state_folder, c->facts->cache_folder))
+        if (path_within(c->path, *ours) || (path_within(*ours, c->path) && !c->masked))
+            return strf("it would show sagent's own state in %s", shown(c, *ours));
+    return NULL;
+}
+
+static const char *settings_stay_read_only(const Case *c)
+{
+    const ResolvedPath *file = &c->facts->settings_file;
+    if (!c->folder->writable || c->masked)
+        return NULL;
+    bool reachable = path_within(file->physical, c->path) || path_within(c->facts->config_folder, c->path);
+    EACH (link, &file->links)
+        reachable |= path_within(*link, c->path);
+    return reachable ? strf("the agent could rewrite sagent's settings in %s\nmount it read-only",
+                            shown(c, file->given))
+                     : NULL;
+}
+
+static const char *not_over_the_system(const Case *c)
+{
+    const char *const *needed =
+        STRINGS("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include",
+                "/usr/local/bin", "/etc/ssl", "/etc/apt", "/etc/sudoers.d", "/etc/containers", "/var/lib/dpkg",
+                "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp",
+                SANDBOX_HOME "/.npm-global", SANDBOX_HOME "/.local/share/containers");
+    const char *const *closed =
+        STRINGS("/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev", "/opt/sagent", SANDBOX_RUN,
+                agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
+    EACH_STRING (system, needed)
+        if (path_within(*system, c->path))
+            return strf("it would cover the sandbox's own system folder %s", c->path);
+    EACH_STRING (system, closed)
+        if (path_within(*system, c->path) || path_within(c->path, *system))
+            return strf("it would cover the sandbox's own system folder %s", *system);
+    return NULL;
+}
+
+static const char *not_repeated(const Case *c)
+{
+    for (const Folder *earlier = c->all->items; earlier < c->folder; earlier++)
+        if (str_eq(earlier->path->physical, c->path))
+            return strf("it is repeated: the %s is the same folder", earlier->purpose);
+    return NULL;
+}
+
+static const char *visible_to_the_engine(const Case *c)
+{
+    const EngineShares *shares = &c->facts->shares;
+    if (!shares->restricted || setting_on(c->settings, SET_SKIP_SHARE_CHECK))
+        return NULL;
+    EACH (shared, &shares->folders)
+        if (path_within(c->path, *shared))
+            return NULL;
+    return strf(
+        "%s cannot see it%s, so the agent would find an empty folder\n%s\nif it can, SAGENT_SKIP_SHARE_CHECK=1 lifts this refusal",
+        shares->who,
+        shares->folders.len ? strf(" (it shares %s)", strings_join(shares->folders.items, ", ")) : "",
+        shares->fix);
+}
+
+bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all, Error *err)
+{
+    static Rule *const rules[] = {
+        no_planted_link, must_be_a_folder,        not_everything,      not_home,     no_engine_socket,
+        not_our_state,   settings_stay_read_only, not_over_the_system, not_repeated, visible_to_the_engine};
+    const char *path = folder->path->physical;
+    const Case c = {in->facts, in->settings, folder, all, path, .masked = folder_holds_home(in->facts, path)};
+    EACH_IN_ARRAY (rule, rules) {
+        const char *objection = (*rule)(&c);
+        if (objection)
+            return fail(err, "refusing the %s %s: %s\n%s", folder->purpose,
+                        path_shown(folder->path->given, NULL), objection, folder->otherwise);
+    }
+    return true;
+}

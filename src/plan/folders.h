@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sagent/plan.h"
+
+/* A host folder that is about to be mounted. */
+typedef struct {
+    const ResolvedPath *path;
+    const char *purpose;
+    bool writable;
+    const char *otherwise; /* what the user can do instead of mounting it */
+} Folder;
+typedef LIST_OF(Folder) Folders;
+
+/* Refuses a folder that is not safe to mount beside the others. */
+bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all, Error *err);
+
+/* Whether it is the home folder or lies above it. Once allowed, what it must not show is masked. */
+bool folder_holds_home(const Facts *facts, const char *physical);

@@ -1,0 +1,55 @@
+/* Nested mode, the runtime, AppArmor and the network. */
+#include "sagent/plan.h"
+
+/* What apt and a rootless Podman need. The agent itself holds none of them. */
+const char *const sandbox_capabilities[] = {
+    "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETGID", "SETUID", "SYS_CHROOT", "NET_BIND_SERVICE", NULL,
+};
+
+const char *const nested_devices[] = {"/dev/fuse", "/dev/net/tun", NULL};
+
+static void plan_nested(const PlanInput *in, Plan *plan)
+{
+    plan->nested = setting_on(in->settings, SET_DOCKER);
+    if (plan->nested && in->facts->missing_device) {
+        plan->nested = false;
+        vec_push(&plan->warnings, strf("nested containers are off: this computer has no %s\n"
+                                       "run `sudo modprobe -a fuse tun`, or set SAGENT_DOCKER=0",
+                                       in->facts->missing_device));
+    }
+    if (plan->nested) /* the default filter forbids the namespaces and mounts that Podman makes */
+        vec_push(&plan->security_options, "seccomp=unconfined");
+}
+
+static bool plan_apparmor(const PlanInput *in, Plan *plan, Error *err)
+{
+    const char *profile = setting_text(in->settings, SET_APPARMOR);
+    if (*profile && !in->engine->has_apparmor)
+        return fail(err,
+                    "SAGENT_APPARMOR is set, but %s does not enforce AppArmor here\n"
+                    "turn AppArmor on, or run `sagent config unset SAGENT_APPARMOR`",
+                    in->engine->title);
+    if (*profile || (plan->nested && in->engine->has_apparmor))
+        vec_push(&plan->security_options, strf("apparmor=%s", *profile ? profile : "unconfined"));
+    return true;
+}
+
+static bool check_runtime(const Engine *engine, const char *runtime, Error *err)
+{
+    return !*runtime || engine->runtimes.len == 0 || strings_have(engine->runtimes.items, runtime) ||
+           fail(
+               err,
+               "SAGENT_RUNTIME is %s, but %s has no such runtime\nregister it in daemon.json, or use one of: %s",
+               runtime, engine->title, strings_join(engine->runtimes.items, ", "));
+}
+
+bool plan_security(const PlanInput *in, Plan *plan, Error *err)
+{
+    plan->network = setting_is(in->settings, SET_NETWORK, "open") ? "bridge" : "none";
+    plan->runtime = setting_text(in->settings, SET_RUNTIME);
+    plan_nested(in, plan);
+    if (in->facts->user.uid == 0)
+        vec_push(&plan->notices,
+                 "running as root: the agent is root in the sandbox, and its files will belong to root");
+    return plan_apparmor(in, plan, err) && check_runtime(in->engine, plan->runtime, err);
+}

@@ -1,0 +1,60 @@
+#include "sagent/volumes.h"
+
+#include <string.h>
+
+#include "sagent/hash.h"
+#include "sagent/sandbox.h"
+
+static const VolumeKind shared_kinds[] = {
+    {"sagent-rootfs", SANDBOX_HOME, "the home folder", .is_cache = false},
+    {"sagent-npm", SANDBOX_HOME "/.npm-global", "npm -g packages", .is_cache = true},
+    {"sagent-pip", SANDBOX_HOME "/.local", "pip --user packages", .is_cache = true},
+    {"sagent-share", SANDBOX_HOME "/.local/share", "application data", .is_cache = false},
+    {"sagent-containers", SANDBOX_HOME "/.local/share/containers", "nested images and volumes",
+     .has_other_owners = true},
+    {"sagent-apt-cache", "/var/cache/apt", "downloaded Debian packages", .is_cache = true,
+     .has_other_owners = true},
+    {"sagent-apt-lists", "/var/lib/apt/lists", "Debian package lists", .is_cache = true,
+     .has_other_owners = true},
+};
+
+VolumeKinds volume_kinds(const Agent *agent)
+{
+    VolumeKinds kinds = {0};
+    EACH_IN_ARRAY (each, agents)
+        if (!agent || each == agent)
+            PUSH(&kinds, (VolumeKind){each->config_volume, each->config_mount,
+                                      strf("%s's sign-in and configuration", each->title), .is_cache = false});
+    EACH_IN_ARRAY (kind, shared_kinds)
+        PUSH(&kinds, *kind);
+    return kinds;
+}
+
+const char *volume_name(const VolumeKind *kind, const Settings *settings, const char *workspace)
+{
+    const char *network = setting_text(settings, SET_NETWORK), *credentials = "copy";
+    const bool restricted = !str_eq(network, "open") || !str_eq(credentials, "copy");
+    const char *set = restricted ? strf("-%s-%s-%s", network, credentials, hash_short(workspace)) : "";
+    return strf("%s%s%s", kind->name, set, setting_text(settings, SET_VOLUME_SUFFIX));
+}
+
+/* "", or -NETWORK-CREDENTIALS-PROJECT */
+static bool is_set_name(const char *set)
+{
+    const StrVec parts = str_split(set, "-");
+    return !*set || (parts.len == 3 && *set == '-' &&
+                     strings_have(settings_table[SET_NETWORK].choices, parts.items[0]) &&
+                     str_eq(parts.items[1], "copy") && strlen(parts.items[2]) == SHORT_HASH_DIGITS &&
+                     str_only(parts.items[2], HEX_DIGITS) && !str_ends(set, "-"));
+}
+
+const VolumeKind *volume_kind_of(const char *name, const char *suffix)
+{
+    const VolumeKinds kinds = volume_kinds(NULL);
+    EACH (kind, &kinds) {
+        const char *rest = str_after(name, kind->name);
+        if (rest && str_ends(rest, suffix) && is_set_name(str_copy(rest, strlen(rest) - strlen(suffix))))
+            return kind;
+    }
+    return NULL;
+}

@@ -1,0 +1,146 @@
+/* Stacking the layers: defaults, the file's sections, the environment, options. */
+#include <string.h>
+
+#include "conf.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/text.h"
+#include "values.h"
+
+const char *settings_own_path(void)
+{
+    const char *named = env_or("SAGENT_CONFIG_FILE", NULL);
+    return named ? path_expand_home(named, place_home()) : place_config("sagent.conf");
+}
+
+const char *settings_path(void)
+{
+    const char *own = settings_own_path();
+    const char *wrappers = path_join(path_parent(own), "config");
+    return !file_exists(own) && file_exists(wrappers) && !file_is_folder(wrappers) ? wrappers : own;
+}
+
+static bool apply(Settings *settings, const Override *entry, Error *err)
+{
+    SettingId id = 0;
+    if (!setting_find(entry->key, &id, err))
+        return false;
+    Value *value = &settings->values[id];
+    if (!(entry->is_item ? setting_add_item : setting_apply)(id, entry->value, value, err))
+        return false;
+    value->origin = entry->origin;
+    return true;
+}
+
+/* Higher wins; -1 for a section that is not for this run. */
+static long rank_of(const Section *section, const Agent *agent, const char *workspace)
+{
+    if (section->project)
+        return section_covers(section, workspace, false)
+                   ? 2 + (long)strlen(path_resolve(section->project).physical)
+                   : -1;
+    return !section->agent ? 0 : section->agent == agent ? 1 : -1;
+}
+
+typedef struct {
+    Override entry;
+    long rank;
+} Ranked;
+typedef LIST_OF(Ranked) RankedList;
+
+/* Every line is checked, in the sections for other runs too. */
+static bool check_line(const ConfLine *line, Error *err)
+{
+    SettingId id = 0;
+    Value scratch = {0};
+    if (line->problem.cause) {
+        *err = line->problem;
+        return false;
+    }
+    return line->kind != LINE_ENTRY || setting_is_retired(line->key) ||
+           (setting_find(line->key, &id, err) && setting_apply(id, line->value, &scratch, err));
+}
+
+static bool apply_in_rank_order(Settings *settings, const RankedList *entries, Error *err)
+{
+    for (long rank = 0, next = 0; next >= 0; rank = next) {
+        next = -1;
+        EACH (ranked, entries) {
+            if (ranked->rank == rank && !apply(settings, &ranked->entry, err))
+                return false;
+            if (ranked->rank > rank && (next < 0 || ranked->rank < next))
+                next = ranked->rank;
+        }
+    }
+    return true;
+}
+
+static bool apply_file(Settings *settings, const Agent *agent, const char *workspace, Error *err)
+{
+    Conf conf = {0};
+    if (!conf_read(settings->file, &conf, err))
+        return false;
+    const char *shown = path_shown(settings->file, place_home());
+    RankedList entries = {0};
+    long rank = 0;
+    EACH (line, &conf.lines) {
+        if (line->kind == LINE_OTHER && !line->problem.cause)
+            continue;
+        const char *origin = strf("%s:%td", shown, line - conf.lines.items + 1);
+        if (!check_line(line, err))
+            return fail_within(err, "%s", origin);
+        if (line->kind == LINE_SECTION)
+            rank = rank_of(&line->section, agent, workspace);
+        else if (setting_is_retired(line->key))
+            vec_push(&settings->warnings,
+                     strf("%s: %s has no effect: only the shell wrappers knew it", origin, line->key));
+        else
+            PUSH(&entries, (Ranked){{.key = line->key, .value = line->value, .origin = origin}, rank});
+    }
+    return apply_in_rank_order(settings, &entries, err);
+}
+
+static bool apply_environment(Settings *settings, Error *err)
+{
+    EACH_STRING (entry, env_all()) {
+        if (!str_starts(*entry, "SAGENT_"))
+            continue;
+        const char *name = str_before(*entry, "="), *value = env_or(name, NULL);
+        SettingId id = 0;
+        Error unknown = {0};
+        if (!value)
+            continue;
+        if (setting_find(name, &id, &unknown) || setting_is_reserved(name)) {
+            if (!apply(settings, &(Override){.key = name, .value = value, .origin = "environment"}, err))
+                return fail_within(err, "environment");
+        } else if (str_starts(unknown.fix, "did you mean")) {
+            vec_push(&settings->warnings,
+                     strf("the variable %s has no effect\n%s%s", text_excerpt(name), unknown.fix,
+                          strstr(unknown.fix, "SAGENT_") ? "" : " Use --set or `config set` for that one"));
+        }
+    }
+    return true;
+}
+
+static bool apply_overrides(Settings *settings, const Overrides *overrides, Error *err)
+{
+    EACH (entry, overrides)
+        if (!apply(settings, entry, err))
+            return fail_within(err, "%s", entry->origin);
+    return true;
+}
+
+bool settings_load(const Agent *agent, const char *workspace, const Overrides *overrides, Settings *settings,
+                   Error *err)
+{
+    Settings loaded = settings_defaults();
+    *settings = settings_defaults();
+    settings->file = loaded.file = settings_path();
+    if (!apply_file(&loaded, agent, workspace, err) || !apply_environment(&loaded, err) ||
+        !apply_overrides(&loaded, overrides, err))
+        return false;
+    *settings = loaded;
+    return true;
+}

@@ -1,0 +1,83 @@
+#include "values.h"
+
+const Setting settings_table[SETTING_COUNT] = {
+    [SET_MEMORY_LIMIT] = {"MEMORY_LIMIT", "8g", parse_size,
+                          "Memory ceiling, swap included; cut to what the engine has",
+                          .confinement = LOWER_IS_TIGHTER},
+    [SET_CPU_LIMIT] = {"CPU_LIMIT", "4", parse_cpus, "CPU ceiling; cut to what the engine has",
+                       .confinement = LOWER_IS_TIGHTER},
+    [SET_PIDS_LIMIT] = {"PIDS_LIMIT", "4096", parse_count,
+                        "Most processes and threads, without nested containers",
+                        .confinement = LOWER_IS_TIGHTER},
+    [SET_PIDS_LIMIT_NESTED] = {"PIDS_LIMIT_NESTED", "4096", parse_count,
+                               "Most processes and threads, with nested containers",
+                               .confinement = LOWER_IS_TIGHTER},
+    [SET_ENGINE] = {"SAGENT_CONTAINER_ENGINE", "", parse_engine,
+                    "docker, podman or a path to either; unset tries docker, then podman", .example = "podman",
+                    .confinement = MUST_MATCH},
+    [SET_ENGINE_TIMEOUT] = {"SAGENT_ENGINE_TIMEOUT_SECONDS", "10", parse_count,
+                            "Deadline for each question to the engine", .confinement = NOT_CONFINING},
+    [SET_YOLO] = {"SAGENT_YOLO", "1", parse_switch, "Turn the agent's permission prompts off",
+                  .confinement = NOT_CONFINING},
+    [SET_DOCKER] = {"SAGENT_DOCKER", "1", parse_switch,
+                    "Nested containers; 0 keeps the engine's seccomp and AppArmor filters on",
+                    .confinement = LOWER_IS_TIGHTER},
+    [SET_RUNTIME] = {"SAGENT_RUNTIME", "", parse_name, "OCI runtime for the sandbox, such as gVisor's",
+                     .example = "runsc", .confinement = MUST_MATCH},
+    [SET_APPARMOR] = {"SAGENT_APPARMOR", "", parse_name, "AppArmor profile for the sandbox",
+                      .example = "my-profile", .confinement = MUST_MATCH},
+    [SET_NETWORK] = {"SAGENT_NETWORK", "open", parse_choice, "What the sandbox can reach",
+                     .choices = STRINGS("open", "none"), .confinement = HIGHER_IS_TIGHTER},
+    [SET_READ_ONLY] = {"SAGENT_READ_ONLY", "0", parse_switch, "Mount the workspace read-only",
+                       .confinement = HIGHER_IS_TIGHTER},
+    [SET_DROP_DIR] = {"SAGENT_DROP_DIR", "~/sagent-drop", parse_path_or_none,
+                      "Read-write folder for handing files over; none for no folder",
+                      .confinement = MUST_MATCH},
+    [SET_EXTRA_MOUNTS] = {"SAGENT_EXTRA_MOUNTS", "", parse_mount,
+                          "More folders, read-only unless they end in :rw", .list_separators = ",",
+                          .example = "~/docs, ~/data:rw", .confinement = MUST_MATCH},
+    [SET_ALLOW_HOME] = {"SAGENT_ALLOW_HOME", "0", parse_switch, "Allow mounting the home folder",
+                        .confinement = LOWER_IS_TIGHTER},
+    [SET_SKIP_SHARE_CHECK] = {"SAGENT_SKIP_SHARE_CHECK", "0", parse_switch,
+                              "Trust that a remote engine or a VM sees this computer's folders",
+                              .confinement = NOT_CONFINING},
+    [SET_ENV] = {"SAGENT_ENV", "", parse_variable, "More variables to pass in: NAME or NAME=VALUE",
+                 .list_separators = ",", .example = "NPM_TOKEN, CI=1"},
+    [SET_VOLUME_SUFFIX] = {"SAGENT_VOLUME_SUFFIX", "", parse_name,
+                           "Added to every volume's name, for a second, separate set", .example = "-work",
+                           .confinement = MUST_MATCH},
+    [SET_BASE_IMAGE] = {"SAGENT_BASE_IMAGE", "docker.io/library/debian:13-slim", parse_image,
+                        "The Debian 13 image to build on", .confinement = NOT_CONFINING},
+    [SET_APT_MIRROR] = {"SAGENT_APT_MIRROR", "", parse_url, "Debian mirror for the image",
+                        .example = "https://mirror.example.com/debian"},
+    [SET_APT_PACKAGES] = {"SAGENT_APT_PACKAGES", "", parse_package, "More Debian packages for the image",
+                          .list_separators = ", \t", .example = "postgresql-client, imagemagick"},
+    [SET_CA_BUNDLE] = {"SAGENT_CA_BUNDLE", "", parse_path, "PEM file of more certificate authorities to trust",
+                       .example = "~/company-ca.pem"},
+    [SET_CLAUDE_VERSION] = {"SAGENT_CLAUDE_VERSION", "latest", parse_release,
+                            "Claude Code's version in the image", .confinement = NOT_CONFINING},
+    [SET_CODEX_VERSION] = {"SAGENT_CODEX_VERSION", "latest", parse_release, "Codex's version in the image",
+                           .confinement = NOT_CONFINING},
+    [SET_NODE_VERSION] = {"SAGENT_NODE_VERSION", "26", parse_version, "Node.js version",
+                          .confinement = NOT_CONFINING},
+    [SET_PYTHON_VERSION] = {"SAGENT_PYTHON_VERSION", "3.15", parse_version, "Python version",
+                            .confinement = NOT_CONFINING},
+};
+
+bool setting_is_retired(const char *name)
+{
+    return strings_have(
+        STRINGS("SAGENT_UBUNTU_VERSION", "SAGENT_SKIP_RELEASE_CHECK", "SAGENT_SKIP_SELF_UPDATE"),
+        str_upper(name));
+}
+
+bool setting_is_reserved(const char *name)
+{
+    return strings_have(STRINGS("SAGENT_SIGN_IN", "SAGENT_CREDENTIALS", "SAGENT_GIT_PROTOCOL",
+                                "SAGENT_SESSIONS", "SAGENT_AGENT_CONFIG", "SAGENT_WORKSPACE_SCOPE",
+                                "SAGENT_CLIPBOARD", "SAGENT_PORTS", "SAGENT_BUILDKIT_ARCHIVE",
+                                "SAGENT_GO_VERSION", "SAGENT_RUST_VERSION", "SAGENT_JAVA_VERSION",
+                                "SAGENT_TOOLS", "SAGENT_NETWORK_ALLOW", "SAGENT_GUARD", "SAGENT_CHECKPOINT",
+                                "SAGENT_HIDE", "SAGENT_PRIVATE_DIRS"),
+                        str_upper(name));
+}

@@ -1,0 +1,19 @@
+/* The kinds of value that a setting can have. */
+#pragma once
+
+#include "sagent/settings.h"
+
+ValueParser parse_size, parse_cpus, parse_count, parse_switch, parse_choice;
+ValueParser parse_path, parse_path_or_none, parse_mount, parse_engine;
+ValueParser parse_variable, parse_name, parse_image, parse_url, parse_package, parse_release, parse_version;
+
+/* A key that only the shell wrappers knew. */
+bool setting_is_retired(const char *name);
+
+/* A name that is kept for a setting which this version lacks. */
+bool setting_is_reserved(const char *name);
+
+StrVec setting_names(void);
+
+/* Adds one list item, without looking for separators in it. */
+bool setting_add_item(SettingId id, const char *item, Value *value, Error *err);

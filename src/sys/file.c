@@ -1,0 +1,145 @@
+/* Reading and writing whole files. */
+#include "sagent/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sagent/os.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+void fd_close(int *fd)
+{
+    const int code = errno;
+    if (*fd >= 0)
+        close(fd_take(fd));
+    errno = code;
+}
+
+int fd_take(int *fd)
+{
+    const int taken = *fd;
+    *fd = -1;
+    return taken;
+}
+
+bool fd_write(int fd, const void *bytes, size_t len)
+{
+    for (size_t done = 0; done < len;) {
+        const ssize_t written = write(fd, (const char *)bytes + done, len - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool fd_read(int fd, size_t limit, Buf *content)
+{
+    char chunk[16 * KIB];
+    *content = buf_of("");
+    for (;;) {
+        const ssize_t got = read(fd, chunk, sizeof chunk);
+        if (got <= 0)
+            return got == 0;
+        if (content->len + (size_t)got > limit) {
+            errno = EFBIG;
+            return false;
+        }
+        buf_add(content, chunk, (size_t)got);
+    }
+}
+
+bool file_exists(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0;
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool file_read(const char *path, size_t limit, Buf *content, Error *err)
+{
+    AUTO_FD fd = open(path, O_RDONLY | O_CLOEXEC);
+    return (fd >= 0 && fd_read(fd, limit, content)) || fail_errno(err, "cannot read %s", text_escape(path));
+}
+
+static bool read_regular(int folder, const char *name, int flags, size_t limit, Buf *content)
+{
+    AUTO_FD fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
+    struct stat info;
+    if (fd < 0 || fstat(fd, &info) != 0)
+        return false;
+    errno = S_ISREG(info.st_mode) ? EFBIG : EINVAL;
+    return S_ISREG(info.st_mode) && (uint64_t)info.st_size <= limit && fd_read(fd, limit, content);
+}
+
+bool file_read_at(int folder, const char *name, size_t limit, Buf *content)
+{
+    return read_regular(folder, name, O_NOFOLLOW, limit, content);
+}
+
+const char *file_text(const char *path)
+{
+    Buf content = {0};
+    return read_regular(AT_FDCWD, path, 0, 64 * MIB, &content) ? buf_text(&content) : "";
+}
+
+static bool replace(int folder, const char *name, const Buf *content, mode_t mode, bool durable)
+{
+    const char *temporary = strf(".sagent-%s.tmp", random_hex(8));
+    AUTO_FD fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    user_give(folder, temporary);
+    if (fd_write(fd, content->data, content->len) && fchmod(fd, mode) == 0 && (!durable || fsync(fd) == 0) &&
+        renameat(folder, temporary, folder, name) == 0)
+        return true;
+    const int code = errno;
+    unlinkat(folder, temporary, 0);
+    errno = code;
+    return false;
+}
+
+bool file_write_at(int folder, const char *name, const Buf *content, mode_t mode)
+{
+    return replace(folder, name, content, mode, false);
+}
+
+static bool replace_path(const char *path, const Buf *content, mode_t mode, bool durable, Error *err)
+{
+    if (!folder_make(path_parent(path), err))
+        return false;
+    AUTO_FD folder = folder_open(path_parent(path));
+    return (folder >= 0 && replace(folder, path_name(path), content, mode, durable)) ||
+           fail_errno(err, "cannot write %s", text_escape(path));
+}
+
+bool file_write(const char *path, const Buf *content, mode_t mode, Error *err)
+{
+    return replace_path(path, content, mode, false, err);
+}
+
+bool file_write_durable(const char *path, const Buf *content, mode_t mode, Error *err)
+{
+    return replace_path(path, content, mode, true, err);
+}
+
+int file_open(const char *path, int flags, Error *err)
+{
+    if (!folder_make(path_parent(path), err))
+        return -1;
+    const int fd = open(path, flags | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    if (fd < 0)
+        error_set_errno(err, "cannot open %s", text_escape(path));
+    else
+        user_give(AT_FDCWD, path);
+    return fd;
+}

@@ -1,0 +1,89 @@
+/* Making, listing and removing folders. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+bool folder_make(const char *path, Error *err)
+{
+    if (file_is_folder(path))
+        return true;
+    if (!str_eq(path, path_parent(path)) && !folder_make(path_parent(path), err))
+        return false;
+    if (mkdir(path, 0700) == 0) {
+        user_give(AT_FDCWD, path);
+        return true;
+    }
+    return (errno == EEXIST && file_is_folder(path)) || fail_errno(err, "cannot create %s", text_escape(path));
+}
+
+int folder_open(const char *path)
+{
+    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+int folder_open_at(int folder, const char *name)
+{
+    return openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static StrVec list(int folder, size_t most)
+{
+    StrVec names = {0};
+    AUTO_FD fd = folder_open_at(folder, ".");
+    DIR *stream = fd >= 0 ? fdopendir(fd) : NULL;
+    if (!stream)
+        return names;
+    fd_take(&fd);
+    for (const struct dirent *entry; names.len < most && (entry = readdir(stream));)
+        if (!str_eq(entry->d_name, ".") && !str_eq(entry->d_name, ".."))
+            vec_push(&names, str_copy(entry->d_name, strlen(entry->d_name)));
+    closedir(stream);
+    vec_sort(&names);
+    return names;
+}
+
+StrVec folder_list_fd(int folder)
+{
+    return list(folder, SIZE_MAX);
+}
+
+StrVec folder_list(const char *path)
+{
+    AUTO_FD folder = folder_open(path);
+    return folder_list_fd(folder);
+}
+
+bool folder_has_entries(const char *path)
+{
+    AUTO_FD folder = folder_open(path);
+    return list(folder, 1).len > 0;
+}
+
+bool tree_remove_at(int folder, const char *name)
+{
+    if (unlinkat(folder, name, 0) == 0 || errno == ENOENT)
+        return true;
+    POOL_SCOPE;
+    AUTO_FD inner = folder_open_at(folder, name);
+    if (inner < 0 && errno == EACCES && fchmodat(folder, name, 0700, AT_SYMLINK_NOFOLLOW) == 0)
+        inner = folder_open_at(folder, name);
+    if (inner >= 0)
+        fchmod(inner, 0700); /* a read-only folder cannot be emptied */
+    const StrVec names = folder_list_fd(inner);
+    EACH (entry, &names)
+        tree_remove_at(inner, *entry);
+    return unlinkat(folder, name, AT_REMOVEDIR) == 0 || errno == ENOENT;
+}
+
+bool tree_remove(const char *path)
+{
+    return tree_remove_at(AT_FDCWD, path);
+}

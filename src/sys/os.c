@@ -1,0 +1,124 @@
+#include "sagent/os.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+extern char **environ;
+#else
+#include <bsd/stdlib.h>
+#include <bsd/unistd.h>
+#endif
+
+bool os_is_macos(void)
+{
+#ifdef __APPLE__
+    return true;
+#else
+    return false;
+#endif
+}
+
+const char *os_hostname(void)
+{
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    return strf("%s", name);
+}
+
+static int64_t hard_limit(const struct rlimit *limit)
+{
+    return limit->rlim_max >= (rlim_t)INT64_MAX ? -1 : (int64_t)limit->rlim_max;
+}
+
+int64_t os_most_open_files(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? hard_limit(&limit) : -1;
+}
+
+int64_t os_most_processes(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NPROC, &limit) == 0 ? hard_limit(&limit) : -1;
+}
+
+int64_t clock_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t clock_now(void)
+{
+    return (int64_t)time(NULL);
+}
+
+const char *random_hex(size_t digits)
+{
+    char *text = pool_alloc(digits + 1);
+    arc4random_buf(text, digits);
+    for (size_t i = 0; i < digits; i++)
+        text[i] = HEX_DIGITS[text[i] & 0xf];
+    return text;
+}
+
+const char *env_or(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : fallback;
+}
+
+const char *const *env_all(void)
+{
+    return (const char *const *)environ;
+}
+
+const char *env_lookup(const char *const *env, const char *name)
+{
+    EACH_STRING (entry, env) {
+        const char *rest = str_after(*entry, name);
+        if (rest && *rest == '=')
+            return rest + 1;
+    }
+    return NULL;
+}
+
+bool pipe_open(int ends[2])
+{
+    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+void fd_set_nonblocking(int fd)
+{
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
+}
+
+void fd_close_from(int lowest)
+{
+#ifdef __APPLE__
+    for (int fd = lowest; fd < 1024; fd++)
+        close(fd);
+#else
+    closefrom(lowest);
+#endif
+}
+
+void streams_ensure_open(void)
+{
+    for (int fd = 0; fd < 3; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            return;
+}
+
+void streams_detach(void)
+{
+    for (int fd = 0; fd < 3; fd++)
+        close(fd);
+    streams_ensure_open();
+}

@@ -18,7 +18,8 @@ const CommandRow command_rows[] = {
                 "  config get KEY                     the requested value alone\n"
                 "  config set [--project] KEY VALUE   for all folders, or with --project for this one\n"
                 "  config unset [--project] KEY\n"
-                "  config path                        the settings file",
+                "  config path                        the settings file\n"
+                "  config example                     a file that lists every setting",
      .flags = STRINGS("--json", "--project")},
     {"build", command_build, TAKES_NOTHING, "", "Build the image, if it is not built", .alias = "--build"},
     {"dockerfile", command_dockerfile, TAKES_NOTHING, "", "Print the image's Dockerfile", .flags = NULL},

@@ -21,6 +21,8 @@ typedef struct {
 /* The list ends with a NULL name, and its first entry is the default. */
 int run_subcommand(const Invocation *call, const char *command, const Subcommand *subcommands);
 
+Command config_example;
+
 /* Prints a value on stdout. Returns 0. */
 int print_json(const Json *json);
 

@@ -80,6 +80,7 @@ int command_config(const Invocation *call)
         {"set", config_edit, 2, 2, "[--project] KEY VALUE"},
         {"unset", config_edit, 1, 1, "[--project] KEY"},
         {"path", config_path, 0, 0, ""},
+        {"example", config_example, 0, 0, ""},
         {0},
     };
     return run_subcommand(call, "config", subcommands);

@@ -42,7 +42,10 @@ assert_limit_is_refused() {
 
 @test "lower limits are kept, with a task limit for each mode" {
     settings MEMORY_LIMIT=256m CPU_LIMIT=0.5 PIDS_LIMIT=100 PIDS_LIMIT_NESTED=200
-    limits_are_enforced || { assert_limit_is_refused '_LIMIT' && return; }
+    if ! limits_are_enforced; then
+        assert_limit_is_refused _LIMIT
+        return
+    fi
     observe_limits sclaude --no-docker
     assert_lines "memory: $((256 << 20))" "swap: 0" "millicpus: 500" "tasks: 100"
     observe_limits sclaude --docker
@@ -51,7 +54,10 @@ assert_limit_is_refused() {
 
 @test "limits above the engine's capacity are cut to it, and each cut is announced" {
     settings MEMORY_LIMIT=60000g CPU_LIMIT=1000
-    limits_are_enforced || { assert_limit_is_refused '_LIMIT' && return; }
+    if ! limits_are_enforced; then
+        assert_limit_is_refused _LIMIT
+        return
+    fi
     observe_limits
     assert_lines "millicpus: $(engine_info '(.NCPU // .host.cpus) * 1000')"
     (($(sed -n 's/^memory: //p' <<<"$output") <= $(engine_info '.MemTotal // .host.memTotal')))
@@ -61,7 +67,10 @@ assert_limit_is_refused() {
 
 @test "a fork loop is contained" {
     settings PIDS_LIMIT=64 PIDS_LIMIT_NESTED=64
-    limits_are_enforced || { assert_limit_is_refused PIDS_LIMIT && return; }
+    if ! limits_are_enforced; then
+        assert_limit_is_refused PIDS_LIMIT
+        return
+    fi
     inside <<'EOS'
 python3 -c '
 import os, time
@@ -79,7 +88,10 @@ EOS
 
 @test "a memory hog is killed, and the sandbox lives on" {
     settings MEMORY_LIMIT=128m
-    limits_are_enforced || { assert_limit_is_refused MEMORY_LIMIT && return; }
+    if ! limits_are_enforced; then
+        assert_limit_is_refused MEMORY_LIMIT
+        return
+    fi
     inside <<'EOS'
 for megabytes in 16 512; do
     status=0

@@ -30,14 +30,12 @@ refused() {
 }
 
 @test "the default drop folder is created private and is writable" {
-    rm -rf "$HOME/sagent-drop"
     inside <<<"echo handed-over >'$HOME/sagent-drop/note'"
     assert_equal "$(<"$HOME/sagent-drop/note")" handed-over
     assert_equal "$(mode_of "$HOME/sagent-drop")" 700
 }
 
 @test "the drop folder can be moved or left out" {
-    rm -rf "$HOME/sagent-drop"
     mkdir "$TEST_DIR/drop"
     inside "SAGENT_DROP_DIR=$TEST_DIR/drop" <<<'touch ../drop/note'
     [ -e "$TEST_DIR/drop/note" ]
@@ -68,8 +66,8 @@ EOS
 
 @test "/, the home folder and anything above it are refused as the workspace" {
     cd /
-    refused 'root|whole|/' sclaude
-    refused 'root|whole|/' SAGENT_ALLOW_HOME=1 sclaude
+    refused 'root folder' sclaude
+    refused 'root folder' SAGENT_ALLOW_HOME=1 sclaude
     cd "$HOME"
     refused SAGENT_ALLOW_HOME sclaude
     cd "$TEST_DIR"

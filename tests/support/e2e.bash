@@ -18,10 +18,8 @@ e2e_setup() {
     WORKSPACE=$TEST_DIR/project
     ENGINE_LOG=$TEST_DIR/engine.log
     STARTED_PIDS=()
-    # A copy of the run's first HOME, so that what sagent has learnt about the engine is kept.
-    cp -Rp "$SCRATCH/home" "$TEST_DIR/home"
     export HOME=$TEST_DIR/home
-    mkdir "$WORKSPACE"
+    mkdir "$HOME" "$WORKSPACE"
     : >"$ENGINE_LOG"
     cd "$WORKSPACE" || return
 }

@@ -32,9 +32,9 @@ stop_model() {
 # Later launches talk to the scripted model alone: it is also their HTTPS proxy, and refuses to be one.
 # Codex takes its server from the arguments that this leaves in CODEX_MODEL_ARGS.
 use_model() {
-    local host=${MODEL_URL#http://}
+    local host=${MODEL_URL#http://} settings=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1,CLAUDE_CODE_MAX_RETRIES=1
     with_env "ANTHROPIC_BASE_URL=$MODEL_URL" "ANTHROPIC_API_KEY=$FAKE_ANTHROPIC_KEY" "OPENAI_API_KEY=$FAKE_OPENAI_KEY" \
-        "SAGENT_ENV=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1,HTTPS_PROXY=$MODEL_URL,NO_PROXY=${host%:*}"
+        "SAGENT_ENV=$settings,HTTPS_PROXY=$MODEL_URL,NO_PROXY=${host%:*}"
     # shellcheck disable=SC2034 # for the caller
     CODEX_MODEL_ARGS=(-c model_provider=scripted -c analytics.enabled=false -c check_for_update_on_startup=false
         -c "model_providers.scripted={name=\"scripted\",base_url=\"$MODEL_URL/v1\",env_key=\"OPENAI_API_KEY\"}")

@@ -17,7 +17,6 @@ assert_works_for() {
     root_size=$(image_size)
     with_env "SUDO_UID=$1" "SUDO_GID=$2" SUDO_USER=someone
     chown -R "$1:$2" "$TEST_DIR"
-    rm -rf "$HOME/sagent-drop"
     # The volumes are those that another uid has just used.
     inside <<EOS
 echo "\$(id -un) \$(id -u):\$(id -g)"

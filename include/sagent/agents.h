@@ -3,6 +3,15 @@
 
 #include "sagent/str.h"
 
+/* Where an agent keeps its sign-in. Paths into the JSON are keys joined by dots. */
+typedef struct {
+    const char *file;
+    const char *keychain_service; /* on macOS; may be NULL */
+    const char *const *tokens;    /* it is valid when one of these is there */
+    const char *stamp;            /* later in a newer copy */
+    const char *kept;             /* an object whose members outlive a newer copy; may be NULL */
+} SignIn;
+
 typedef struct {
     const char *name;    /* its own command, and the word after `sagent` */
     const char *title;   /* as people write it */
@@ -12,6 +21,12 @@ typedef struct {
     const char *config_variable; /* names its configuration folder */
     const char *config_volume;
     const char *config_mount;
+    const char *host_folder; /* its default, under the home folder */
+
+    SignIn sign_in;
+    const char *const *setup; /* patterns for the user's own files in the configuration folder */
+    const char *transcripts, *file_history;
+    bool transcripts_by_project;
 
     const char *const *secret_variables; /* passed on when set */
     const char *const *plain_variables;
@@ -19,6 +34,7 @@ typedef struct {
     const char *yolo_flag;
     const char *const *permission_flags; /* the user has chosen a mode: ours would override or clash */
     const char *const *management;       /* subcommands that run no model */
+    const char *headless_login; /* the flag that lets its `login` work without a browser; may be NULL */
 } Agent;
 
 enum { AGENT_CLAUDE, AGENT_CODEX, AGENT_COUNT };

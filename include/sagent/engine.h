@@ -72,6 +72,8 @@ bool engine_has_image(const Engine *engine, const char *image, bool *present, Er
 bool engine_signal(const Engine *engine, const char *container, int signal_number);
 bool engine_remove(const Engine *engine, const char *container);
 
+extern const char *const proxy_variables[];
+
 #define LABEL_WORKSPACE "sagent.workspace"
 #define LABEL_ROLE "sagent.role"
 #define LABEL_AGENT "sagent.agent"

@@ -2,7 +2,7 @@
  * a symlink there or block on a FIFO: use them on anything that the agent can write. */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "sagent/error.h"
 #include "sagent/str.h"
@@ -29,6 +29,16 @@ bool file_is_folder(const char *path);
 bool file_read(const char *path, size_t limit, Buf *content, Error *err);
 bool file_read_at(int folder, const char *name, size_t limit, Buf *content);
 
+/* For a path that should have no symlink anywhere in it: fails if it has come to have one. */
+bool file_read_physical(const char *path, size_t limit, Buf *content);
+int folder_open_physical(const char *path);
+
+/* In seconds; 0 when there is no such file. */
+int64_t file_modified(const char *path);
+
+/* Text that changes when the file's content or mode does. */
+const char *file_stamp(const struct stat *info);
+
 /* The text of a small regular file, or "" when there is none. */
 const char *file_text(const char *path);
 
@@ -44,6 +54,9 @@ int file_open(const char *path, int flags, Error *err);
 bool folder_make(const char *path, Error *err);
 int folder_open(const char *path);
 int folder_open_at(int folder, const char *name);
+
+/* The same for a folder of ours whose permissions may have been taken away. */
+int folder_force_open_at(int folder, const char *name);
 
 /* The names in a folder, sorted; empty when it cannot be read. */
 StrVec folder_list(const char *path);

@@ -23,6 +23,18 @@ StrVec json_strings(const Json *json, const char *path);
 /* For a key that may itself hold dots. */
 Json *json_member(const Json *object, const char *key);
 
+/* Whether any of the paths leads to a string that is not empty. */
+bool json_has_any(const Json *json, const char *const *paths);
+
+/* An object's members in order of key: cJSON's own lookup is too slow for thousands. */
+typedef LIST_OF(const Json *) JsonIndex;
+JsonIndex json_index(const Json *object);
+const Json *json_index_find(const JsonIndex *index, const char *key);
+
+/* The object under this key, made if there is none. */
+Json *json_child(Json *object, const char *key);
+Json *json_copy(const Json *json);
+
 Json *json_object(void);
 Json *json_array(void);
 

@@ -25,6 +25,9 @@ const char *const *env_all(void);
 /* The value in an array of NAME=VALUE entries, or NULL. */
 const char *env_lookup(const char *const *env, const char *name);
 
+/* Whether a server could listen on this port of the loopback. If not, errno tells why. */
+bool port_is_free(int port);
+
 /* Both ends are close-on-exec. */
 bool pipe_open(int ends[2]);
 void fd_set_nonblocking(int fd);

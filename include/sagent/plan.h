@@ -13,6 +13,22 @@ typedef struct {
     bool writable;
 } WantedFolder;
 
+/* A host folder that is mounted within the agent's configuration. */
+typedef struct {
+    ResolvedPath path;
+    const char *target, *purpose;
+    bool planted; /* reached through a link that an agent could have made */
+} SharedFolder;
+
+typedef struct {
+    const char *root;        /* NULL outside a repository */
+    const char *main_root;   /* differs in a linked worktree */
+    bool out_of_reach;       /* the workspace is only a part of it */
+    ResolvedPath git_folder; /* one outside the workspace; `given` is NULL for none */
+    const char *refused_git_folder;
+    StrVec other_worktrees; /* the .git file of each */
+} Repository;
+
 /* What was found out about this computer. All paths are physical. */
 typedef struct {
     User user;
@@ -20,6 +36,11 @@ typedef struct {
     const char *const *env;
     bool stdin_is_terminal, stdout_is_terminal;
 
+    const char *time_zone;
+
+    const char *working_folder;
+    Repository repository;
+    LIST_OF(SharedFolder) shared_folders;
     ResolvedPath workspace;
     ResolvedPath drop; /* `given` is NULL for no folder */
     LIST_OF(WantedFolder) extra_mounts;
@@ -59,6 +80,11 @@ typedef struct {
     int64_t effective; /* 0 when the engine will not enforce it */
 } Limit;
 
+/* The engine forwards `on_host` to `relay`, and the guest forwards that to `inside`. */
+typedef struct {
+    int on_host, relay, inside;
+} Port;
+
 typedef struct {
     Request request;
     const char *container, *workspace, *working_folder;
@@ -75,6 +101,7 @@ typedef struct {
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;
+    LIST_OF(Port) ports;
 
     StrVec notices, warnings; /* to print at start-up */
 } Plan;
@@ -90,7 +117,7 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_environment;
+PlanStep plan_security, plan_limits, plan_mounts, plan_environment, plan_ports;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -102,6 +129,9 @@ bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *e
 Child plan_run_command(const Plan *plan, const Engine *engine, const char *const *host_env);
 Child plan_exec_command(const Plan *plan, const Engine *engine, const char *const *host_env,
                         const char *container);
+
+/* The value that a variable will have inside, or NULL. */
+const char *plan_variable(const Plan *plan, const char *name);
 
 /* The value of a --mount option. */
 const char *mount_option(const Mount *mount);

@@ -10,6 +10,14 @@
 #define SPOOL_FOLDER "spool"
 #define SANDBOX_SPOOL SANDBOX_RUN "/" SPOOL_FOLDER
 
+#define STAGING_FOLDER "staging"
+
+/* In memory, and so gone with the sandbox: what must not outlive the run. */
+#define SANDBOX_PRIVATE "/dev/shm/sagent"
+
+/* The configuration volume once more, with nothing mounted over any of it. */
+#define SANDBOX_CONFIG_VIEW "/run/sagent-config"
+
 /* Where the root helper finds the volumes. */
 #define HELPER_VOLUMES "/volumes"
 
@@ -17,5 +25,6 @@
 #define DISGUISED_PREFIX "SAGENT_VALUE_"
 
 #define VERB_VOLUMES "volumes" /* the volumes are new or another user's: run the helper */
+#define VERB_SETUP "setup"     /* the user's set-up has changed: stage the files that differ */
 #define VERB_READY "ready"     /* the hand-over is applied, and the agent comes next */
 #define VERB_FAILED "failed"   /* the guest has said why it cannot start */

@@ -1,5 +1,9 @@
 #include "sagent/json.h"
 
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
 /* Past this, a double no longer holds every integer. */
 #define LARGEST_EXACT 9007199254740992.0
 
@@ -18,14 +22,28 @@ Json *json_parse(const char *text)
     return cJSON_ParseWithOpts(text, NULL, true);
 }
 
+/* cJSON prints 15 digits when that is close enough, which would change a user's large integer. */
+static Json *with_exact_numbers(Json *json)
+{
+    if (cJSON_IsNumber(json) && (json->valuedouble >= 1e15 || json->valuedouble <= -1e15) &&
+        isfinite(json->valuedouble)) {
+        const char *digits = strf("%.17g", json->valuedouble);
+        json->type = cJSON_Raw;
+        json->valuestring = str_copy(digits, strlen(digits));
+    }
+    for (Json *item = json ? json->child : NULL; item; item = item->next)
+        with_exact_numbers(item);
+    return json;
+}
+
 const char *json_print(const Json *json)
 {
-    return cJSON_Print(json);
+    return cJSON_Print(with_exact_numbers(json_copy(json)));
 }
 
 const char *json_print_compact(const Json *json)
 {
-    return cJSON_PrintUnformatted(json);
+    return cJSON_PrintUnformatted(with_exact_numbers(json_copy(json)));
 }
 
 Json *json_member(const Json *object, const char *key)
@@ -67,6 +85,50 @@ StrVec json_strings(const Json *json, const char *path)
         if (cJSON_IsString(item))
             vec_push(&strings, item->valuestring);
     return strings;
+}
+
+bool json_has_any(const Json *json, const char *const *paths)
+{
+    EACH_STRING (path, paths)
+        if (*json_string(json, *path, ""))
+            return true;
+    return false;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp((*(const Json *const *)a)->string, (*(const Json *const *)b)->string);
+}
+
+JsonIndex json_index(const Json *object)
+{
+    JsonIndex index = {0};
+    const Json *member = NULL;
+    cJSON_ArrayForEach (member, object)
+        if (member->string)
+            PUSH(&index, member);
+    if (index.items)
+        qsort(index.items, index.len, sizeof(const Json *), compare_keys);
+    return index;
+}
+
+const Json *json_index_find(const JsonIndex *index, const char *key)
+{
+    const Json *wanted = &(Json){.string = str_copy(key, strlen(key))};
+    const Json *const *found =
+        index->items ? bsearch(&wanted, index->items, index->len, sizeof(const Json *), compare_keys) : NULL;
+    return found ? *found : NULL;
+}
+
+Json *json_child(Json *object, const char *key)
+{
+    Json *child = json_member(object, key);
+    return cJSON_IsObject(child) ? child : json_set(object, key, json_object());
+}
+
+Json *json_copy(const Json *json)
+{
+    return cJSON_Duplicate(json, true);
 }
 
 Json *json_object(void)

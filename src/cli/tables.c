@@ -45,14 +45,16 @@ const OptionRow option_rows[] = {
     {"--mount", "PATH[:rw]", ADDS_ITEM, SET_EXTRA_MOUNTS, "Mount another folder, read-only unless :rw",
      .fixed = NULL},
     {"--env", "NAME[=VALUE]", ADDS_ITEM, SET_ENV, "Pass a variable in", .fixed = NULL},
+    {"--publish", "[HOST:]PORT", ADDS_ITEM, SET_PORTS, "Reach a server inside from this computer's loopback",
+     .fixed = NULL},
     {"--set", "KEY=VALUE", SETS_ANY, .summary = "Change any setting for this run"},
     {"--dry-run", NULL, IS_DRY_RUN, .summary = "Print the engine's command, and start nothing"},
     {0},
 };
 
 const char *const reserved_words[] = {
-    "--publish", "tools",      "update",  "check-update", "volumes", "cleanup", "ps", "stop",
-    "install",   "completion", "network", "--allow-host", "changes", "--copy",  NULL,
+    "tools",   "update",     "check-update", "volumes",      "cleanup", "ps",     "stop",
+    "install", "completion", "network",      "--allow-host", "changes", "--copy", NULL,
 };
 
 const CommandRow *command_named(const char *word)

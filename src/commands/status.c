@@ -1,11 +1,13 @@
 /* What a run here would use. Each section adds its facts to both forms, so they cannot drift apart. */
 #include "common.h"
+#include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/text.h"
 
 typedef struct {
     Launch launch;
     LIST_OF(Error) problems;
+    HostState host;
     Json *json;
     Table table;
     const char *last_label;
@@ -76,9 +78,31 @@ static void show_mounts(Status *status)
     }
 }
 
+static void show_host_state(Status *status)
+{
+    Json *items = json_set(status->json, "host_state", json_array());
+    for (int shared = 1; shared >= 0; shared--) {
+        EACH (item, &status->host.items) {
+            if (item->shared != shared)
+                continue;
+            Json *entry = json_append_object(items);
+            json_set_string(entry, "name", item->name);
+            json_set_bool(entry, "shared", item->shared);
+            json_set_string(entry, "detail", item->detail);
+            row(status, shared ? "Shared" : "Left out", item->name, item->detail);
+        }
+    }
+    json_set_strings(status->json, "ports", setting_list(&status->launch.settings, SET_PORTS)->items);
+    EACH (port, &status->launch.plan.ports)
+        row(status, "Ports", strf("127.0.0.1:%d", port->on_host), strf("to %d inside", port->inside));
+}
+
 static void show_secrets(Status *status)
 {
     StrVec names = {0};
+    EACH (item, &status->host.items)
+        if (item->secret)
+            vec_push(&names, item->name);
     EACH (variable, &status->launch.plan.env)
         if (variable->secret)
             vec_push(&names, variable->name);
@@ -136,8 +160,15 @@ int command_status(const Invocation *call)
                      : image_describe(&launch->settings, user_current(), &launch->image, &err)))
         PUSH(&status.problems, err);
 
+    if (launch->plan.workspace) {
+        const PlanInput input = launch_plan_input(launch);
+        status.host = hoststate_gather(&input, &launch->plan);
+        vec_extend(&launch->plan.warnings, status.host.warnings.items);
+    }
+
     static void (*const sections[])(Status *) = {show_engine_and_image, show_confinement, show_mounts,
-                                                 show_secrets,          show_settings,    show_problems};
+                                                 show_host_state,       show_secrets,     show_settings,
+                                                 show_problems};
     EACH_IN_ARRAY (section, sections)
         (*section)(&status);
     if (has_flag(call, "--json"))

@@ -1,7 +1,13 @@
 /* The calls that sagent makes to an engine. */
 #include "sagent/engine.h"
+#include "sagent/os.h"
 
 enum { MOST_OPEN_FILES = 8192, HELPER_TIMEOUT_MS = 30 * 60 * 1000 /* a large volume takes a while */ };
+
+const char *const proxy_variables[] = {
+    "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy",
+    "http_proxy",  "all_proxy",  "no_proxy",  NULL,
+};
 
 Child engine_child(const Engine *engine, const char *const *args)
 {
@@ -53,6 +59,10 @@ StrVec engine_build_prefix(const Engine *engine)
 {
     StrVec argv = prefix(engine, "build", engine->default_runtime);
     vec_push(&argv, "--force-rm");
+    /* By name. Builders know these, and keep them out of the image and its cache keys. */
+    EACH_STRING (name, proxy_variables)
+        if (env_or(*name, NULL))
+            vec_add(&argv, "--build-arg", *name);
     return argv;
 }
 

@@ -88,7 +88,12 @@ static void inherit_hard_limits(Engine *engine)
     engine->most_files = -1;
     if (!engine->is_podman || !engine->shares_kernel)
         return;
-    const long long processes = os_most_processes();
+    /* Podman lowers its own limit to the most pids that the kernel has, which no user could exceed anyway. */
+    int64_t pids = 0;
+    long long processes = os_most_processes();
+    if (str_to_number(str_trim(file_text("/proc/sys/kernel/pid_max")), INT32_MAX, &pids) &&
+        (processes < 0 || pids < processes))
+        processes = pids;
     engine->most_files = os_most_open_files();
     if (processes > 0)
         vec_add(&engine->run_flags, "--ulimit", strf("nproc=%lld:%lld", processes, processes));

@@ -15,5 +15,20 @@ bool process_prepare(Error *err);
 /* Becomes the command. Returns only on failure, with the status that a shell would give. */
 int process_become(const char *const *command);
 
-/* Makes sure that the agent owns its volumes, and furnishes a new home. */
-bool volumes_prepare(const Json *handover, Error *err);
+/* The same, but as its parent, which continues it whenever it stops. */
+int process_keep_going(const char *const *command);
+
+/* Starts a program that runs in the background for as long as the sandbox does. */
+bool daemon_start(const char *const *argv, Error *err);
+
+/* The steps of a start. Each applies its part of the hand-over. */
+typedef bool GuestStep(const Json *handover, Error *err);
+GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_move_out;
+GuestStep ssh_prepare, relays_start;
+
+/* Points git, gh and the terminal database at this run's private files. */
+void private_environment(void);
+
+/* A path in the agent's configuration volume, and a descriptor that holds the lock on all of it. */
+const char *config_path(const Json *handover, const char *name);
+int config_lock(const Json *handover);

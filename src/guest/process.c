@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -41,10 +42,26 @@ bool process_prepare(Error *err)
     return drop_capabilities(err);
 }
 
+bool daemon_start(const char *const *argv, Error *err)
+{
+    const pid_t middle = fork();
+    if (middle == 0) {
+        /* Twice, so that it is tini's child and not the agent's. */
+        if (fork() == 0) {
+            setsid();
+            streams_detach();
+            exec_program(argv);
+        }
+        _exit(0);
+    }
+    return (middle > 0 && waitpid(middle, NULL, 0) == middle) || fail_errno(err, "cannot start %s", argv[0]);
+}
+
 int process_become(const char *const *command)
 {
     if (!command[0])
         return EXIT_USAGE;
+    private_environment();
     exec_program(command);
     const int code = errno;
     report_notice("cannot run %s: %s", command[0], strerror(code));

@@ -1,13 +1,21 @@
 /* The sandbox's first steps, and those of a shell that joins it. */
+#include <poll.h>
+#include <sys/stat.h>
+
 #include "guest.h"
 #include "sagent/file.h"
+#include "sagent/os.h"
 #include "sagent/report.h"
 #include "sagent/spool.h"
 
 #define UNSHARED_FIX "the engine runs in a VM or on another computer: share that folder with it"
 
+/* The host gathers it while the container starts, and removes the spool if it gives up. */
 static bool read_handover(Json **handover, Error *err)
 {
+    const int64_t started = clock_ms();
+    while (!file_exists(SANDBOX_RUN "/" HANDOVER_FILE) && file_exists(SANDBOX_SPOOL))
+        poll(NULL, 0, clock_ms() - started < 200 ? 1 : 20);
     *handover = json_parse(file_text(SANDBOX_RUN "/" HANDOVER_FILE));
     tree_remove(SANDBOX_RUN "/" HANDOVER_FILE);
     if (!*handover)
@@ -27,16 +35,62 @@ static bool check_workspace(const Json *handover, Error *err)
                workspace);
 }
 
+static bool check_inodes(const Json *handover, Error *err)
+{
+    const Json *pins = json_at(handover, "inodes"), *pin = NULL;
+    cJSON_ArrayForEach (pin, pins) {
+        struct stat info;
+        if (stat(pin->string, &info) == 0 &&
+            !str_eq(strf("%llu", (unsigned long long)info.st_ino), pin->valuestring))
+            return fail(
+                err,
+                "%s is not the folder that sagent checked\nit was replaced during the start, or " UNSHARED_FIX,
+                pin->string);
+    }
+    return true;
+}
+
+typedef struct {
+    GuestStep *run;
+    const char *consequence; /* of a convenience that fails; NULL when the sandbox must not start */
+} Step;
+
+static const Step steps[] = {
+    {check_workspace, NULL},
+    {check_inodes, NULL},
+    {volumes_prepare, NULL},
+    {private_files_write, NULL},
+    {sign_in_apply, "the host's sign-in was not copied"},
+    {state_merge, "the host's trust and MCP servers were not copied"},
+    {setup_sync, "your set-up was not copied"},
+    {transcripts_move_out, "older transcripts stay in the volume"},
+    {ssh_prepare, "ssh is not set up"},
+    {relays_start, NULL},
+};
+
+static bool run_steps(const Json *handover, Error *err)
+{
+    EACH_IN_ARRAY (step, steps) {
+        if (step->run(handover, err))
+            continue;
+        if (!step->consequence)
+            return false;
+        report_problem(step->consequence, err);
+    }
+    return true;
+}
+
 int guest_start(const char *const *args)
 {
     Error err = {0};
     Json *handover = NULL;
-    const bool ready = process_prepare(&err) && read_handover(&handover, &err) &&
-                       check_workspace(handover, &err) && volumes_prepare(handover, &err);
+    const bool ready = process_prepare(&err) && read_handover(&handover, &err) && run_steps(handover, &err);
     if (!ready)
         report_error(&err);
     spool_tell(SANDBOX_SPOOL, ready ? VERB_READY : VERB_FAILED, &(Buf){0});
-    return ready ? process_become(args) : EXIT_REFUSED;
+    if (!ready)
+        return EXIT_REFUSED;
+    return json_true(handover, "resumes_itself") ? process_keep_going(args) : process_become(args);
 }
 
 int guest_enter(const char *const *args)

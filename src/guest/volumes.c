@@ -10,12 +10,12 @@
 
 enum { HELPER_WAIT_MS = 30 * 60 * 1000 };
 
-static const char *first_not_ours(const StrVec *volumes)
+static const char *first_not_ours(const StrVec *folders)
 {
     struct stat info;
-    EACH (volume, volumes)
-        if (stat(*volume, &info) != 0 || info.st_uid != getuid())
-            return *volume;
+    EACH (folder, folders)
+        if (stat(*folder, &info) == 0 && info.st_uid != getuid())
+            return *folder;
     return NULL;
 }
 
@@ -34,7 +34,12 @@ bool volumes_prepare(const Json *handover, Error *err)
 {
     const StrVec volumes = json_strings(handover, "volumes");
     Buf answer = {0};
-    if (first_not_ours(&volumes) &&
+    StrVec mount_points = {0};
+    const StrVec candidates = json_strings(handover, "mount_points"), shared = json_strings(handover, "shared");
+    EACH (folder, &candidates)
+        if (!strings_have(shared.items, path_below(*folder, config_path(handover, ""))))
+            vec_push(&mount_points, *folder);
+    if ((first_not_ours(&volumes) || first_not_ours(&mount_points)) &&
         !spool_ask(SANDBOX_SPOOL, VERB_VOLUMES, &(Buf){0}, HELPER_WAIT_MS, &answer, err))
         return fail_within(err, "cannot prepare the volumes");
     if (first_not_ours(&volumes))

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sagent/hoststate.h"
 #include "sagent/launch.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
@@ -56,6 +57,8 @@ bool launch_gather_facts(Launch *launch, Error *err)
         .env = env_all(),
         .stdin_is_terminal = isatty(STDIN_FILENO),
         .stdout_is_terminal = isatty(STDOUT_FILENO),
+        .time_zone = host_time_zone(),
+        .working_folder = working,
         .workspace = find_workspace(working),
         .drop = find_drop_folder(&launch->settings),
         .config_folder = path_resolve(place_config("")).physical,
@@ -67,5 +70,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
         .missing_device = find_missing_device(&launch->engine),
     };
     find_extra_mounts(&launch->settings, &launch->facts);
+    repository_find(&launch->settings, &launch->facts);
+    transcripts_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

@@ -1,22 +1,73 @@
-/* What the guest is told. It travels in the run folder, and the guest deletes it once read. */
+/* What the guest is told. It is gathered while the container starts, travels in the run folder, and
+ * is deleted by the guest once read. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/sandbox.h"
 #include "session.h"
 
-bool handover_write(const Session *session, Error *err)
+/* Another sandbox could swap a folder for a link between our checks and the engine's mount. So the
+ * guest is told which folder each must be. A VM or gVisor has inode numbers of its own. */
+static void pin_folders(const Launch *launch, Json *handover)
 {
-    const Plan *plan = &session->launch->plan;
-    StrVec volumes = {0};
-    EACH (mount, &plan->mounts)
+    Json *pins = json_child(handover, "inodes");
+    EACH (mount, &launch->plan.mounts) {
+        if (mount->kind != MOUNT_FOLDER || !launch->engine.shares_kernel || *launch->plan.runtime)
+            continue;
+        struct stat info = {0};
+        AUTO_FD parent = folder_open_physical(path_parent(mount->source));
+        fstatat(parent, path_name(mount->source), &info, AT_SYMLINK_NOFOLLOW);
+        json_set_string(pins, mount->target, strf("%llu", (unsigned long long)info.st_ino));
+    }
+}
+
+static void describe_mounts(const Launch *launch, Json *handover)
+{
+    const Plan *plan = &launch->plan;
+    const Agent *agent = plan->request.agent;
+    StrVec volumes = {0}, shared = {0};
+    EACH (mount, &plan->mounts) {
         if (mount->kind == MOUNT_VOLUME)
             vec_push(&volumes, mount->target);
-
-    Json *handover = json_object();
-    json_set_string(handover, "name", report_name());
+        else if (path_within(mount->target, agent->config_mount))
+            vec_push(&shared, path_below(mount->target, agent->config_mount));
+    }
+    /* The engine makes mount points as root, and they stay in the volume. */
+    const char *transcripts = path_join(agent->config_mount, agent->transcripts);
+    json_set_strings(handover, "mount_points",
+                     STRINGS(transcripts, path_join(transcripts, transcripts_folder_name(plan->working_folder)),
+                             agent->file_history ? path_join(agent->config_mount, agent->file_history) : NULL));
+    json_set_strings(handover, "volumes", volumes.items);
+    json_set_strings(handover, "shared", shared.items);
     json_set_string(handover, "workspace", plan->workspace);
     json_set_bool(handover, "workspace_has_files", folder_has_entries(plan->workspace));
-    json_set_strings(handover, "volumes", volumes.items);
+    pin_folders(launch, handover);
+}
+
+static bool write_handover(const Session *session)
+{
+    POOL_SCOPE;
+    const Launch *launch = session->launch;
+    const PlanInput input = launch_plan_input(launch);
+    const HostState state = hoststate_gather(&input, &launch->plan);
+    EACH (warning, &state.warnings)
+        report_warning("%s", *warning);
+
+    Json *handover = state.handover, *relays = json_child(handover, "relays");
+    json_set_string(handover, "name", report_name());
+    json_set_bool(handover, "alone", runs_alive().len == 1);
+    json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
+    EACH (port, &launch->plan.ports)
+        json_set_number(relays, strf("%d", port->relay), port->inside);
+    describe_mounts(launch, handover);
     const Buf text = buf_of(json_print_compact(handover));
-    return file_write(path_join(session->run.folder, RUN_SHARED "/" HANDOVER_FILE), &text, 0600, err);
+    return file_write_at(session->shared, HANDOVER_FILE, &text, 0600);
+}
+
+bool handover_write(const Session *session, Error *err)
+{
+    return write_handover(session) || fail_errno(err, "cannot write to %s", session->run.folder);
 }

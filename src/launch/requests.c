@@ -1,4 +1,7 @@
 /* The closed table of what the sandbox may ask of the host. */
+#include <sys/stat.h>
+
+#include "sagent/hoststate.h"
 #include "sagent/sandbox.h"
 #include "sagent/spool.h"
 #include "session.h"
@@ -9,6 +12,19 @@ static bool on_volumes(Session *session, const SpoolRequest *request, Buf *answe
 {
     (void)request, (void)answer;
     return own_volumes(session->launch, err);
+}
+
+static bool on_setup(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    const PlanInput input = launch_plan_input(session->launch);
+    mkdirat(session->shared, STAGING_FOLDER, 0700);
+    user_give(session->shared, STAGING_FOLDER);
+    AUTO_FD staging = folder_open_at(session->shared, STAGING_FOLDER);
+    if (staging < 0)
+        return fail_errno(err, "cannot write to %s", session->run.folder);
+    *answer = buf_of(json_print_compact(
+        setup_stage(&input, session->launch->request.agent, json_parse(buf_text(&request->body)), staging)));
+    return true;
 }
 
 static bool on_outcome(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
@@ -27,6 +43,7 @@ static const struct {
     bool from_agent; /* the others count only until the agent runs, while the guest alone can ask */
 } handlers[] = {
     {VERB_VOLUMES, on_volumes, false},
+    {VERB_SETUP, on_setup, false},
     {VERB_READY, on_outcome, false},
     {VERB_FAILED, on_outcome, false},
 };

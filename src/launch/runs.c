@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/report.h"
 #include "sagent/sandbox.h"
+#include "sagent/text.h"
 
 #define LOCK_FILE "lock"
 #define RECORD_FILE "run.json"
@@ -24,6 +27,11 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_string(record, "agent", plan->request.agent->name);
     json_set_number(record, "started", clock_now());
     json_set_bool(record, "nested", plan->nested);
+    StrVec shared = {0};
+    EACH (mount, &plan->mounts)
+        if (mount->kind == MOUNT_FOLDER && path_within(mount->target, plan->request.agent->config_mount))
+            vec_push(&shared, mount->source);
+    json_set_strings(record, "shared_folders", shared.items);
     Json *confinement = json_set(record, "confinement", json_object());
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         if (settings_table[id].confinement == MUST_MATCH)
@@ -62,8 +70,22 @@ bool run_is_ready(const Run *run)
     return file_exists(path_join(run->folder, READY_FILE));
 }
 
+/* The host's own agent reads these folders, and would follow a link in them. */
+static void tidy_shared_folders(const Run *run)
+{
+    const StrVec folders = json_strings(run->record, "shared_folders");
+    EACH (folder, &folders) {
+        /* A file's time can lag the clock by a tick. */
+        const size_t removed = transcripts_tidy(*folder, json_number(run->record, "started", 0) - 1);
+        if (removed > 0)
+            report_warning("removed %s that the sandbox left in %s", text_count(removed, "link"),
+                           path_shown(*folder, place_home()));
+    }
+}
+
 void run_close(Run *run)
 {
+    tidy_shared_folders(run);
     tree_remove(run->folder);
     fd_close(&run->lock);
 }
@@ -96,9 +118,7 @@ Engine run_engine(const Run *run)
 
 static bool is_being_opened(const Run *run)
 {
-    struct stat info;
-    return !run->record && stat(run->folder, &info) == 0 &&
-           clock_now() - info.st_mtime < SECONDS_TO_TAKE_THE_LOCK;
+    return !run->record && clock_now() - file_modified(run->folder) < SECONDS_TO_TAKE_THE_LOCK;
 }
 
 size_t runs_sweep(void)
@@ -111,7 +131,8 @@ size_t runs_sweep(void)
         const Engine engine = run_engine(run);
         if (json_string(run->record, "container", NULL))
             engine_remove(&engine, json_string(run->record, "container", ""));
-        swept += tree_remove(run->folder);
+        run_close(run);
+        swept++;
     }
     return swept;
 }

@@ -7,11 +7,11 @@
 typedef struct {
     const Launch *launch;
     Run run;
-    Child engine; /* its CLI, attached to the sandbox */
-    int spool;
-    bool ready;  /* the guest has reached the agent */
-    bool failed; /* the guest has given up, and said why */
-    bool forced; /* it was removed before it ended by itself */
+    Child engine;      /* its CLI, attached to the sandbox */
+    int shared, spool; /* opened before the agent runs, so that it cannot swap them for links */
+    bool ready;        /* the guest has reached the agent */
+    bool failed;       /* the guest has given up, and said why */
+    bool forced;       /* it was removed before it ended by itself */
 } Session;
 
 /* Writes what the guest needs into the run folder. */

@@ -54,6 +54,8 @@ static void add_confinement(const Plan *plan, StrVec *argv)
     EACH_STRING (device, plan->nested ? nested_devices : NULL)
         vec_add(argv, "--device", *device);
     vec_add(argv, "--network", plan->network);
+    EACH (port, &plan->ports)
+        vec_add(argv, "--publish", strf("127.0.0.1:%d:%d", port->on_host, port->relay));
 }
 
 static bool steers_the_engine(const char *name)

@@ -48,6 +48,8 @@ static const char *not_home(const Case *c)
 /* The agent could have made such a link, to choose what the next run mounts. */
 static const char *no_planted_link(const Case *c)
 {
+    if (c->folder->planted)
+        return "it is reached through a symlink that lies where an agent could write";
     EACH (link, &c->folder->path->links)
         EACH (other, c->all)
             /* The workspace counts even when read-only: another run may have written there. */
@@ -98,7 +100,9 @@ static const char *not_over_the_system(const Case *c)
                 SANDBOX_HOME "/.npm-global", SANDBOX_HOME "/.local/share/containers");
     const char *const *closed =
         STRINGS("/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev", "/opt/sagent", SANDBOX_RUN,
-                agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
+                SANDBOX_CONFIG_VIEW, agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
+    if (c->folder->target)
+        return NULL;
     EACH_STRING (system, needed)
         if (path_within(*system, c->path))
             return strf("it would cover the sandbox's own system folder %s", c->path);

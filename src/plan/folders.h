@@ -8,6 +8,9 @@ typedef struct {
     const char *purpose;
     bool writable;
     const char *otherwise; /* what the user can do instead of mounting it */
+    bool optional;         /* a refusal is only a warning */
+    const char *target;    /* NULL for its own path */
+    bool planted;
 } Folder;
 typedef LIST_OF(Folder) Folders;
 

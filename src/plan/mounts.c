@@ -7,29 +7,36 @@
 static Folders wanted_folders(const PlanInput *in)
 {
     const Facts *facts = in->facts;
+    const bool writable = !setting_on(in->settings, SET_READ_ONLY);
     Folders folders = {0};
-    PUSH(&folders, (Folder){&facts->workspace, "workspace", !setting_on(in->settings, SET_READ_ONLY),
-                            "start from a project's folder"});
+    PUSH(&folders,
+         (Folder){&facts->workspace, "workspace", writable, .otherwise = "start from a project's folder"});
     if (facts->drop.given && !str_eq(facts->drop.physical, facts->workspace.physical))
         PUSH(&folders, (Folder){&facts->drop, "drop folder", true,
-                                "create it, or set SAGENT_DROP_DIR to another folder or to none"});
+                                "create it, or set SAGENT_DROP_DIR to another folder or to none",
+                                .optional = !setting_chosen(in->settings, SET_DROP_DIR)});
     EACH (extra, &facts->extra_mounts)
-        PUSH(&folders,
-             (Folder){&extra->path, "extra mount", extra->writable, "change --mount or SAGENT_EXTRA_MOUNTS"});
+        PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
+                                .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS"});
+    if (facts->repository.git_folder.given && !facts->repository.out_of_reach)
+        PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable, "", .optional = true});
+    EACH (shared, &facts->shared_folders)
+        PUSH(&folders, (Folder){&shared->path, shared->purpose, true, "", .optional = true,
+                                .target = shared->target, .planted = shared->planted});
     return folders;
 }
 
-static bool is_covered(const Plan *plan, const char *path)
+static bool is_covered(const Plan *plan, const char *path, MountKind kind)
 {
     EACH (mount, &plan->mounts)
-        if (mount->kind == MOUNT_MASK && path_within(path, mount->target))
+        if (mount->kind == kind && path_within(path, mount->target))
             return true;
     return false;
 }
 
 static void mask(Plan *plan, const char *under, const char *path, const char *with)
 {
-    if (path_within(path, under) && !is_covered(plan, path))
+    if (path_within(path, under) && !is_covered(plan, path, MOUNT_MASK))
         PUSH(&plan->mounts,
              (Mount){MOUNT_MASK, path_join(plan->request.run_folder, with), path, false, "masked"});
 }
@@ -50,25 +57,58 @@ static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
     EACH (folder, &folders) {
         const char *path = folder->path->physical;
         if (!folder_check(in, folder, &folders, err)) {
-            if (folder->path != &in->facts->drop || setting_chosen(in->settings, SET_DROP_DIR))
+            if (!folder->optional)
                 return false;
-            vec_push(&plan->warnings, strf("running without a drop folder: %s", err->cause));
+            vec_push(&plan->warnings, strf("running without the %s: %s", folder->purpose, err->cause));
             continue;
         }
-        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path, path, folder->writable, folder->purpose});
+        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path, folder->target ? folder->target : path,
+                                    folder->writable, folder->purpose});
         if (folder_holds_home(in->facts, path))
             mask_what_home_holds(in->facts, path, plan);
     }
     return true;
 }
 
+static void add_repository(const Facts *facts, Plan *plan)
+{
+    const Repository *repository = &facts->repository;
+    if (repository->out_of_reach) {
+        vec_push(&plan->notices,
+                 strf("git is out of reach from this subfolder; SAGENT_WORKSPACE_SCOPE=repo mounts all of %s",
+                      path_shown(repository->root, facts->home)));
+        return;
+    }
+    if (repository->refused_git_folder)
+        vec_push(&plan->warnings,
+                 strf("git is out of reach: .git names %s, which does not point back at this folder\n"
+                      "after moving a worktree, run `git worktree repair`",
+                      path_shown(repository->refused_git_folder, facts->home)));
+    /* git unregisters a worktree whose .git it cannot find, so each gets an empty stand-in. */
+    EACH (dot_git, &repository->other_worktrees)
+        if (!is_covered(plan, *dot_git, MOUNT_FOLDER) && !is_covered(plan, *dot_git, MOUNT_VOLUME))
+            PUSH(&plan->mounts, (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE),
+                                        *dot_git, false, "stand-in for another worktree"});
+}
+
+static void add_volumes(const PlanInput *in, Plan *plan)
+{
+    const VolumeKinds kinds = volume_kinds(plan->request.agent);
+    EACH (kind, &kinds) {
+        const char *name = volume_name(kind, in->settings, plan->workspace);
+        PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, kind->target, true, kind->holds});
+        /* A second view shows the guest the transcripts that the shared folders cover. */
+        if (str_eq(kind->target, plan->request.agent->config_mount) && in->facts->shared_folders.len > 0)
+            PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, SANDBOX_CONFIG_VIEW, true,
+                                        "the same, without the shared folders"});
+    }
+}
+
 bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
 {
     const bool allowed = add_folders(in, plan, err);
-    const VolumeKinds kinds = volume_kinds(plan->request.agent);
-    EACH (kind, &kinds)
-        PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, volume_name(kind, in->settings, plan->workspace),
-                                    kind->target, true, kind->holds});
+    add_volumes(in, plan);
+    add_repository(in->facts, plan);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, "hand-over for this run"});
 

@@ -7,7 +7,7 @@ Plan plan_begin(const PlanInput *in, const Request *request)
         .request = *request,
         .container = strf("%s-%s", request->agent->wrapper, request->run_id),
         .workspace = facts->workspace.physical,
-        .working_folder = facts->workspace.physical,
+        .working_folder = facts->working_folder ? facts->working_folder : facts->workspace.physical,
         /* A TTY would merge stderr into stdout and rewrite line endings. */
         .terminal = facts->stdin_is_terminal && facts->stdout_is_terminal,
     };
@@ -25,7 +25,7 @@ Plan plan_begin(const PlanInput *in, const Request *request)
 
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err)
 {
-    static PlanStep *const steps[] = {plan_security, plan_limits, plan_mounts, plan_environment};
+    static PlanStep *const steps[] = {plan_security, plan_limits, plan_mounts, plan_environment, plan_ports};
     bool allowed = true;
     *plan = plan_begin(in, request);
     EACH_IN_ARRAY (step, steps) {

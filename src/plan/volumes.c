@@ -32,7 +32,8 @@ VolumeKinds volume_kinds(const Agent *agent)
 
 const char *volume_name(const VolumeKind *kind, const Settings *settings, const char *workspace)
 {
-    const char *network = setting_text(settings, SET_NETWORK), *credentials = "copy";
+    const char *network = setting_text(settings, SET_NETWORK),
+               *credentials = setting_text(settings, SET_CREDENTIALS);
     const bool restricted = !str_eq(network, "open") || !str_eq(credentials, "copy");
     const char *set = restricted ? strf("-%s-%s-%s", network, credentials, hash_short(workspace)) : "";
     return strf("%s%s%s", kind->name, set, setting_text(settings, SET_VOLUME_SUFFIX));
@@ -44,8 +45,9 @@ static bool is_set_name(const char *set)
     const StrVec parts = str_split(set, "-");
     return !*set || (parts.len == 3 && *set == '-' &&
                      strings_have(settings_table[SET_NETWORK].choices, parts.items[0]) &&
-                     str_eq(parts.items[1], "copy") && strlen(parts.items[2]) == SHORT_HASH_DIGITS &&
-                     str_only(parts.items[2], HEX_DIGITS) && !str_ends(set, "-"));
+                     strings_have(settings_table[SET_CREDENTIALS].choices, parts.items[1]) &&
+                     strlen(parts.items[2]) == SHORT_HASH_DIGITS && str_only(parts.items[2], HEX_DIGITS) &&
+                     !str_ends(set, "-"));
 }
 
 const VolumeKind *volume_kind_of(const char *name, const char *suffix)

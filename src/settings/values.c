@@ -154,6 +154,18 @@ bool parse_engine(const Setting *setting, const char *text, Value *value, Error 
            reject(text, "is not an engine", "use docker, podman, or the path to either", err);
 }
 
+bool parse_port(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    (void)setting;
+    int64_t on_host = 0, inside = 0;
+    if (!str_to_number(str_before(text, ":"), UINT16_MAX, &on_host) ||
+        !str_to_number(strchr(text, ':') ? strchr(text, ':') + 1 : text, UINT16_MAX, &inside) || !on_host ||
+        !inside)
+        return reject(text, "is not a port", "use PORT or HOSTPORT:PORT, each from 1 to 65535", err);
+    value->text = on_host == inside ? strf("%d", (int)inside) : strf("%d:%d", (int)on_host, (int)inside);
+    return true;
+}
+
 bool parse_variable(const Setting *setting, const char *text, Value *value, Error *err)
 {
     (void)setting;

@@ -86,6 +86,30 @@ bool file_read_at(int folder, const char *name, size_t limit, Buf *content)
     return read_regular(folder, name, O_NOFOLLOW, limit, content);
 }
 
+bool file_read_physical(const char *path, size_t limit, Buf *content)
+{
+    AUTO_FD folder = folder_open_physical(path_parent(path));
+    return file_read_at(folder, path_name(path), limit, content);
+}
+
+int64_t file_modified(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 ? (int64_t)info.st_mtime : 0;
+}
+
+const char *file_stamp(const struct stat *info)
+{
+#ifdef __APPLE__
+    const struct timespec modified = info->st_mtimespec;
+#else
+    const struct timespec modified = info->st_mtim;
+#endif
+    /* The inode too: a Nix store gives every file the same time. */
+    return strf("%llx.%lx.%llx.%llx.%o", (long long)modified.tv_sec, modified.tv_nsec, (long long)info->st_size,
+                (unsigned long long)info->st_ino, (unsigned)info->st_mode & 0777);
+}
+
 const char *file_text(const char *path)
 {
     Buf content = {0};

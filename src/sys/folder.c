@@ -34,6 +34,30 @@ int folder_open_at(int folder, const char *name)
     return openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
+int folder_force_open_at(int folder, const char *name)
+{
+    const int fd = folder_open_at(folder, name);
+    return fd < 0 && errno == EACCES && fchmodat(folder, name, 0700, AT_SYMLINK_NOFOLLOW) == 0
+               ? folder_open_at(folder, name)
+               : fd;
+}
+
+int folder_open_physical(const char *path)
+{
+#ifdef __APPLE__
+    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW_ANY);
+#else
+    /* O_PATH, because a folder on the way may be searchable without being readable. */
+    const StrVec parts = str_split(path, "/");
+    AUTO_FD folder = open("/", O_PATH | O_CLOEXEC);
+    EACH (part, &parts) {
+        AUTO_FD outer = folder;
+        folder = openat(outer, *part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    }
+    return fd_take(&folder);
+#endif
+}
+
 static StrVec list(int folder, size_t most)
 {
     StrVec names = {0};
@@ -72,9 +96,7 @@ bool tree_remove_at(int folder, const char *name)
     if (unlinkat(folder, name, 0) == 0 || errno == ENOENT)
         return true;
     POOL_SCOPE;
-    AUTO_FD inner = folder_open_at(folder, name);
-    if (inner < 0 && errno == EACCES && fchmodat(folder, name, 0700, AT_SYMLINK_NOFOLLOW) == 0)
-        inner = folder_open_at(folder, name);
+    AUTO_FD inner = folder_force_open_at(folder, name);
     if (inner >= 0)
         fchmod(inner, 0700); /* a read-only folder cannot be emptied */
     const StrVec names = folder_list_fd(inner);

@@ -1,0 +1,55 @@
+/* What makes the sandbox feel like the host: sign-in, the agent's set-up, git, gh, ssh, transcripts.
+ * Everything here only reads the host's own files; nothing is ever copied back. */
+#pragma once
+
+#include "sagent/plan.h"
+
+/* One line for `status`: what is shared, or why it was left out. */
+typedef struct {
+    const char *name, *detail;
+    bool shared, secret;
+} HostItem;
+
+/* A file of the agent's set-up, by its path below the configuration folder. */
+typedef struct {
+    const char *name, *source;
+    const char *stamp; /* changes when the file does */
+    bool executable;
+} SetupFile;
+
+typedef struct {
+    Json *handover; /* the guest's part; holds secrets */
+    LIST_OF(HostItem) items;
+    StrVec warnings;
+} HostState;
+
+HostState hoststate_gather(const PlanInput *in, const Plan *plan);
+
+/* The guest says which stamps its volume has. This copies the files that differ into `staging`, an
+ * open folder, and returns the stamps that it should have. */
+Json *setup_stage(const PlanInput *in, const Agent *agent, const Json *known, int staging);
+
+/* These add to the facts. The first may widen the workspace to its repository. */
+void repository_find(const Settings *settings, Facts *facts);
+void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts);
+const char *host_time_zone(void);
+
+/* Removes the links, FIFOs and the like that appeared in a shared folder since `since`. Returns how many. */
+size_t transcripts_tidy(const char *folder, int64_t since);
+
+/* Claude Code's name for a project's folder of transcripts. */
+const char *transcripts_folder_name(const char *project);
+
+/* Notes that an agent may write there, so that links in it are distrusted from now on. */
+void writable_remember(const char *folder);
+
+/* Copied configuration with what cannot work inside, and optionally every secret, taken out. */
+const char *scrub_json(const char *text, bool drop_secrets);
+const char *scrub_toml(const char *text, bool drop_secrets);
+
+/* One entry of `git config --list --null --show-scope --show-origin`. `value` is NULL for a bare key. */
+typedef struct {
+    const char *scope, *origin, *key, *value;
+} GitEntry;
+typedef LIST_OF(GitEntry) GitEntries;
+GitEntries git_entries_parse(const Buf *listing);

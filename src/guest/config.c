@@ -1,0 +1,47 @@
+/* The agent's configuration volume, which other sandboxes use at the same time. */
+#include <sys/stat.h>
+
+#include "guest.h"
+#include "sagent/child.h"
+#include "sagent/file.h"
+#include "sagent/path.h"
+
+const char *config_path(const Json *handover, const char *name)
+{
+    return path_join(json_string(handover, "config_folder", ""), name);
+}
+
+int config_lock(const Json *handover)
+{
+    const int folder = folder_open(config_path(handover, ""));
+    lock_wait(folder);
+    return folder;
+}
+
+static bool holds_files(const char *path)
+{
+    struct stat info = {0};
+    if (lstat(path, &info) != 0 || !S_ISDIR(info.st_mode))
+        return S_ISREG(info.st_mode);
+    const StrVec names = folder_list(path);
+    EACH (name, &names)
+        if (holds_files(path_join(path, *name)))
+            return true;
+    return false;
+}
+
+/* A file that the host has too stays where it is, hidden but whole. Folders stay: some are mount points. */
+bool transcripts_move_out(const Json *handover, Error *err)
+{
+    const StrVec shared = json_strings(handover, "shared");
+    EACH (name, &shared) {
+        const char *covered = path_join(SANDBOX_CONFIG_VIEW, *name);
+        if (!holds_files(covered))
+            continue;
+        Child move = child_of("rsync", "--recursive", "--times", "--omit-dir-times", "--ignore-existing",
+                              "--remove-source-files", strf("%s/", covered), config_path(handover, *name));
+        if (!child_run(&move, err))
+            return false;
+    }
+    return true;
+}

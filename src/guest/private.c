@@ -1,0 +1,45 @@
+/* What lives for this run alone, in memory: git's configuration, gh's token, ssh's keys. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+
+bool private_files_write(const Json *handover, Error *err)
+{
+    const Json *files = json_at(handover, "files"), *file = NULL;
+    cJSON_ArrayForEach (file, files) {
+        const Buf content = buf_of(file->valuestring);
+        if (!file_write(path_join(SANDBOX_PRIVATE, file->string), &content, 0600, err))
+            return false;
+    }
+    return folder_make(SANDBOX_PRIVATE, err);
+}
+
+static const char *terminfo_in(const char *folder, const char *term)
+{
+    return strf("%s/%c/%s", folder, term[0], term);
+}
+
+/* TERM keeps its value, because the agents go by it to use a terminal's extras. */
+static void describe_unknown_terminal(void)
+{
+    const char *term = env_or("TERM", "dumb"), *alias = terminfo_in(SANDBOX_PRIVATE "/terminfo", term);
+    if (strchr(term, '/') || file_exists(terminfo_in("/usr/share/terminfo", term)))
+        return;
+    if (folder_make(path_parent(alias), NULL) &&
+        (symlink("/usr/share/terminfo/x/xterm-256color", alias) == 0 || file_exists(alias)))
+        setenv("TERMINFO_DIRS", SANDBOX_PRIVATE "/terminfo:", 0);
+}
+
+void private_environment(void)
+{
+    setenv("GIT_CONFIG_GLOBAL", SANDBOX_PRIVATE "/git/config", 0);
+    if (file_exists(SANDBOX_PRIVATE "/gh")) /* otherwise a sign-in made inside is used, and kept */
+        setenv("GH_CONFIG_DIR", SANDBOX_PRIVATE "/gh", 0);
+    setenv("BROWSER", "/opt/sagent/bin/xdg-open", 0);
+    describe_unknown_terminal();
+}

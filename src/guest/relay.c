@@ -1,0 +1,15 @@
+/* A published port arrives on the sandbox's outer address, and most dev servers listen on its
+ * loopback alone. A relay joins the two. */
+#include "guest.h"
+
+bool relays_start(const Json *handover, Error *err)
+{
+    const Json *relays = json_at(handover, "relays"), *relay = NULL;
+    cJSON_ArrayForEach (relay, relays)
+        if (!daemon_start(STRINGS("socat", "-t", "3600",
+                                  strf("TCP4-LISTEN:%s,fork,reuseaddr,nodelay,backlog=128", relay->string),
+                                  strf("TCP:localhost:%d,nodelay", relay->valueint)),
+                          err))
+            return false;
+    return true;
+}

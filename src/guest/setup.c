@@ -1,0 +1,89 @@
+/* Keeping the volume's copy of the user's set-up in step with the host's. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/path.h"
+#include "sagent/spool.h"
+
+#define DIGEST_FILE ".sagent/setup-digest"
+#define RECORD_FILE ".sagent/setup.json"
+
+enum { RECORD_FORMAT = 1, STAGING_WAIT_MS = 10 * 60 * 1000 };
+
+static const char *stamp_of(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0 ? file_stamp(&info) : "";
+}
+
+static bool install(const char *staged, const char *path)
+{
+    POOL_SCOPE;
+    Buf content = {0};
+    return file_read(staged, SIZE_MAX, &content, NULL) &&
+           file_write(path, &content, access(staged, X_OK) == 0 ? 0755 : 0600, NULL);
+}
+
+/* `copies` has the stamp of each file as it was installed: one that still has it was not edited inside. */
+static Json *remove_what_the_host_dropped(const Json *handover, const Json *copies, const Json *answer)
+{
+    const JsonIndex wanted = json_index(json_at(answer, "stamps")),
+                    staged = json_index(json_at(answer, "staged"));
+    Json *kept = json_object();
+    const Json *copy = NULL;
+    cJSON_ArrayForEach (copy, copies) {
+        if (!copy->string || !cJSON_IsString(copy) || json_index_find(&staged, copy->string))
+            continue;
+        const char *path = config_path(handover, copy->string);
+        if (json_index_find(&wanted, copy->string))
+            cJSON_AddStringToObject(kept, copy->string, copy->valuestring);
+        else if (str_eq(stamp_of(path), copy->valuestring) && unlink(path) == 0)
+            while (rmdir(path = path_parent(path)) == 0)
+                continue;
+    }
+    return kept;
+}
+
+static bool apply(const Json *handover, const Json *record, Json *answer, Error *err)
+{
+    Json *copies = remove_what_the_host_dropped(handover, json_at(record, "copies"), answer);
+    const Json *staged = cJSON_DetachItemFromObjectCaseSensitive(answer, "staged"), *file = NULL;
+    cJSON_ArrayForEach (file, staged) {
+        const char *path = config_path(handover, file->string);
+        if (!install(path_join(SANDBOX_RUN "/" STAGING_FOLDER, file->valuestring), path))
+            return fail_errno(err, "cannot write %s", path);
+        cJSON_AddStringToObject(copies, file->string, stamp_of(path));
+    }
+    json_set(answer, "copies", copies);
+    json_set_number(answer, "format", RECORD_FORMAT);
+    const Buf text = buf_of(json_print_compact(answer)), digest = buf_of(json_string(answer, "digest", ""));
+    return file_write(config_path(handover, RECORD_FILE), &text, 0600, err) &&
+           file_write(config_path(handover, DIGEST_FILE), &digest, 0600, err);
+}
+
+static bool is_current(const Json *handover)
+{
+    return str_eq(file_text(config_path(handover, DIGEST_FILE)), json_string(handover, "setup_digest", ""));
+}
+
+bool setup_sync(const Json *handover, Error *err)
+{
+    /* Hooks and settings name their scripts as ~/.claude/... */
+    const char *alias = path_join(SANDBOX_HOME, json_string(handover, "config_alias", ""));
+    if (symlink(config_path(handover, ""), alias) != 0 && is_current(handover))
+        return true;
+    AUTO_FD lock = config_lock(handover);
+    if (is_current(handover))
+        return true;
+    const Json *record = json_parse(file_text(config_path(handover, RECORD_FILE))),
+               *stamps = json_at(record, "stamps");
+    const Buf known = buf_of(stamps ? json_print_compact(stamps) : "{}");
+    Buf reply = {0};
+    const bool synced = spool_ask(SANDBOX_SPOOL, VERB_SETUP, &known, STAGING_WAIT_MS, &reply, err) &&
+                        apply(handover, record, json_parse(buf_text(&reply)), err);
+    tree_remove(SANDBOX_RUN "/" STAGING_FOLDER);
+    return synced;
+}

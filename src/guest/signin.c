@@ -1,0 +1,43 @@
+/* Refresh tokens rotate, so of the host's sign-in and the volume's, the newer one wins. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/path.h"
+
+/* In milliseconds: a number as it is, or an RFC 3339 time. An API key has neither, so its file's age counts. */
+static int64_t age_of(const Json *sign_in, const char *stamp, int64_t modified)
+{
+    struct tm time = {0};
+    const char *rest = strptime(json_string(sign_in, stamp, ""), "%Y-%m-%dT%H:%M:%S", &time);
+    if (!rest)
+        return json_number(sign_in, stamp, modified * 1000);
+    const double fraction = *rest == '.' ? strtod(rest, NULL) : 0;
+    struct tm zone = {0};
+    strptime(rest + strspn(rest, "." DIGITS), "%z", &zone);
+    return ((int64_t)timegm(&time) - zone.tm_gmtoff) * 1000 + (int64_t)(fraction * 1000);
+}
+
+bool sign_in_apply(const Json *handover, Error *err)
+{
+    const Json *handed = json_at(handover, "sign_in");
+    if (!handed)
+        return true;
+    AUTO_FD lock = config_lock(handover);
+    const char *path = config_path(handover, json_string(handed, "file", "")),
+               *stamp = json_string(handed, "stamp", "");
+    Json *host = json_at(handed, "content");
+    const Json *own = json_parse(file_text(path)), *entry = NULL;
+    if (json_has_any(own, json_strings(handed, "tokens").items) &&
+        age_of(own, stamp, file_modified(path)) >= age_of(host, stamp, json_number(handed, "modified", 0)))
+        return true;
+    const char *kept = json_string(handed, "kept", "");
+    const Json *made_inside = json_member(own, kept);
+    cJSON_ArrayForEach (entry, made_inside)
+        if (entry->string)
+            json_set(json_child(host, kept), entry->string, json_copy(entry));
+    const Buf content = buf_of(json_print(host));
+    return file_write(path, &content, 0600, err);
+}

@@ -1,0 +1,109 @@
+/* What an agent needs to reach its prompt as it would on the host. */
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+
+enum { KEEP_FOR_DAYS = 36500 };
+
+static void copy_keys(Json *to, const Json *from, const char *const *keys)
+{
+    EACH_STRING (key, keys)
+        if (json_member(from, *key))
+            json_set(to, *key, json_copy(json_member(from, *key)));
+}
+
+/* Values for one object in .claude.json, which the guest merges key by key. */
+static Json *add_merge(Gathering *g, const char *const *at)
+{
+    Json *state = json_child(g->state.handover, "state");
+    Json *merges = json_member(state, "merges");
+    Json *merge = json_append_object(merges ? merges : json_set(state, "merges", json_array()));
+    json_set_strings(merge, "at", at);
+    return json_child(merge, "values");
+}
+
+static void add_servers(Gathering *g, const Json *owner, const char *const *at)
+{
+    Json *values = add_merge(g, at);
+    const Json *servers = setting_on(g->settings, SET_AGENT_CONFIG) ? json_member(owner, "mcpServers") : NULL,
+               *server = NULL;
+    cJSON_ArrayForEach (server, servers) {
+        const char *text = str_replace(json_print_compact(server), strf("%s/", agent_host_folder(g->agent)),
+                                       strf("%s/", g->agent->config_mount));
+        Json *copy = server->string ? json_parse(scrub_json(text, !g->secrets_allowed)) : NULL;
+        if (copy)
+            json_set(values, server->string, copy);
+    }
+}
+
+/* Trust in a folder extends to all below it. */
+static bool is_trusted(const Json *projects, const char *folder)
+{
+    return json_true(json_member(projects, folder), "hasTrustDialogAccepted") ||
+           (!str_eq(folder, "/") && is_trusted(projects, path_parent(folder)));
+}
+
+static void add_project(Gathering *g, const Json *projects, const char *inside, const char *on_host)
+{
+    const Json *project = json_member(projects, on_host);
+    Json *values = add_merge(g, STRINGS("projects", inside));
+    if (is_trusted(projects, on_host) || is_trusted(projects, inside))
+        json_set_bool(values, "hasTrustDialogAccepted", true);
+    copy_keys(values, project,
+              STRINGS("enabledMcpjsonServers", "disabledMcpjsonServers", "disabledMcpServers",
+                      "hasClaudeMdExternalIncludesApproved", "hasClaudeMdExternalIncludesWarningShown"));
+    add_servers(g, project, STRINGS("projects", inside, "mcpServers"));
+}
+
+static void gather_claude(Gathering *g)
+{
+    static const char file[] = ".claude.json";
+    const char *text = trusted_text(
+        path_join(env_or(g->agent->config_variable, NULL) ? agent_host_folder(g->agent) : place_home(), file));
+    const Json *host = text ? json_parse(text) : NULL, *projects = json_member(host, "projects");
+    Json *values = add_merge(g, (const char *const[]){NULL});
+    json_set_string(json_child(g->state.handover, "state"), "file", file);
+    copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
+    /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
+    bool has_key = false;
+    EACH (variable, &g->plan->env)
+        has_key |=
+            strings_have(g->agent->secret_variables, variable->name) && !str_eq(variable->name, "GH_TOKEN");
+    const bool copies_sign_in = g->secrets_allowed && setting_is(g->settings, SET_SIGN_IN, "host");
+    if (g->signed_in || (json_true(host, "hasCompletedOnboarding") && (has_key || copies_sign_in)))
+        json_set_bool(values, "hasCompletedOnboarding", true);
+    if (copies_sign_in)
+        copy_keys(values, host, STRINGS("oauthAccount", "primaryApiKey"));
+    if (g->secrets_allowed) /* these are the ends of keys */
+        copy_keys(values, host, STRINGS("customApiKeyResponses"));
+    add_servers(g, host, STRINGS("mcpServers"));
+    const Repository *repository = &g->facts->repository;
+    const char *on_host = repository->main_root ? repository->main_root : g->plan->working_folder;
+    add_project(g, projects, g->plan->working_folder, on_host);
+    if (!str_eq(on_host, g->plan->working_folder) && !repository->out_of_reach)
+        add_project(g, projects, on_host, on_host);
+
+    /* Managed settings outrank all others, so no edit inside can prune the host's transcripts. */
+    Json *managed = json_object();
+    json_set_bool(managed, "skipDangerousModePermissionPrompt", true);
+    if (!setting_is(g->settings, SET_SESSIONS, "0"))
+        json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
+    hand_over_file(g, "claude-settings.json", json_print(managed));
+}
+
+/* Codex ignores OPENAI_BASE_URL, but reads the same from its system configuration. */
+static void gather_codex(Gathering *g)
+{
+    const char *url = plan_variable(g->plan, "OPENAI_BASE_URL");
+    hand_over_file(g, "codex-config.toml",
+                   strf("check_for_update_on_startup = false\n%s",
+                        url ? strf("openai_base_url = %s\n", json_print(cJSON_CreateString(url))) : ""));
+}
+
+void gather_agent_state(Gathering *g)
+{
+    static Gatherer *const by_agent[AGENT_COUNT] = {
+        [AGENT_CLAUDE] = gather_claude, [AGENT_CODEX] = gather_codex};
+    if (by_agent[g->agent - agents])
+        by_agent[g->agent - agents](g);
+}

@@ -1,0 +1,213 @@
+/* The sandbox's git configuration, made from the host's effective one. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/sandbox.h"
+#include "sagent/url.h"
+
+enum { GIT_TIMEOUT_MS = 3000 /* the repository can include a FIFO */ };
+
+/* Programs, keys and paths that exist only on the host. */
+static const char *const host_only[] = {
+    "credential.*",
+    "gpg.*",
+    "*.gpgsign",
+    "tag.forcesignannotated",
+    "user.signingkey",
+    "log.showsignature",
+    "merge.verifysignatures",
+    "core.editor",
+    "sequence.editor",
+    "core.pager",
+    "pager.*",
+    "interactive.difffilter",
+    "diff.tool",
+    "diff.guitool",
+    "diff.external",
+    "diff.*.command",
+    "diff.*.textconv",
+    "difftool.*",
+    "merge.tool",
+    "merge.guitool",
+    "merge.*.driver",
+    "mergetool.*",
+    "core.askpass",
+    "core.sshcommand",
+    "core.fsmonitor",
+    "core.hookspath",
+    "hook.*",
+    "include.*",
+    "includeif.*",
+    "safe.*",
+    "http.*sslca*",
+    "http.*sslcert*",
+    "http.*sslkey",
+    "http.*sslbackend",
+    "http.*cookiefile",
+    "init.templatedir",
+    "filter.lfs.*",
+    "maintenance.*",
+    "trace2.*",
+    "sendemail.*",
+    NULL,
+};
+
+static const char *const secret_keys[] = {"*.extraheader", "*token*", "*password*", "*secret*", NULL};
+
+/* Keys that name a file, which comes along. */
+static const struct {
+    const char *key, *name;
+    bool has_default;
+} file_keys[] = {{"core.excludesfile", "ignore", true},
+                 {"core.attributesfile", "attributes", true},
+                 {"commit.template", "template", false}};
+
+GitEntries git_entries_parse(const Buf *listing)
+{
+    GitEntries entries = {0};
+    StrVec fields = {0};
+    for (size_t at = 0; at < listing->len; at += strlen(listing->data + at) + 1)
+        vec_push(&fields, listing->data + at);
+    for (size_t i = 0; i + 2 < fields.len; i += 3) {
+        const char *pair = fields.items[i + 2], *newline = strchr(pair, '\n');
+        if (strchr(str_before(pair, "\n"), '.'))
+            PUSH(&entries, (GitEntry){fields.items[i], fields.items[i + 1], str_before(pair, "\n"),
+                                      newline ? newline + 1 : NULL});
+    }
+    return entries;
+}
+
+static bool matches(const char *key, const char *const *patterns)
+{
+    EACH_STRING (pattern, patterns)
+        if (fnmatch(*pattern, key, 0) == 0)
+            return true;
+    return false;
+}
+
+static const char *quoted(const char *text)
+{
+    return strf("\"%s\"", str_replace(str_replace(str_replace(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
+}
+
+static void write_entry(Buf *config, const char *key, const char *value)
+{
+    const char *first = strchr(key, '.'), *last = strrchr(key, '.');
+    const char *subsection =
+        first == last ? "" : strf(" %s", quoted(str_copy(first + 1, (size_t)(last - first - 1))));
+    buf_printf(config, "[%s%s]\n\t%s%s\n", str_before(key, "."), subsection, last + 1,
+               value ? strf(" = %s", quoted(value)) : "");
+}
+
+/* The repository's own configuration is the agent's to write. Apple's git calls its own file "unknown". */
+static bool is_users_own(const GitEntry *entry)
+{
+    return strings_have(STRINGS("system", "global", "unknown"), entry->scope);
+}
+
+static bool rewrites_to_ssh(const char *key)
+{
+    return str_starts(key, "url.") && !str_starts(key, "url.http") &&
+           (strchr(key, '@') || str_starts(key, "url.ssh:"));
+}
+
+static bool comes_along(const Gathering *g, const GitEntry *entry)
+{
+    EACH_IN_ARRAY (file, file_keys)
+        if (str_eq(entry->key, file->key))
+            return false;
+    if (!is_users_own(entry) || matches(entry->key, host_only) ||
+        (!g->git_over_ssh && rewrites_to_ssh(entry->key)))
+        return false;
+    return g->secrets_allowed ||
+           (!matches(entry->key, secret_keys) && str_eq(url_without_password(entry->key), entry->key));
+}
+
+static void add_files(Gathering *g, const GitEntries *entries, Buf *config)
+{
+    EACH_IN_ARRAY (file, file_keys) {
+        const char *path =
+            file->has_default ? strf("%s/git/%s", place_xdg("XDG_CONFIG_HOME", ".config"), file->name) : "";
+        EACH (entry, entries) {
+            const char *origin = str_eq(entry->key, file->key) ? str_after(entry->origin, "file:") : NULL;
+            if (origin && entry->value && is_users_own(entry) && !was_writable(path_resolve(origin).physical))
+                path = path_expand_home(entry->value, place_home());
+        }
+        const char *text = path[0] == '/' ? trusted_text(path) : NULL;
+        if (text) {
+            hand_over_file(g, path_join("git", file->name), text);
+            write_entry(config, file->key, strf(SANDBOX_PRIVATE "/git/%s", file->name));
+        }
+    }
+}
+
+/* gh serves the tokens; and with no key inside, ssh remotes go over HTTPS. */
+static void add_hosts(const Gathering *g, const GitEntries *entries, Buf *config)
+{
+    StrVec hosts = {0};
+    vec_push(&hosts, "github.com");
+    EACH (host, &g->gh_hosts)
+        vec_push_once(&hosts, host->name);
+    EACH (host, &hosts)
+        write_entry(config, strf("credential.https://%s.helper", *host), "!gh auth git-credential");
+    if (g->git_over_ssh)
+        return;
+    EACH (entry, entries) {
+        const char *url =
+            entry->value && matches(entry->key, STRINGS("remote.*url", "submodule.*.url")) ? entry->value : "";
+        const char *rest = str_after(str_starts(url, "ssh://") ? url + strlen("ssh://") : url, "git@");
+        if (rest && str_only(str_before(rest, ":/"), LETTERS DIGITS ".-"))
+            vec_push_once(&hosts, str_before(rest, ":/"));
+    }
+    EACH (host, &hosts) {
+        write_entry(config, strf("url.https://%s/.insteadOf", *host), strf("git@%s:", *host));
+        write_entry(config, strf("url.https://%s/.insteadOf", *host), strf("ssh://git@%s/", *host));
+    }
+}
+
+static const char *add_identity(const GitEntries *entries, const char *key, Buf *config)
+{
+    const char *value = NULL;
+    EACH (entry, entries)
+        if (str_eq(entry->key, key))
+            value = entry->value;
+    if (value)
+        write_entry(config, key, value);
+    return value;
+}
+
+/* Listing the configuration starts no program, whatever the repository says. */
+static GitEntries list_config(const char *folder)
+{
+    Child git = child_of("git", "--no-pager", "config", "--list", "--null", "--show-scope", "--show-origin");
+    vec_push(&git.env, strf("HOME=%s", place_home()));
+    git.folder = folder;
+    git.timeout_ms = GIT_TIMEOUT_MS;
+    if (child_run(&git, NULL))
+        return git_entries_parse(&git.out);
+    return str_eq(folder, "/") ? (GitEntries){0} : list_config("/"); /* a broken repository */
+}
+
+void gather_git(Gathering *g)
+{
+    const GitEntries entries = list_config(g->plan->working_folder);
+    Buf config = {0};
+    EACH (entry, &entries)
+        if (comes_along(g, entry))
+            write_entry(&config, entry->key,
+                        entry->value && !g->secrets_allowed ? url_without_password(entry->value)
+                                                            : entry->value);
+    const char *name = add_identity(&entries, "user.name", &config),
+               *email = add_identity(&entries, "user.email", &config);
+    add_files(g, &entries, &config);
+    add_hosts(g, &entries, &config);
+    write_entry(&config, "safe.directory", "*"); /* a VM's shared folders can show another owner */
+    hand_over_file(g, "git/config", config.data);
+    if (name && email)
+        note_shared(g, "git identity", strf("%s <%s>", name, email), false);
+    else
+        note_left_out(g, "git identity", "git has no user.name and user.email here");
+}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "sagent/hoststate.h"
+
+/* A host that gh is signed in to. */
+typedef struct {
+    const char *name, *user, *token, *protocol;
+} GhHost;
+
+typedef struct {
+    const Settings *settings;
+    const Facts *facts;
+    const Plan *plan;
+    const Agent *agent;
+    bool secrets_allowed;
+    HostState state;
+
+    LIST_OF(GhHost) gh_hosts;
+    bool git_over_ssh;
+    bool signed_in;
+} Gathering;
+
+typedef void Gatherer(Gathering *g);
+Gatherer gather_sign_in, gather_setup, gather_agent_state, gather_gh, gather_git, gather_ssh;
+
+void note_shared(Gathering *g, const char *name, const char *detail, bool secret);
+void note_left_out(Gathering *g, const char *name, const char *why);
+
+/* A file that the guest writes, for this run alone, below SANDBOX_PRIVATE. */
+void hand_over_file(Gathering *g, const char *name, const char *content);
+
+/* The agent's configuration folder on the host. */
+const char *agent_host_folder(const Agent *agent);
+
+/* The physical path, or NULL when the way there goes through a link that an agent could have planted. */
+const char *trusted_path(const char *path);
+bool was_writable(const char *physical);
+
+/* The text of a file by a trusted path, or NULL. */
+const char *trusted_text(const char *path);
+
+#define NO_CREDENTIALS "SAGENT_CREDENTIALS keeps it out"

@@ -1,0 +1,53 @@
+/* The agent's sign-in. The guest decides whether it is newer than the volume's. */
+#include "internal.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+
+enum { KEYCHAIN_TIMEOUT_MS = 60000 /* macOS may ask the user first */ };
+
+static const char *from_keychain(const Agent *agent)
+{
+    const char *folder = env_or(agent->config_variable, NULL);
+    const char *service = folder ? strf("%s-%.8s", agent->sign_in.keychain_service, hash_short(folder))
+                                 : agent->sign_in.keychain_service;
+    Child security = child_of("security", "find-generic-password", "-s", service, "-w");
+    security.timeout_ms = KEYCHAIN_TIMEOUT_MS;
+    return child_run(&security, NULL) ? buf_text(&security.out) : NULL;
+}
+
+static Json *parse_sign_in(const Agent *agent, const char *text)
+{
+    Json *json = text ? json_parse(text) : NULL;
+    return json_has_any(json, agent->sign_in.tokens) ? json : NULL;
+}
+
+void gather_sign_in(Gathering *g)
+{
+    const SignIn *sign_in = &g->agent->sign_in;
+    if (!g->secrets_allowed || !setting_is(g->settings, SET_SIGN_IN, "host")) {
+        note_left_out(g, "sign-in",
+                      g->secrets_allowed ? "SAGENT_SIGN_IN=sandbox keeps a separate one" : NO_CREDENTIALS);
+        return;
+    }
+    const char *path = path_join(agent_host_folder(g->agent), sign_in->file), *source = "the keychain";
+    Json *content = sign_in->keychain_service && program_find("security")
+                        ? parse_sign_in(g->agent, from_keychain(g->agent))
+                        : NULL;
+    if (!content) {
+        source = path_shown(path, g->facts->home);
+        content = parse_sign_in(g->agent, trusted_text(path));
+    }
+    if (!content) {
+        note_left_out(g, "sign-in", strf(file_exists(path) ? "%s holds none" : "there is no %s", source));
+        return;
+    }
+    Json *handed = json_child(g->state.handover, "sign_in");
+    json_set_string(handed, "file", sign_in->file);
+    json_set_string(handed, "stamp", sign_in->stamp);
+    json_set_strings(handed, "tokens", sign_in->tokens);
+    json_set_string(handed, "kept", sign_in->kept);
+    json_set_number(handed, "modified", file_modified(path));
+    json_set(handed, "content", content);
+    g->signed_in = true;
+    note_shared(g, "sign-in", source, true);
+}

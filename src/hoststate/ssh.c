@@ -1,0 +1,50 @@
+/* The files of ~/.ssh, when git goes over ssh. */
+#include <string.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/text.h"
+
+enum { DEEPEST = 4 };
+
+/* Apple's ssh has options that Debian's would stop at. */
+static const char *portable(const char *config, const char *folder)
+{
+    Buf kept = {0};
+    const StrVec lines = str_split(str_replace(config, strf("%s/", folder), "~/.ssh/"), "\n");
+    EACH (line, &lines) {
+        const char *option = str_lower(str_before(str_trim(*line), " \t="));
+        buf_printf(&kept, "%s%s\n",
+                   strings_have(STRINGS("usekeychain", "applemultipath", "identityagent"), option) ? "# " : "",
+                   *line);
+    }
+    return buf_text(&kept);
+}
+
+static size_t add_folder(Gathering *g, const char *root, const char *below, int depth)
+{
+    size_t count = 0;
+    const StrVec names = folder_list(path_join(root, below));
+    EACH (entry, &names) {
+        const char *name = path_join(below, *entry), *path = path_join(root, name);
+        const char *text = trusted_text(path);
+        if (text)
+            hand_over_file(g, path_join("ssh", name),
+                           strstr(text, "PRIVATE KEY") ? text : portable(text, root));
+        count += text ? 1 : depth < DEEPEST && trusted_path(path) ? add_folder(g, root, name, depth + 1) : 0;
+    }
+    return count;
+}
+
+void gather_ssh(Gathering *g)
+{
+    const size_t count = g->git_over_ssh ? add_folder(g, path_join(place_home(), ".ssh"), "", 0) : 0;
+    if (count > 0)
+        note_shared(g, "ssh keys", strf("%s from ~/.ssh", text_count(count, "file")), true);
+    else
+        note_left_out(g, "ssh keys",
+                      !g->secrets_allowed ? NO_CREDENTIALS
+                      : g->git_over_ssh   ? "~/.ssh is empty"
+                                          : "git uses https; see SAGENT_GIT_PROTOCOL");
+}

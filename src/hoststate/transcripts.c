@@ -1,0 +1,102 @@
+/* The host folders in which the agents keep their conversations. */
+#include <fcntl.h>
+#include <string.h>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+enum { LONGEST_NAME = 200 };
+
+static const char *base36(uint32_t number)
+{
+    return strf("%s%c", number >= 36 ? base36(number / 36) : "", (DIGITS LETTERS)[number % 36]);
+}
+
+/* Claude Code works on UTF-16 units, and adds a Java-style hash to a name that it cuts short. */
+const char *transcripts_folder_name(const char *project)
+{
+    Buf name = {0};
+    uint32_t hash = 0;
+    while (*project) {
+        uint32_t character = 0;
+        const size_t len = utf8_decode(project, &character);
+        character = len ? character : 0xfffd;
+        if (character > 0xffff) {
+            hash = hash * 31 + 0xd800 + ((character - 0x10000) >> 10);
+            character = 0xdc00 + (character & 0x3ff);
+            buf_putc(&name, '-');
+        }
+        hash = hash * 31 + character;
+        buf_add(&name, len == 1 && strchr(LETTERS DIGITS, *project) ? project : "-", 1);
+        project += len ? len : 1;
+    }
+    if (name.len <= LONGEST_NAME)
+        return buf_text(&name);
+    return strf("%.*s-%s", LONGEST_NAME, name.data, base36(hash >> 31 ? 0 - hash : hash));
+}
+
+static void share(Facts *facts, const Agent *agent, const char *on_host, const char *inside,
+                  const char *purpose)
+{
+    const char *path = path_join(agent_host_folder(agent), on_host);
+    SharedFolder shared = {path_resolve(path), path_join(agent->config_mount, inside), purpose,
+                           .planted = !trusted_path(path)};
+    shared.path.is_folder |= !shared.path.exists; /* it is created at the launch */
+    PUSH(&facts->shared_folders, shared);
+}
+
+static void share_project(Facts *facts, const Agent *agent)
+{
+    const Repository *repository = &facts->repository;
+    const char *here = path_join(agent->transcripts, transcripts_folder_name(facts->working_folder));
+    share(facts, agent, here, here, "transcripts");
+    if (!repository->main_root || str_eq(repository->main_root, facts->working_folder))
+        return;
+    /* Memory is kept under the repository's name, which the agent knows only if it can see git. */
+    const char *root = path_join(agent->transcripts, transcripts_folder_name(repository->main_root));
+    share(facts, agent, path_join(root, "memory"), path_join(repository->out_of_reach ? here : root, "memory"),
+          "memory");
+}
+
+void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts)
+{
+    if (setting_is(settings, SET_SESSIONS, "0"))
+        return;
+    if (agent->transcripts_by_project)
+        share_project(facts, agent);
+    else
+        share(facts, agent, agent->transcripts, agent->transcripts, "transcripts");
+    if (agent->file_history && setting_is(settings, SET_SESSIONS, "all"))
+        share(facts, agent, agent->file_history, agent->file_history, "file history");
+}
+
+static size_t tidy(int folder, int64_t since)
+{
+    POOL_SCOPE;
+    size_t removed = 0;
+    fchmod(folder, 0700); /* the agent could otherwise lock its links in */
+    const StrVec names = folder_list_fd(folder);
+    EACH (name, &names) {
+        struct stat info;
+        if (fstatat(folder, *name, &info, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(info.st_mode))
+            continue;
+        if (S_ISDIR(info.st_mode)) {
+            AUTO_FD inner = folder_force_open_at(folder, *name);
+            removed += inner >= 0 ? tidy(inner, since) : 0;
+        } else if (info.st_ctime >= since) { /* older links are the user's own */
+            removed += unlinkat(folder, *name, 0) == 0;
+        }
+    }
+    return removed;
+}
+
+size_t transcripts_tidy(const char *folder, int64_t since)
+{
+    AUTO_FD parent = folder_open_physical(path_parent(folder));
+    AUTO_FD top = folder_force_open_at(parent, path_name(folder));
+    return top >= 0 ? tidy(top, since) : 0;
+}

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# The terminal and published ports.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+
+free_port() { python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'; }
+
+@test "an unknown TERM, true colour and the time zone work" {
+    for term in xterm-ghostty xterm-kitty; do
+        inside TERM=$term COLORTERM=truecolor TZ=Asia/Kolkata <<<'echo "$TERM $COLORTERM $(tput colors) $(date +%z)"'
+        assert_equal "$output" "$term truecolor 256 +0530"
+    done
+}
+
+@test "a resize and Ctrl+P arrive at once" {
+    terminal_start sclaude shell -c 'stty raw -echo; echo waiting; head -c 1 | od -An -tx1; head -c 1; stty size'
+    terminal_wait waiting
+    terminal_keys C-p
+    terminal_wait ' 10' 3
+    terminal resize-window -x 77 -y 33
+    sleep 1
+    terminal_keys ' '
+    terminal_wait '33 77'
+}
+
+@test "Ctrl+Z does not strand Claude, and the terminal is restored after a kill" {
+    jq -n --arg here "$WORKSPACE" '{hasCompletedOnboarding: true, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    # shellcheck disable=SC2016 # for the inner shell
+    terminal_start bash -c 'before=$(stty -g); "$@"; [ "$before" = "$(stty -g)" ] && echo "same mode"' - \
+        sclaude --network none --env CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+    terminal_wait 'bypass permissions on'
+    terminal_keys C-z
+    sleep 1
+    terminal_keys -l 'still here'
+    terminal_wait '(❯|>).*still here' 10
+    engine kill "$(containers_under "$WORKSPACE")"
+    terminal_wait 'same mode'
+    assert_equal "$(terminal display -p '#{cursor_flag} #{alternate_on} #{mouse_any_flag}')" "1 0 0"
+}
+
+@test "a server on the sandbox's loopback is reached on the host's, and a busy port is refused" {
+    local port
+    port=$(free_port)
+    echo served >index.html
+    start_sandbox sclaude --publish "$port:3000"
+    inside <<<'setsid -f python3 -m http.server --bind ::1 3000 >/dev/null 2>&1; setsid -f python3 -m http.server --bind 127.0.0.1 3000 >/dev/null 2>&1'
+    wait_for 20 curl -fsS --noproxy '*' -o got "http://127.0.0.1:$port/"
+    assert_equal "$(<got)" served
+    assert_matches "$(engine port "$(containers_under "$WORKSPACE")")" "> 127.0.0.1:$port\$"
+    launch scodex --publish "$port" shell -c true
+    assert_refused "port $port is in use"
+}
+
+@test "a base URL or proxy on the host's loopback gets a warning" {
+    inside ANTHROPIC_BASE_URL=http://localhost:4000 CLAUDE_CODE_USE_BEDROCK=1 NO_PROXY=localhost <<<'echo "$CLAUDE_CODE_USE_BEDROCK $NO_PROXY"'
+    assert_equal "$output" "1 localhost"
+    assert_matches "$stderr" 'ANTHROPIC_BASE_URL names .*loopback'
+    refute_contains "$stderr" NO_PROXY
+}

@@ -7,6 +7,15 @@
 
 typedef cJSON Json;
 
+/* Loops with `it` at each member of an object or array, of which NULL has none. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `it` is a name being declared
+#define EACH_JSON(it, json) for (const Json *it = json_first(json); it; it = it->next)
+
+static inline const Json *json_first(const Json *json)
+{
+    return json ? json->child : NULL;
+}
+
 /* NULL unless the whole text is one JSON value. */
 Json *json_parse(const char *text);
 const char *json_print(const Json *json);

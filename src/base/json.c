@@ -80,8 +80,8 @@ bool json_true(const Json *json, const char *path)
 StrVec json_strings(const Json *json, const char *path)
 {
     StrVec strings = {0};
-    const Json *array = json_at(json, path), *item = NULL;
-    cJSON_ArrayForEach (item, array)
+    const Json *array = json_at(json, path);
+    EACH_JSON (item, array)
         if (cJSON_IsString(item))
             vec_push(&strings, item->valuestring);
     return strings;
@@ -103,8 +103,7 @@ static int compare_keys(const void *a, const void *b)
 JsonIndex json_index(const Json *object)
 {
     JsonIndex index = {0};
-    const Json *member = NULL;
-    cJSON_ArrayForEach (member, object)
+    EACH_JSON (member, object)
         if (member->string)
             PUSH(&index, member);
     if (index.items)

@@ -14,7 +14,6 @@ static void describe_engine(Launch *launch, Json *json, Table *table)
 {
     Error err = {0};
     Json *versions = NULL;
-    const Json *version = NULL;
     json_set_string(json, "engine", launch->engine.title);
     table_row(table, "engine", launch->engine.title);
     if (launch_find_image(launch, &err)) {
@@ -27,7 +26,7 @@ static void describe_engine(Launch *launch, Json *json, Table *table)
     }
     if (launch->image.present && !image_versions(&launch->engine, &launch->image, &versions, &err))
         report_problem("the agents' versions are unknown", &err);
-    cJSON_ArrayForEach (version, json_set(json, "versions", versions ? versions : json_object()))
+    EACH_JSON (version, json_set(json, "versions", versions ? versions : json_object()))
         table_row(table, version->string, version->valuestring);
     plan_limits_alone(launch);
     json_set(json, "limits", limits_json(&launch->plan));

@@ -39,8 +39,8 @@ static const char *read_docker(const Json *info, Engine *engine)
     engine->shares_kernel = !os_is_macos() && !endpoint_is_remote(engine->endpoint) &&
                             !strstr(json_string(info, "OperatingSystem", ""), "Docker Desktop") &&
                             !engine_shares(engine).restricted;
-    const Json *runtimes = json_at(info, "Runtimes"), *runtime = NULL;
-    cJSON_ArrayForEach (runtime, runtimes)
+    const Json *runtimes = json_at(info, "Runtimes");
+    EACH_JSON (runtime, runtimes)
         if (runtime->string && !engine->is_podman)
             vec_push(&engine->runtimes, runtime->string);
     return json_string(info, "ServerVersion", "");

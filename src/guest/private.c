@@ -10,8 +10,8 @@
 
 bool private_files_write(const Json *handover, Error *err)
 {
-    const Json *files = json_at(handover, "files"), *file = NULL;
-    cJSON_ArrayForEach (file, files) {
+    const Json *files = json_at(handover, "files");
+    EACH_JSON (file, files) {
         const Buf content = buf_of(file->valuestring);
         if (!file_write(path_join(SANDBOX_PRIVATE, file->string), &content, 0600, err))
             return false;

@@ -4,8 +4,8 @@
 
 bool relays_start(const Json *handover, Error *err)
 {
-    const Json *relays = json_at(handover, "relays"), *relay = NULL;
-    cJSON_ArrayForEach (relay, relays)
+    const Json *relays = json_at(handover, "relays");
+    EACH_JSON (relay, relays)
         if (!daemon_start(STRINGS("socat", "-t", "3600",
                                   strf("TCP4-LISTEN:%s,fork,reuseaddr,nodelay,backlog=128", relay->string),
                                   strf("TCP:localhost:%d,nodelay", relay->valueint)),

@@ -33,8 +33,7 @@ static Json *remove_what_the_host_dropped(const Json *handover, const Json *copi
     const JsonIndex wanted = json_index(json_at(answer, "stamps")),
                     staged = json_index(json_at(answer, "staged"));
     Json *kept = json_object();
-    const Json *copy = NULL;
-    cJSON_ArrayForEach (copy, copies) {
+    EACH_JSON (copy, copies) {
         if (!copy->string || !cJSON_IsString(copy) || json_index_find(&staged, copy->string))
             continue;
         const char *path = config_path(handover, copy->string);
@@ -50,8 +49,8 @@ static Json *remove_what_the_host_dropped(const Json *handover, const Json *copi
 static bool apply(const Json *handover, const Json *record, Json *answer, Error *err)
 {
     Json *copies = remove_what_the_host_dropped(handover, json_at(record, "copies"), answer);
-    const Json *staged = cJSON_DetachItemFromObjectCaseSensitive(answer, "staged"), *file = NULL;
-    cJSON_ArrayForEach (file, staged) {
+    const Json *staged = cJSON_DetachItemFromObjectCaseSensitive(answer, "staged");
+    EACH_JSON (file, staged) {
         const char *path = config_path(handover, file->string);
         if (!install(path_join(SANDBOX_RUN "/" STAGING_FOLDER, file->valuestring), path))
             return fail_errno(err, "cannot write %s", path);

@@ -29,13 +29,13 @@ bool sign_in_apply(const Json *handover, Error *err)
     const char *path = config_path(handover, json_string(handed, "file", "")),
                *stamp = json_string(handed, "stamp", "");
     Json *host = json_at(handed, "content");
-    const Json *own = json_parse(file_text(path)), *entry = NULL;
+    const Json *own = json_parse(file_text(path));
     if (json_has_any(own, json_strings(handed, "tokens").items) &&
         age_of(own, stamp, file_modified(path)) >= age_of(host, stamp, json_number(handed, "modified", 0)))
         return true;
     const char *kept = json_string(handed, "kept", "");
     const Json *made_inside = json_member(own, kept);
-    cJSON_ArrayForEach (entry, made_inside)
+    EACH_JSON (entry, made_inside)
         if (entry->string)
             json_set(json_child(host, kept), entry->string, json_copy(entry));
     const Buf content = buf_of(json_print(host));

@@ -58,9 +58,9 @@ bool ssh_prepare(const Json *handover, Error *err)
 {
     remove_wrappers_keys();
     /* Links left by earlier runs lead nowhere, but a sandbox that is still running needs its own. */
-    const StrVec present = json_true(handover, "alone") ? folder_list(SSH_FOLDER) : (StrVec){0};
+    const StrVec present = folder_list(SSH_FOLDER);
     EACH (name, &present)
-        if (is_our_link(*name))
+        if (json_true(handover, "alone") && is_our_link(*name))
             unlink(path_join(SSH_FOLDER, *name));
     const StrVec names = folder_list(HOST_FILES);
     return names.len == 0 || (folder_make(SSH_FOLDER, err) && link_host_files(&names, err));

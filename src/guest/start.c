@@ -37,8 +37,8 @@ static bool check_workspace(const Json *handover, Error *err)
 
 static bool check_inodes(const Json *handover, Error *err)
 {
-    const Json *pins = json_at(handover, "inodes"), *pin = NULL;
-    cJSON_ArrayForEach (pin, pins) {
+    const Json *pins = json_at(handover, "inodes");
+    EACH_JSON (pin, pins) {
         struct stat info;
         if (stat(pin->string, &info) == 0 &&
             !str_eq(strf("%llu", (unsigned long long)info.st_ino), pin->valuestring))

@@ -23,17 +23,17 @@ static void merge(Json *state, const Json *instruction)
 {
     const StrVec at = json_strings(instruction, "at");
     const char *scope = strf("/%s", strings_join(at.items, "/"));
-    const Json *values = json_at(instruction, "values"), *item = NULL;
+    const Json *values = json_at(instruction, "values");
     const Json *before = json_member(json_member(state, APPLIED_KEY), scope);
     if (!before && !values->child)
         return;
     Json *target = descend(state, &at), *applied = json_object();
-    cJSON_ArrayForEach (item, values) {
+    EACH_JSON (item, values) {
         if (!str_eq(cJSON_GetStringValue(json_member(before, item->string)), fingerprint(item)))
             json_set(target, item->string, json_copy(item));
         json_set_string(applied, item->string, fingerprint(item));
     }
-    cJSON_ArrayForEach (item, before)
+    EACH_JSON (item, before)
         if (item->string && !json_member(values, item->string) &&
             str_eq(fingerprint(json_member(target, item->string)), item->valuestring))
             cJSON_DeleteItemFromObjectCaseSensitive(target, item->string);
@@ -42,7 +42,7 @@ static void merge(Json *state, const Json *instruction)
 
 bool state_merge(const Json *handover, Error *err)
 {
-    const Json *merges = json_at(handover, "state.merges"), *instruction = NULL;
+    const Json *merges = json_at(handover, "state.merges");
     if (!merges)
         return true;
     AUTO_FD lock = config_lock(handover);
@@ -51,7 +51,7 @@ bool state_merge(const Json *handover, Error *err)
     if (!cJSON_IsObject(state))
         return fail(err, "%s is not valid JSON\nthe agent will offer to repair it", path);
     const char *before = json_print(state);
-    cJSON_ArrayForEach (instruction, merges)
+    EACH_JSON (instruction, merges)
         merge(state, instruction);
     const Buf after = buf_of(json_print(state));
     return str_eq(before, after.data) || file_write(path, &after, 0600, err);

@@ -25,9 +25,8 @@ static Json *add_merge(Gathering *g, const char *const *at)
 static void add_servers(Gathering *g, const Json *owner, const char *const *at)
 {
     Json *values = add_merge(g, at);
-    const Json *servers = setting_on(g->settings, SET_AGENT_CONFIG) ? json_member(owner, "mcpServers") : NULL,
-               *server = NULL;
-    cJSON_ArrayForEach (server, servers) {
+    const Json *servers = setting_on(g->settings, SET_AGENT_CONFIG) ? json_member(owner, "mcpServers") : NULL;
+    EACH_JSON (server, servers) {
         const char *text = str_replace(json_print_compact(server), strf("%s/", agent_host_folder(g->agent)),
                                        strf("%s/", g->agent->config_mount));
         Json *copy = server->string ? json_parse(scrub_json(text, !g->secrets_allowed)) : NULL;

@@ -186,9 +186,9 @@ static GitEntries list_config(const char *folder)
     vec_push(&git.env, strf("HOME=%s", place_home()));
     git.folder = folder;
     git.timeout_ms = GIT_TIMEOUT_MS;
-    if (child_run(&git, NULL))
-        return git_entries_parse(&git.out);
-    return str_eq(folder, "/") ? (GitEntries){0} : list_config("/"); /* a broken repository */
+    if (!child_run(&git, NULL) && !str_eq(folder, "/")) /* a broken repository */
+        return list_config("/");
+    return git_entries_parse(&git.out);
 }
 
 void gather_git(Gathering *g)

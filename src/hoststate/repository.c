@@ -70,7 +70,8 @@ static void find_git_folder(Repository *repository)
         if (!common && is_submodule_of(git_folder, root))
             common = git_folder;
         repository->refused_git_folder = common ? NULL : git_folder;
-        repository->git_folder = common ? path_resolve(common) : (ResolvedPath){0};
+        if (common)
+            repository->git_folder = path_resolve(common);
     }
     if (common)
         find_other_worktrees(repository, common);

@@ -107,7 +107,7 @@ static Buf adapted(const SetupFile *file, Buf content, const Agent *agent, bool 
         str_eq(file->name, "settings.json") ||
         (drop_secrets && strings_have(STRINGS(".mcp.json", "plugin.json", "known_marketplaces.json"), name));
     if (!is_text(&content))
-        return is_toml || is_json ? (Buf){0} : content; /* it cannot be checked */
+        return is_toml || is_json ? buf_of("") : content; /* it cannot be checked */
     const char *text = buf_text(&content);
     text = is_toml ? scrub_toml(text, drop_secrets) : is_json ? scrub_json(text, drop_secrets) : text;
     EACH_STRING (spelling, STRINGS(folder, path_resolve(folder).physical))

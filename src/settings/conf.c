@@ -80,20 +80,31 @@ static bool read_value(ConfLine *line, const char *text, const char *value)
 
 static bool read_project(const char *path, Section *section, Error *err)
 {
-    if ((*path == '"' || *path == '\'') && !read_quoted(path, &path))
-        return fail(err, "the quote in the section's name is not closed\nwrite [project PATH]");
+    const char *rest = *path == '"' || *path == '\'' ? read_quoted(path, &path) : "";
+    if (!rest || *rest)
+        return fail(err, "the quotes are not around the whole path\nwrite [project PATH] or [project 'PATH']");
     section->project = path_tidy(path_expand_home(path, place_home()));
     return section->project[0] == '/' ||
            fail(err, "the project \"%s\" is not an absolute path\nwrite [project /path] or [project ~/path]",
                 text_excerpt(path));
 }
 
-static bool read_section(const char *text, Section *section, Error *err)
+/* The first bracket after any quoted path that ends the line: a path or a comment may hold others. */
+static const char *closing_bracket(const char *text)
 {
-    /* The first bracket that ends the line: a path or a comment may hold others. */
-    const char *close = strchr(text, ']');
+    const char *path = text + 1 + strspn(text + 1, BLANKS), *unquoted = NULL;
+    path += strspn(path, LETTERS);
+    path += strspn(path, BLANKS);
+    const char *rest = *path == '"' || *path == '\'' ? read_quoted(path, &unquoted) : NULL;
+    const char *close = strchr(rest ? rest : text, ']');
     while (close && !only_comment(close + 1))
         close = strchr(close + 1, ']');
+    return close;
+}
+
+static bool read_section(const char *text, Section *section, Error *err)
+{
+    const char *close = closing_bracket(text);
     if (strpbrk(text, "&|=") && (!close || !strstr(str_lower(text), "project")) && strchr(text, '$'))
         return fail(err, "%s", not_shell);
     if (!close)
@@ -136,6 +147,28 @@ static const char *classify(Reader *reader, ConfLine *line, size_t len)
     return "";
 }
 
+/* Text copied from a web page has no-break spaces. Around the key and the value, each byte of one
+ * becomes a blank, so that positions in the line hold; inside a value they may be part of a name. */
+static const char *with_plain_blanks(char *text)
+{
+    static const char no_break[] = "\xc2\xa0";
+    bool separated = false;
+    for (char *c = text; *c && *c != '['; c++) {
+        if (str_starts(c, no_break))
+            memset(c, ' ', strlen(no_break));
+        if (separated && !strchr(BLANKS, *c))
+            break;
+        separated |= *c == '=' || *c == ':';
+    }
+    for (char *c = text + strlen(text); c > text; c--) {
+        if (str_starts(c - 1, no_break))
+            memset(c - 1, ' ', strlen(no_break));
+        else if (!strchr(BLANKS "\xa0", c[-1]))
+            break;
+    }
+    return text;
+}
+
 static char *next_line(char *buffer, int size, void *context)
 {
     Reader *reader = context;
@@ -147,7 +180,7 @@ static char *next_line(char *buffer, int size, void *context)
     reader->next = stop + (stop == reader->end ? 0 : str_starts(stop, "\r\n") ? 2 : 1);
     ConfLine line = {0};
     buf_add(&line.raw, begin, (size_t)(reader->next - begin));
-    reader->text = str_copy(begin, (size_t)(stop - begin));
+    reader->text = with_plain_blanks(str_copy(begin, (size_t)(stop - begin)));
     reader->start = classify(reader, &line, (size_t)(stop - begin));
     line.section = reader->section;
     PUSH(&reader->conf.lines, line);
@@ -207,7 +240,7 @@ bool conf_read(const char *path, Conf *conf, Error *err)
 
 const char *conf_quote(const char *value)
 {
-    if (!strpbrk(value, "#;'\"`$") && !str_ends(value, "\\"))
+    if (!strpbrk(value, "#;'\"`$") && !str_ends(value, "\\") && str_eq(value, str_trim(value)))
         return value;
     if (!strchr(value, '\''))
         return strf("'%s'", value);

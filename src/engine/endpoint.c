@@ -21,15 +21,29 @@ const char *docker_endpoint(void)
     return json_string(json_parse(file_text(meta)), "Endpoints.docker.Host", usual);
 }
 
+const char *podman_endpoint(void)
+{
+    const char *file = path_join(place_xdg("XDG_CONFIG_HOME", ".config"), "containers/podman-connections.json");
+    const Json *saved = json_at(json_parse(file_text(file)), "Connection");
+    const char *name = env_or("CONTAINER_CONNECTION", NULL);
+    if (!name && env_or("CONTAINER_HOST", NULL))
+        return env_or("CONTAINER_HOST", "");
+    const Json *connection =
+        json_member(json_at(saved, "Connections"), name ? name : json_string(saved, "Default", ""));
+    return json_string(connection, "URI", env_or("CONTAINER_HOST", ""));
+}
+
 bool endpoint_is_remote(const char *endpoint)
 {
-    const char *authority = strstr(endpoint, "://");
-    if (!authority || str_starts(endpoint, "unix:") || str_starts(endpoint, "fd:"))
+    if (str_starts(endpoint, "unix:") || str_starts(endpoint, "fd:"))
         return false;
-    authority = str_before(authority + 3, "/");
+    /* Docker takes HOST:PORT to mean TCP, and an empty HOST to mean this computer. */
+    const char *scheme_end = strstr(endpoint, "://");
+    const char *authority = str_before(scheme_end ? scheme_end + 3 : endpoint, "/");
     const char *host = strchr(authority, '@') ? strchr(authority, '@') + 1 : authority;
-    return !str_starts(host, "127.") && !str_starts(host, "[::1]") &&
-           !str_eq(str_before(host, ":"), "localhost");
+    const char *name = str_before(host, ":");
+    const bool loopback = str_starts(name, "127.") && str_only(name, DIGITS ".");
+    return *name && !loopback && !str_starts(host, "[::1]") && !str_eq(name, "localhost");
 }
 
 static void share(EngineShares *shares, const char *folder)

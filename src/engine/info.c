@@ -66,7 +66,7 @@ static const char *read_podman(const Json *info, Engine *engine)
     const Json *host = json_at(info, "host");
     const bool served = json_true(host, "serviceIsRemote");
     engine->podman_cli = engine->is_podman = true;
-    engine->endpoint = served ? env_or("CONTAINER_HOST", "") : "";
+    engine->endpoint = served ? podman_endpoint() : "";
     engine->hostname = json_string(host, "hostname", "");
     engine->storage = json_string(info, "store.graphRoot", "");
     engine->rootless = json_true(host, "security.rootless");

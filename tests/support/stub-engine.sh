@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Stands in for docker or podman, by the name it is linked as. It logs each call to $STUB/calls and
+# answers from files in $STUB. It can start nothing.
+name=${0##*/}
+echo "$name $*" >>"$STUB/calls"
+
+show() { [[ ! -f $STUB/$1 ]] || cat "$STUB/$1"; }
+
+[[ ! -f $STUB/$name.hangs-on-$1 ]] || exec sleep 60
+if [[ -f $STUB/$name.fails-on-$1 ]]; then
+    show "$name.fails-on-$1" >&2
+    exit 1
+fi
+
+case "$1 $2" in
+"info --format")
+    echo "WARNING: engines warn on stderr" >&2
+    show "$name.info"
+    ;;
+"image inspect") [[ -f $STUB/has-image ]] ;;
+"volume ls") show volumes ;;
+"volume rm") printf '%s\n' "${@:3}" >>"$STUB/removed" ;;
+"ps "*) for word; do [[ $word != volume=* ]] || show "holders-of-${word#volume=}"; done ;;
+*)
+    echo "the stub cannot $1" >&2
+    exit 125
+    ;;
+esac

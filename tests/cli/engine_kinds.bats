@@ -118,11 +118,10 @@ ROWS
     ulimit -n 1000
     ok sclaude --dry-run
     assert_contains "$output" " nofile=1000:1000 "
-    if [[ $(ulimit -Hu) == unlimited ]]; then
-        refute_contains "$output" nproc
-    else
-        assert_contains "$output" " nproc=$(ulimit -Hu):$(ulimit -Hu) "
-    fi
+    # Podman lowers its own limit on processes to the kernel's number of ids.
+    local most
+    most=$({ ulimit -Hu && cat /proc/sys/kernel/pid_max 2>/dev/null; } | grep -v unlimited | sort -n | head -n 1)
+    assert_contains "$output" " nproc=$most:$most "
 }
 
 @test "runc replaces crun only on hybrid cgroups, and only when it is there" {

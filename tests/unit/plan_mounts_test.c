@@ -165,7 +165,7 @@ TEST(an_unusable_default_drop_folder_only_warns)
     World world = world_new();
     world.facts.drop.is_folder = false;
     assert_text(world_plan(&world), "");
-    assert_has(joined(&world.plan.warnings), "without a drop folder");
+    assert_has(joined(&world.plan.warnings), "without the drop folder");
     assert_text(mode_at(&world, "/home/me/sagent-drop"), "absent");
 }
 

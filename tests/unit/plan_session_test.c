@@ -96,7 +96,7 @@ TEST(the_yolo_flag_is_added_only_where_it_fits)
         {AGENT_CLAUDE, "-p -- --permission-mode", "claude YOLO -p -- --permission-mode"},
         {AGENT_CLAUDE, "-c YOLO", "claude -c YOLO"},
         {AGENT_CODEX, "exec hi", "codex YOLO exec hi"},
-        {AGENT_CODEX, "login", "codex login"},
+        {AGENT_CODEX, "login", "codex login --device-auth"},
         {AGENT_CODEX, "exec -s read-only", "codex exec -s read-only"},
     };
     EACH_IN_ARRAY (row, rows) {

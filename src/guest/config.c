@@ -31,7 +31,7 @@ static bool holds_files(const char *path)
 }
 
 /* A file that the host has too stays where it is, hidden but whole. Folders stay: some are mount points. */
-bool transcripts_move_out(const Json *handover, Error *err)
+bool transcripts_prepare(const Json *handover, Error *err)
 {
     const StrVec shared = json_strings(handover, "shared");
     EACH (name, &shared) {
@@ -43,5 +43,6 @@ bool transcripts_move_out(const Json *handover, Error *err)
         if (!child_run(&move, err))
             return false;
     }
-    return true;
+    Child reindex = child_of(json_string(handover, "reindex", NULL));
+    return reindex.argv.len == 0 || child_run(&reindex, err);
 }

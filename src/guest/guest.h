@@ -23,7 +23,7 @@ bool daemon_start(const char *const *argv, Error *err);
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_move_out;
+GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_prepare;
 GuestStep ssh_prepare, relays_start;
 
 /* Points git, gh and the terminal database at this run's private files. */

@@ -63,7 +63,7 @@ static const Step steps[] = {
     {sign_in_apply, "the host's sign-in was not copied"},
     {state_merge, "the host's trust and MCP servers were not copied"},
     {setup_sync, "your set-up was not copied"},
-    {transcripts_move_out, "older transcripts stay in the volume"},
+    {transcripts_prepare, "some conversations may not be found"},
     {ssh_prepare, "ssh is not set up"},
     {relays_start, NULL},
 };

@@ -94,6 +94,8 @@ static void gather_claude(Gathering *g)
 static void gather_codex(Gathering *g)
 {
     const char *url = plan_variable(g->plan, "OPENAI_BASE_URL");
+    if (!setting_is(g->settings, SET_SESSIONS, "0"))
+        json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
     hand_over_file(g, "codex-config.toml",
                    strf("check_for_update_on_startup = false\n%s",
                         url ? strf("openai_base_url = %s\n", json_print(cJSON_CreateString(url))) : ""));

@@ -49,6 +49,9 @@ assert_conversation() {
     on_host scodex codex "${exec[@]}" gerbil
     launch scodex "${exec[@]}" resume --last hamster
     assert_conversation gerbil hamster
+    launch scodex "${exec[@]}" ibex
+    on_host scodex codex "${exec[@]}" resume "$(sed -n 's/^session id: //p' <<<"$stderr")" jackal
+    assert_conversation ibex jackal
 }
 
 @test "a long path with accents gets the folder that Claude itself uses" {

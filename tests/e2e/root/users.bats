@@ -4,9 +4,9 @@
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
-setup_file() {
-    ((EUID == 0)) || skip "only root can stand in for other users"
-    [[ $ENGINE == docker ]] || skip "these image builds are for Docker only"
+setup() {
+    e2e_setup
+    ((EUID == 0)) || skip "needs root"
 }
 
 image_size() { engine image inspect --format '{{.Size}}' "$(image_tag)"; }
@@ -14,6 +14,7 @@ image_size() { engine image inspect --format '{{.Size}}' "$(image_tag)"; }
 # assert_works_for UID GID
 assert_works_for() {
     local root_size
+    [[ $ENGINE == docker ]] || skip "these image builds are for Docker only"
     root_size=$(image_size)
     with_env "SUDO_UID=$1" "SUDO_GID=$2" SUDO_USER=someone
     chown -R "$1:$2" "$TEST_DIR"
@@ -31,9 +32,9 @@ EOS
 
 @test "plain root works with a notice, and Claude takes its bypass flag" {
     start_model
+    STARTED_PIDS+=("$MODEL_PID")
     use_model
     launch sclaude -p '<run>id -u >made</run>'
-    stop_model
     assert_status 0
     assert_matches "$stderr" root
     assert_equal "$(<made)" 0

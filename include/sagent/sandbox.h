@@ -28,3 +28,11 @@
 #define VERB_SETUP "setup"     /* the user's set-up has changed: stage the files that differ */
 #define VERB_READY "ready"     /* the hand-over is applied, and the agent comes next */
 #define VERB_FAILED "failed"   /* the guest has said why it cannot start */
+
+/* The clipboard. VERB_TYPES is answered with those of the two types that it holds, one a line. */
+#define VERB_COPY "copy"
+#define VERB_PASTE_TEXT "paste-text"
+#define VERB_PASTE_PNG "paste-png"
+#define VERB_TYPES "clipboard-types"
+#define TYPE_TEXT "text/plain"
+#define TYPE_PNG "image/png"

@@ -19,6 +19,7 @@ void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2);
 const char *buf_text(const Buf *buf);
 Buf buf_of(const char *text);
 bool buf_equal(const Buf *a, const Buf *b);
+bool buf_is_png(const Buf *buf);
 
 typedef LIST_OF(const char *) StrVec;
 

@@ -48,3 +48,8 @@ bool buf_equal(const Buf *a, const Buf *b)
 {
     return a->len == b->len && memcmp(buf_text(a), buf_text(b), a->len) == 0;
 }
+
+bool buf_is_png(const Buf *buf)
+{
+    return str_starts(buf_text(buf), "\x89PNG\r\n\x1a\n");
+}

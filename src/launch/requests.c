@@ -1,6 +1,7 @@
 /* The closed table of what the sandbox may ask of the host. */
 #include <sys/stat.h>
 
+#include "sagent/clipboard.h"
 #include "sagent/hoststate.h"
 #include "sagent/sandbox.h"
 #include "sagent/spool.h"
@@ -37,15 +38,29 @@ static bool on_outcome(Session *session, const SpoolRequest *request, Buf *answe
     return true;
 }
 
+static bool on_clipboard(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    if (!setting_on(&session->launch->settings, SET_CLIPBOARD))
+        return fail(err, "the host's clipboard is not shared\nSAGENT_CLIPBOARD=1 on the host shares it");
+    if (child_poll(&session->engine)) /* a heap of requests must not outlast the sandbox */
+        return fail(err, "the sandbox has ended");
+    if (str_eq(request->verb, VERB_COPY))
+        return clipboard_copy(&request->body, err);
+    if (str_eq(request->verb, VERB_TYPES))
+        return clipboard_types(answer, err);
+    return str_eq(request->verb, VERB_PASTE_PNG) ? clipboard_paste_png(answer, err)
+                                                 : clipboard_paste_text(answer, err);
+}
+
 static const struct {
     const char *verb;
     Handler *handle;
     bool from_agent; /* the others count only until the agent runs, while the guest alone can ask */
 } handlers[] = {
-    {VERB_VOLUMES, on_volumes, false},
-    {VERB_SETUP, on_setup, false},
-    {VERB_READY, on_outcome, false},
-    {VERB_FAILED, on_outcome, false},
+    {VERB_VOLUMES, on_volumes, false},    {VERB_SETUP, on_setup, false},
+    {VERB_READY, on_outcome, false},      {VERB_FAILED, on_outcome, false},
+    {VERB_COPY, on_clipboard, true},      {VERB_PASTE_TEXT, on_clipboard, true},
+    {VERB_PASTE_PNG, on_clipboard, true}, {VERB_TYPES, on_clipboard, true},
 };
 
 static bool dispatch(Session *session, const SpoolRequest *request, Buf *answer, Error *err)

@@ -1,0 +1,119 @@
+#include "sagent/clipboard.h"
+
+#include "desktops.h"
+#include "sagent/child.h"
+#include "sagent/os.h"
+#include "sagent/sandbox.h"
+#include "sagent/signals.h"
+#include "sagent/spool.h"
+
+/* The program that owns the clipboard hands over its content, and it may be frozen. */
+enum { TOOL_TIMEOUT_MS = 5000 };
+enum { SETTLE_MS = 500, SETTLE_PAUSE_MS = 2 };
+
+static const struct {
+    const char *ours;
+    const char *const *theirs;
+} formats[] = {
+    {TYPE_TEXT, STRINGS("UTF8_STRING", "STRING", "text/plain", "public.utf8-plain-text")},
+    {TYPE_PNG, STRINGS("image/png", "public.png", "public.tiff")},
+};
+
+const char *clipboard_name(void)
+{
+    const Desktop *desktop = desktop_find();
+    return desktop ? desktop->name : NULL;
+}
+
+static const Desktop *require_desktop(Error *err)
+{
+    const Desktop *desktop = desktop_find();
+    if (!desktop)
+        error_set(err, "the host has no clipboard\n"
+                       "it needs wl-clipboard and WAYLAND_DISPLAY, or xclip and DISPLAY");
+    return desktop;
+}
+
+static bool run_tool(const Desktop *desktop, const char *const *command, const Buf *input, Buf *output,
+                     Error *err)
+{
+    if (!command)
+        return fail(err, "%s carries only text\ninstall xclip on the host", desktop->name);
+    Child tool = child_from(command);
+    vec_extend(&tool.env, desktop->env);
+    tool.folder = "/"; /* one that copies stays behind to own the clipboard */
+    tool.input = *input;
+    tool.timeout_ms = TOOL_TIMEOUT_MS;
+    tool.output_limit = SPOOL_LIMIT;
+    if (!child_run(&tool, err))
+        return tool.end == CHILD_FLOODED ? fail(err, "a transfer is limited to 64 MiB") : false;
+    *output = tool.out;
+    return true;
+}
+
+static bool offers(const StrVec *offered, const char *const *names)
+{
+    EACH (type, offered)
+        if (strings_have(names, str_before(*type, ";")))
+            return true;
+    return false;
+}
+
+bool clipboard_types(Buf *types, Error *err)
+{
+    const Desktop *desktop = require_desktop(err);
+    Buf listing = buf_of(TYPE_TEXT);
+    if (!desktop)
+        return false;
+    if (desktop->list_types && !run_tool(desktop, desktop->list_types, &(Buf){0}, &listing, err))
+        return fail_within(err, "cannot read the host's clipboard");
+    const StrVec offered = str_split(buf_text(&listing), "\r\n");
+    EACH_IN_ARRAY (format, formats)
+        if (offers(&offered, format->theirs))
+            buf_printf(types, "%s\n", format->ours);
+    return true;
+}
+
+static bool paste(bool png, Buf *content, Error *err)
+{
+    const Desktop *desktop = require_desktop(err);
+    const char *wanted = png ? "PNG image" : "text";
+    if (!desktop)
+        return false;
+    if (!run_tool(desktop, png ? desktop->paste_png : desktop->paste_text, &(Buf){0}, content, err))
+        return fail_within(err, "got no %s from the host's clipboard", wanted);
+    /* When xclip owns the clipboard, it hands over what it has, whatever was asked for. */
+    return buf_is_png(content) == png || fail(err, "the host's clipboard holds no %s", wanted);
+}
+
+bool clipboard_paste_text(Buf *text, Error *err)
+{
+    return paste(false, text, err);
+}
+
+bool clipboard_paste_png(Buf *image, Error *err)
+{
+    return paste(true, image, err);
+}
+
+static bool holds(const Buf *content)
+{
+    POOL_SCOPE;
+    Buf held = {0};
+    return paste(buf_is_png(content), &held, NULL) && buf_equal(&held, content);
+}
+
+bool clipboard_copy(const Buf *content, Error *err)
+{
+    const Desktop *desktop = require_desktop(err);
+    if (!desktop)
+        return false;
+    if (!run_tool(desktop, buf_is_png(content) ? desktop->copy_png : desktop->copy_text, content, &(Buf){0},
+                  err))
+        return fail_within(err, "cannot copy to the host's clipboard");
+    /* Else a paste right after could get the old content. It may never match: others copy too. */
+    const int64_t deadline = clock_ms() + SETTLE_MS;
+    while (desktop->returns_early && !holds(content) && clock_ms() < deadline && !signals_stop())
+        signals_sleep(SETTLE_PAUSE_MS);
+    return true;
+}

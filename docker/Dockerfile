@@ -27,6 +27,9 @@ RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
     && /opt/sagent/build/toolchain uv latest uv uvx \
     && /opt/sagent/build/toolchain gh latest gh
 
+COPY docker/build/clipboard /opt/sagent/build/
+RUN : "the clipboard" && /opt/sagent/build/clipboard
+
 RUN : "your Debian packages" && /opt/sagent/build/apt-install @APT_PACKAGES@
 
 # What the agent installs lands in the volumes. Native npm addons are tied to Node's major version.

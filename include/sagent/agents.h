@@ -31,6 +31,8 @@ typedef struct {
     const char *const *secret_variables; /* passed on when set */
     const char *const *plain_variables;
 
+    bool needs_display; /* it reads the X11 clipboard itself, not through a tool */
+
     const char *yolo_flag;
     const char *const *permission_flags; /* the user has chosen a mode: ours would override or clash */
     const char *const *management;       /* subcommands that run no model */

@@ -52,6 +52,7 @@ const Agent agents[AGENT_COUNT] =
                 .secret_variables =
                     STRINGS("OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "GH_TOKEN"),
                 .plain_variables = STRINGS("OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
+                .needs_display = true,
                 .yolo_flag = "--dangerously-bypass-approvals-and-sandbox",
                 .permission_flags = STRINGS("-a", "--ask-for-approval", "-s", "--sandbox",
                                             "--full-auto", "--approve-for-me", "--yolo"),

@@ -7,7 +7,7 @@
 
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
-GuestCommand guest_start, guest_enter;
+GuestCommand guest_start, guest_enter, guest_clipboard, guest_display;
 
 /* What every process that the host starts here needs. */
 bool process_prepare(Error *err);
@@ -21,10 +21,13 @@ int process_keep_going(const char *const *command);
 /* Starts a program that runs in the background for as long as the sandbox does. */
 bool daemon_start(const char *const *argv, Error *err);
 
+/* The same, with `fd` as its stdin and stdout. */
+bool daemon_start_on(int fd, const char *const *argv, Error *err);
+
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_prepare;
-GuestStep ssh_prepare, relays_start;
+GuestStep ssh_prepare, display_offer, relays_start;
 
 /* Points git, gh and the terminal database at this run's private files. */
 void private_environment(void);

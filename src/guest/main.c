@@ -6,8 +6,9 @@ static const struct {
     const char *name;
     GuestCommand *run;
 } commands[] = {
-    {"start", guest_start},
-    {"enter", guest_enter},
+    {"start", guest_start},      {"enter", guest_enter},       {"display", guest_display},
+    {"pbcopy", guest_clipboard}, {"pbpaste", guest_clipboard}, {"xclip", guest_clipboard},
+    {"xsel", guest_clipboard},   {"wl-copy", guest_clipboard}, {"wl-paste", guest_clipboard},
 };
 
 /* The command is the name that the program was called by, or else its first argument. */
@@ -16,6 +17,8 @@ int main(int argc, char **argv)
     const char *const *args = (const char *const *)argv;
     if (argc > 1 && str_eq(path_name(args[0]), "sagent-guest"))
         args++;
+    if (argc > 0 && !str_eq(path_name(argv[0]), "sagent-guest"))
+        report_set_name(path_name(argv[0]));
     EACH_IN_ARRAY (command, commands)
         if (argc > 0 && str_eq(command->name, path_name(args[0])))
             return command->run(args + 1);

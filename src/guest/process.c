@@ -44,12 +44,21 @@ bool process_prepare(Error *err)
 
 bool daemon_start(const char *const *argv, Error *err)
 {
+    return daemon_start_on(-1, argv, err);
+}
+
+bool daemon_start_on(int fd, const char *const *argv, Error *err)
+{
     const pid_t middle = fork();
     if (middle == 0) {
         /* Twice, so that it is tini's child and not the agent's. */
         if (fork() == 0) {
             setsid();
             streams_detach();
+            if (fd >= 0) {
+                dup2(fd, STDIN_FILENO);
+                dup2(fd, STDOUT_FILENO);
+            }
             exec_program(argv);
         }
         _exit(0);

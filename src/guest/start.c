@@ -65,6 +65,7 @@ static const Step steps[] = {
     {setup_sync, "your set-up was not copied"},
     {transcripts_prepare, "some conversations may not be found"},
     {ssh_prepare, "ssh is not set up"},
+    {display_offer, "pasting images will not work"},
     {relays_start, NULL},
 };
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "sagent/clipboard.h"
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
@@ -60,6 +61,8 @@ static bool write_handover(const Session *session)
     json_set_string(handover, "name", report_name());
     json_set_bool(handover, "alone", runs_alive().len == 1);
     json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
+    json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
+    json_set_bool(handover, "needs_display", launch->request.agent->needs_display);
     EACH (port, &launch->plan.ports)
         json_set_number(relays, strf("%d", port->relay), port->inside);
     describe_mounts(launch, handover);

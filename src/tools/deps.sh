@@ -22,6 +22,9 @@ openssl        openssl                openssl           openssl        openssl  
 python3        python3                python3           python         python3         python3           python
 timeout        coreutils              coreutils         coreutils      coreutils       coreutils         coreutils
 tmux           tmux                   tmux              tmux           tmux            tmux              tmux
+Xvfb           xvfb                   xorg-x11-server-Xvfb xorg-server-xvfb xorg-x11-server-Xvfb xvfb              -
+xclip          xclip                  xclip             xclip          xclip           xclip             -
+xcb            libxcb1-dev            libxcb-devel      libxcb         libxcb-devel    libxcb-dev        -
 clang-format   clang-format           clang-tools-extra clang          clang-tools     clang-extra-tools clang-format
 clang-tidy     clang-tidy             clang-tools-extra clang          clang-tools     clang-extra-tools llvm
 cppcheck       cppcheck               cppcheck          cppcheck       cppcheck        cppcheck          cppcheck
@@ -40,8 +43,8 @@ debian-keys    debian-archive-keyring -                 -              -        
 '
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
-TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux'
-LINT_NEEDS='cmocka clang-format clang-tidy cppcheck flake8 shellcheck'
+TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux Xvfb xclip'
+LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
 PODMAN_NEEDS='podman runc netavark aardvark-dns iptables newuidmap slirp4netns fuse-overlayfs'
 
 say() { printf 'deps: %s\n' "$*" >&2; }
@@ -65,7 +68,7 @@ engine_needs() {
 have() {
     case $1 in
         cc) on_path "${CC:-cc}" || on_path cc ;;
-        libcjson | inih | libbsd | cmocka) pkg-config --exists "$1" 2>/dev/null ;;
+        libcjson | inih | libbsd | cmocka | xcb) pkg-config --exists "$1" 2>/dev/null ;;
         libmd) pkg-config --exists libmd 2>/dev/null || in_homebrew libmd ;;
         sanitizers) [ "$manager" != dnf ] || rpm -q libasan libubsan >/dev/null ;;
         clang-tidy) on_path clang-tidy || in_homebrew llvm ;;

@@ -18,7 +18,7 @@ RUN : "a downloader" && /opt/sagent/build/apt-install npm
 COPY certificates.pem docker/build/certificates docker/build/mise /opt/sagent/build/
 RUN : "mise" && /opt/sagent/build/certificates && /opt/sagent/build/mise
 
-FROM system
+FROM system AS tools
 COPY --from=downloads /downloads/ /usr/local/
 COPY certificates.pem docker/build/certificates docker/build/toolchain /opt/sagent/build/
 RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
@@ -44,6 +44,9 @@ COPY src/ /opt/sagent/build/src/
 COPY docker/build/guest docker/build/user docker/build/agents /opt/sagent/build/
 RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/user @UID@ @GID@
 
+LABEL sagent.image=@UID@
+
+FROM tools
 RUN : "Claude Code and Codex" && /opt/sagent/build/agents @CLAUDE@ @CODEX@
 
 ENV HOME=/home/agent \

@@ -33,6 +33,11 @@ typedef struct {
 
     bool needs_display; /* it reads the X11 clipboard itself, not through a tool */
 
+    const char *server, *server_variable; /* its model's URL, and the variable that changes it */
+
+    const char *resume_word;              /* followed by a conversation's id */
+    const char *const *options_to_resume; /* take a value, and still apply to a resumed conversation */
+
     const char *yolo_flag;
     const char *const *permission_flags; /* the user has chosen a mode: ours would override or clash */
     const char *const *management;       /* subcommands that run no model */
@@ -48,3 +53,6 @@ const Agent *agent_of_wrapper(const char *wrapper);
 
 /* The agent's command line for the user's arguments. */
 StrVec agent_command(const Agent *agent, const StrVec *args, bool yolo);
+
+/* The arguments that resume a conversation: the options that still apply, and no prompt. */
+StrVec agent_resume_args(const Agent *agent, const StrVec *args, const char *conversation);

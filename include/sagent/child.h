@@ -22,13 +22,14 @@ struct Child {
     StrVec env; /* NAME=VALUE sets a variable and NAME removes it; never logged */
     const char *folder;
     ChildStreams streams;
+    bool pipes_stderr; /* though the streams are ours, stderr is collected */
     Buf input;
     const char *output_file;         /* takes stdout instead of `out` */
     int timeout_ms;                  /* 0 for none */
     size_t output_limit;             /* 0 for 16 MiB */
     bool keep_root;                  /* under sudo, do not drop to the invoking user */
     bool is_cleanup;                 /* runs to its end even after a stop signal */
-    void (*on_output)(Child *child); /* called when `out` has grown; may empty it */
+    void (*on_output)(Child *child); /* called when `out` or `err` has grown; may empty it */
     void *context;
 
     /* What happened. */
@@ -53,6 +54,10 @@ bool child_start(Child *child, Error *err);
 /* Waits for the end. True only for exit status 0; otherwise `err` quotes what the child said. */
 bool child_finish(Child *child, Error *err);
 bool child_run(Child *child, Error *err);
+
+/* For a caller with a poll loop of its own: the descriptor to wait on, and reading what has arrived. */
+int child_output_fd(const Child *child, int stream);
+void child_collect(Child *child);
 
 /* Whether it has ended, without waiting. */
 bool child_poll(Child *child);

@@ -20,6 +20,7 @@ typedef struct {
     int64_t cpus, memory; /* 0 when it reports none */
     bool limits_memory, limits_swap, limits_cpu, limits_pids;
     bool has_apparmor;
+    int64_t mapped_ids; /* of a rootless Podman */
 
     StrVec runtimes;             /* those it knows; empty when it takes any */
     const char *default_runtime; /* set only where its own default cannot work */
@@ -63,6 +64,9 @@ StrVec engine_build_prefix(const Engine *engine);
 /* A short-lived, confined container with no network. Add options, then the image and a command. */
 Child engine_helper(const Engine *engine, const char *workspace);
 
+/* The same with the network and the proxy variables. */
+Child engine_online_helper(const Engine *engine);
+
 /* Keeps the engine from swallowing Ctrl+P, the start of its usual detach sequence. */
 const char *engine_detach_option(const Engine *engine);
 
@@ -72,8 +76,41 @@ bool engine_has_image(const Engine *engine, const char *image, bool *present, Er
 bool engine_signal(const Engine *engine, const char *container, int signal_number);
 bool engine_remove(const Engine *engine, const char *container);
 
+/* A Podman on this computer has none, and so cannot stop under a run. */
+bool engine_has_daemon(const Engine *engine);
+bool engine_answers(const Engine *engine);
+
+/* Text that changes when the daemon stops or restarts. It starts no process. */
+const char *engine_incarnation(const Engine *engine);
+
+/* Whether this is what the CLI prints on losing its daemon. */
+bool engine_says_it_is_gone(const char *message);
+
+typedef struct {
+    const char *id, *name, *agent, *workspace;
+    int64_t started;
+    int64_t memory; /* 0 when the engine cannot measure it */
+    double cpu_percent;
+} Sandbox;
+typedef LIST_OF(Sandbox) Sandboxes;
+bool engine_sandboxes(const Engine *engine, Sandboxes *sandboxes, Error *err);
+void engine_measure(const Engine *engine, Sandboxes *sandboxes);
+bool engine_stop(const Engine *engine, const StrVec *containers, Error *err);
+
+typedef struct {
+    const char *tag;
+    const char *owner; /* the uid that it was built for, or "" */
+    int64_t size;
+} StoredImage;
+typedef LIST_OF(StoredImage) StoredImages;
+bool engine_images(const Engine *engine, const char *repository, StoredImages *images, Error *err);
+
+/* Bytes in all images and containers, to three digits. */
+int64_t engine_disk_use(const Engine *engine);
+
 extern const char *const proxy_variables[];
 
 #define LABEL_WORKSPACE "sagent.workspace"
 #define LABEL_ROLE "sagent.role"
 #define LABEL_AGENT "sagent.agent"
+#define LABEL_IMAGE "sagent.image"

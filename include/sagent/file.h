@@ -63,6 +63,12 @@ StrVec folder_list(const char *path);
 StrVec folder_list_fd(int folder);
 bool folder_has_entries(const char *path);
 
+/* The disk space that a file or a whole tree takes, following no symlink. */
+int64_t tree_size(const char *path);
+
+/* Bytes free on the file system that holds the path, or would hold it. -1 when unknown. */
+int64_t disk_free(const char *path);
+
 /* Removes a file or a whole tree, following no symlink. A missing one is success. */
 bool tree_remove(const char *path);
 bool tree_remove_at(int folder, const char *name);

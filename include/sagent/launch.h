@@ -26,11 +26,24 @@ bool launch_plan(Launch *launch, Error *err);
 bool launch_find_image(Launch *launch, Error *err);
 PlanInput launch_plan_input(const Launch *launch);
 
+/* All of those from the engine on, and then the plan's warnings and notices are printed. */
+bool launch_prepare(Launch *launch, Error *err);
+
 /* Builds the image unless launch_find_image found it. */
 bool launch_ensure_image(Launch *launch, Error *err);
 
+typedef struct {
+    int status;
+    bool engine_lost;
+    const char *conversation; /* the agent's id for it, or NULL */
+    Buf output, complaints;   /* of a captured request */
+} Outcome;
+
 /* Runs the planned sandbox to its end. False when the agent never ran. */
-bool launch_run(Launch *launch, int *status, Error *err);
+bool launch_run(Launch *launch, Outcome *outcome, Error *err);
+
+/* The same, but in a terminal it outlasts a restart of the engine. */
+bool launch_run_resuming(Launch *launch, int *status, Error *err);
 
 /* The command that enters a running sandbox which is fit for this shell. False when there is none. */
 bool launch_find_running(Launch *launch, Child *enter);

@@ -56,6 +56,7 @@ typedef struct {
 typedef struct {
     const Agent *agent;
     bool shell;
+    bool captured; /* our own probe: it gets none of our streams */
     StrVec args;
     const char *run_id, *run_folder;
 } Request;
@@ -132,6 +133,9 @@ Child plan_exec_command(const Plan *plan, const Engine *engine, const char *cons
 
 /* The value that a variable will have inside, or NULL. */
 const char *plan_variable(const Plan *plan, const char *name);
+
+/* The name of a variable that signs the agent in, or NULL. */
+const char *plan_agent_key(const Plan *plan);
 
 /* The value of a --mount option. */
 const char *mount_option(const Mount *mount);

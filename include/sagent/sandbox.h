@@ -11,6 +11,7 @@
 #define SANDBOX_SPOOL SANDBOX_RUN "/" SPOOL_FOLDER
 
 #define STAGING_FOLDER "staging"
+#define CONVERSATION_FILE "conversation"
 
 /* In memory, and so gone with the sandbox: what must not outlive the run. */
 #define SANDBOX_PRIVATE "/dev/shm/sagent"

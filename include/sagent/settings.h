@@ -93,6 +93,10 @@ bool setting_apply(SettingId id, const char *text, Value *value, Error *err);
 const char *setting_shown(const Settings *settings, SettingId id);
 
 Settings settings_defaults(void);
+SettingId setting_for_version(const Agent *agent);
+
+/* The folders that have a [project] section. */
+StrVec settings_projects(void);
 
 /* The file in effect, whether or not it exists. */
 const char *settings_path(void);

@@ -24,3 +24,9 @@ const char *text_bytes(int64_t bytes);
 
 /* "1 file", "2 files" */
 const char *text_count(size_t count, const char *noun);
+
+/* An RFC 3339 time in milliseconds since 1970, or 0. */
+int64_t text_to_time_ms(const char *text);
+
+/* Like strcmp, for dotted version numbers. */
+int version_compare(const char *a, const char *b);

@@ -1,67 +1,78 @@
+/* The agents, as data. */
 #include "sagent/agents.h"
 
-const Agent agents[AGENT_COUNT] =
-    {
-        [AGENT_CLAUDE] =
-            {
-                .name = "claude",
-                .title = "Claude Code",
-                .wrapper = "sclaude",
-                .package = "@anthropic-ai/claude-code",
-                .config_variable = "CLAUDE_CONFIG_DIR",
-                .config_volume = "sclaude-config",
-                .config_mount = "/sclaude-config",
-                .host_folder = ".claude",
-                .sign_in = {".credentials.json", "Claude Code-credentials",
-                            STRINGS("claudeAiOauth.accessToken"), "claudeAiOauth.expiresAt", "mcpOAuth"},
-                .setup = STRINGS("*.md", "*.sh", "*.py", "*.js", "settings.json", "keybindings.json", "agents",
-                                 "commands", "hooks", "output-styles", "plugins", "rules", "scripts", "skills"),
-                .transcripts = "projects",
-                .file_history = "file-history",
-                .transcripts_by_project = true,
-                .secret_variables = STRINGS("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
-                                            "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "GH_TOKEN"),
-                .plain_variables =
-                    STRINGS("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK",
-                            "CLAUDE_CODE_SKIP_BEDROCK_AUTH", "ANTHROPIC_BEDROCK_BASE_URL", "AWS_REGION",
-                            "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_SKIP_VERTEX_AUTH",
-                            "ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION"),
-                .yolo_flag = "--dangerously-skip-permissions",
-                .permission_flags = STRINGS("--permission-mode"),
-                .management =
-                    STRINGS("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor",
-                            "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge",
-                            "respawn", "rm", "setup-token", "stop", "ultrareview", "update", "upgrade"),
-            },
-        [AGENT_CODEX] =
-            {
-                .name = "codex",
-                .title = "Codex",
-                .wrapper = "scodex",
-                .package = "@openai/codex",
-                .config_variable = "CODEX_HOME",
-                .config_volume = "scodex-config",
-                .config_mount = "/scodex-config",
-                .host_folder = ".codex",
-                .sign_in = {"auth.json", NULL, STRINGS("tokens.access_token", "OPENAI_API_KEY"), "last_refresh",
-                            NULL},
-                .setup = STRINGS("*.md", "*.sh", "*.py", "*.toml", "hooks.json", "agents", "hooks", "prompts",
-                                 "rules", "skills"),
-                .transcripts = "sessions",
-                .headless_login = "--device-auth",
-                .secret_variables =
-                    STRINGS("OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "GH_TOKEN"),
-                .plain_variables = STRINGS("OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
-                .needs_display = true,
-                .yolo_flag = "--dangerously-bypass-approvals-and-sandbox",
-                .permission_flags = STRINGS("-a", "--ask-for-approval", "-s", "--sandbox",
-                                            "--full-auto", "--approve-for-me", "--yolo"),
-                .management = STRINGS("app-server", "apply", "archive", "cloud", "completion", "debug",
-                                      "delete", "doctor", "exec-server", "features", "help", "login", "logout",
-                                      "mcp", "mcp-server", "migrate-nfs-db", "migrate-rollouts", "plugin",
-                                      "queue", "remote-control", "sandbox", "unarchive", "update"),
-            },
+// clang-format off
+const Agent agents[AGENT_COUNT] = {
+    [AGENT_CLAUDE] = {
+        .name = "claude",
+        .title = "Claude Code",
+        .wrapper = "sclaude",
+        .package = "@anthropic-ai/claude-code",
+        .config_variable = "CLAUDE_CONFIG_DIR",
+        .config_volume = "sclaude-config",
+        .config_mount = "/sclaude-config",
+        .host_folder = ".claude",
+        .sign_in = {".credentials.json", "Claude Code-credentials", STRINGS("claudeAiOauth.accessToken"),
+                    "claudeAiOauth.expiresAt", "mcpOAuth"},
+        .setup = STRINGS("*.md", "*.sh", "*.py", "*.js", "settings.json", "keybindings.json", "agents",
+                         "commands", "hooks", "output-styles", "plugins", "rules", "scripts", "skills"),
+        .transcripts = "projects",
+        .file_history = "file-history",
+        .transcripts_by_project = true,
+        .secret_variables = STRINGS("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
+                                    "AWS_BEARER_TOKEN_BEDROCK", "GH_TOKEN"),
+        .plain_variables =
+            STRINGS("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK",
+                    "CLAUDE_CODE_SKIP_BEDROCK_AUTH", "ANTHROPIC_BEDROCK_BASE_URL", "AWS_REGION",
+                    "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_SKIP_VERTEX_AUTH", "ANTHROPIC_VERTEX_BASE_URL",
+                    "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION"),
+        .server = "https://api.anthropic.com",
+        .server_variable = "ANTHROPIC_BASE_URL",
+        .resume_word = "--resume",
+        .options_to_resume = STRINGS("--add-dir", "--agent", "--agents", "--allowedTools", "--allowed-tools",
+                                     "--append-system-prompt", "--disallowedTools", "--disallowed-tools",
+                                     "--effort", "--mcp-config", "--model", "--permission-mode", "--plugin-dir",
+                                     "--settings", "--system-prompt", "--tools"),
+        .yolo_flag = "--dangerously-skip-permissions",
+        .permission_flags = STRINGS("--permission-mode"),
+        .management =
+            STRINGS("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway",
+                    "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm",
+                    "setup-token", "stop", "ultrareview", "update", "upgrade"),
+    },
+    [AGENT_CODEX] = {
+        .name = "codex",
+        .title = "Codex",
+        .wrapper = "scodex",
+        .package = "@openai/codex",
+        .config_variable = "CODEX_HOME",
+        .config_volume = "scodex-config",
+        .config_mount = "/scodex-config",
+        .host_folder = ".codex",
+        .sign_in = {"auth.json", NULL, STRINGS("tokens.access_token", "OPENAI_API_KEY"), "last_refresh", NULL},
+        .setup = STRINGS("*.md", "*.sh", "*.py", "*.toml", "hooks.json", "agents", "hooks", "prompts", "rules",
+                         "skills"),
+        .transcripts = "sessions",
+        .headless_login = "--device-auth",
+        .needs_display = true,
+        .secret_variables = STRINGS("OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "GH_TOKEN"),
+        .plain_variables = STRINGS("OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
+        .server = "https://api.openai.com",
+        .server_variable = "OPENAI_BASE_URL",
+        .resume_word = "resume",
+        .options_to_resume =
+            STRINGS("-a", "--ask-for-approval", "--add-dir", "-c", "--config", "-C", "--cd", "--disable",
+                    "--enable", "-m", "--model", "-p", "--profile", "-s", "--sandbox"),
+        .yolo_flag = "--dangerously-bypass-approvals-and-sandbox",
+        .permission_flags =
+            STRINGS("-a", "--ask-for-approval", "-s", "--sandbox", "--full-auto", "--approve-for-me", "--yolo"),
+        .management =
+            STRINGS("app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor",
+                    "exec-server", "features", "help", "login", "logout", "mcp", "mcp-server", "migrate-nfs-db",
+                    "migrate-rollouts", "plugin", "queue", "remote-control", "sandbox", "unarchive", "update"),
+    },
 };
+// clang-format on
 
 const Agent *agent_named(const char *name)
 {
@@ -77,38 +88,4 @@ const Agent *agent_of_wrapper(const char *wrapper)
         if (str_eq(agent->wrapper, wrapper))
             return agent;
     return NULL;
-}
-
-static bool takes_yolo_flag(const Agent *agent, const StrVec *args)
-{
-    if (args->len > 0 && strings_have(agent->management, args->items[0]))
-        return false;
-    EACH (arg, args) {
-        if (str_eq(*arg, "--"))
-            break;
-        if (str_eq(*arg, agent->yolo_flag) || strings_have(agent->permission_flags, str_before(*arg, "=")))
-            return false;
-    }
-    return true;
-}
-
-/* A bare `login`, give or take configuration flags: any other argument chooses a mode or a subcommand. */
-static bool logs_in_by_browser(const StrVec *args)
-{
-    for (size_t i = 1; i < args->len; i += 2)
-        if (!strings_have(STRINGS("-c", "--config", "--enable", "--disable"), args->items[i]))
-            return false;
-    return args->len > 0 && str_eq(args->items[0], "login");
-}
-
-StrVec agent_command(const Agent *agent, const StrVec *args, bool yolo)
-{
-    StrVec command = {0};
-    vec_push(&command, agent->name);
-    if (yolo && takes_yolo_flag(agent, args))
-        vec_push(&command, agent->yolo_flag);
-    vec_extend(&command, args->items);
-    if (agent->headless_login && logs_in_by_browser(args))
-        vec_push(&command, agent->headless_login);
-    return command;
 }

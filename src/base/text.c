@@ -1,6 +1,8 @@
 #include "sagent/text.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { EXCERPT_BYTES = 120, LONGEST_NAME = 64 };
 
@@ -125,4 +127,27 @@ const char *text_bytes(int64_t bytes)
 const char *text_count(size_t count, const char *noun)
 {
     return strf("%zu %s%s", count, noun, count == 1 ? "" : str_ends(noun, "x") ? "es" : "s");
+}
+
+int64_t text_to_time_ms(const char *text)
+{
+    struct tm time = {0}, zone = {0};
+    const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &time);
+    if (!rest)
+        return 0;
+    const double fraction = *rest == '.' ? strtod(str_copy(rest, 1 + strspn(rest + 1, DIGITS)), NULL) : 0;
+    strptime(str_replace(rest + strspn(rest, "." DIGITS), ":", ""), "%z", &zone);
+    return ((int64_t)timegm(&time) - zone.tm_gmtoff) * 1000 + (int64_t)(fraction * 1000);
+}
+
+int version_compare(const char *a, const char *b)
+{
+    const StrVec left = str_split(str_before(a, "-+"), "."), right = str_split(str_before(b, "-+"), ".");
+    for (size_t i = 0; i < left.len || i < right.len; i++) {
+        const long long x = i < left.len ? strtoll(left.items[i], NULL, 10) : 0,
+                        y = i < right.len ? strtoll(right.items[i], NULL, 10) : 0;
+        if (x != y)
+            return x < y ? -1 : 1;
+    }
+    return (strchr(b, '-') != NULL) - (strchr(a, '-') != NULL); /* a pre-release comes first */
 }

@@ -21,6 +21,18 @@ const CommandRow command_rows[] = {
                 "  config path                        the settings file\n"
                 "  config example                     a file that lists every setting",
      .flags = STRINGS("--json", "--project")},
+    {"ps", command_ps, TAKES_NOTHING, "[--json]", "List the running sandboxes", .flags = STRINGS("--json")},
+    {"stop", command_stop, TAKES_WORDS, "[ID | --all]", "Stop this folder's sandboxes, one, or all",
+     .flags = STRINGS("--all")},
+    {"update", command_update, TAKES_NOTHING, "[--force-rebuild]", "Put the latest agents in the image",
+     .details = "--force-rebuild pulls the base image again and rebuilds everything.",
+     .flags = STRINGS("--force-rebuild")},
+    {"check-update", command_check_update, TAKES_NOTHING, "", "Say whether newer agents are out",
+     .flags = NULL},
+    {"volumes", command_volumes, TAKES_NOTHING, "[--json]", "The disk space that images and volumes take",
+     .flags = STRINGS("--json")},
+    {"cleanup", command_cleanup, TAKES_NOTHING, "",
+     "Remove old images, stopped containers and stale run folders", .flags = NULL},
     {"build", command_build, TAKES_NOTHING, "", "Build the image, if it is not built", .alias = "--build"},
     {"dockerfile", command_dockerfile, TAKES_NOTHING, "", "Print the image's Dockerfile", .flags = NULL},
     {"reset", command_reset, TAKES_NOTHING, "", "Delete all volumes: sign-ins made inside, installed packages",
@@ -53,8 +65,7 @@ const OptionRow option_rows[] = {
 };
 
 const char *const reserved_words[] = {
-    "tools",   "update",     "check-update", "volumes",      "cleanup", "ps",     "stop",
-    "install", "completion", "network",      "--allow-host", "changes", "--copy", NULL,
+    "tools", "install", "completion", "network", "--allow-host", "changes", "--copy", NULL,
 };
 
 const CommandRow *command_named(const char *word)

@@ -23,6 +23,9 @@ int run_subcommand(const Invocation *call, const char *command, const Subcommand
 
 Command config_example;
 
+/* The names of the volumes in every set with the current suffix, sorted. */
+bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err);
+
 /* Prints a value on stdout. Returns 0. */
 int print_json(const Json *json);
 

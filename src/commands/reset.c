@@ -6,13 +6,11 @@
 static bool list_doomed(const Launch *launch, bool caches_only, StrVec *doomed, Error *err)
 {
     StrVec names = {0};
-    Child list = engine_call(&launch->engine, "volume", "ls", "--quiet");
-    if (!engine_lines(&list, &names, err))
+    if (!list_our_volumes(launch, &names, err))
         return false;
-    vec_sort(&names);
     EACH (name, &names) {
         const VolumeKind *kind = volume_kind_of(*name, setting_text(&launch->settings, SET_VOLUME_SUFFIX));
-        if (kind && (kind->is_cache || !caches_only))
+        if (kind->is_cache || !caches_only)
             vec_push(doomed, *name);
     }
     return true;

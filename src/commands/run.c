@@ -8,19 +8,6 @@ static int print_command(const Child *command)
     return 0;
 }
 
-static void announce(const Launch *launch)
-{
-    /* A mistyped name would otherwise drop every protection in the file without a word. */
-    if (env_or("SAGENT_CONFIG_FILE", NULL) && !launch->facts.settings_file.exists &&
-        !str_starts(launch->settings.file, "/dev/"))
-        report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
-                       launch->settings.file);
-    EACH (warning, &launch->plan.warnings)
-        report_warning("%s", *warning);
-    EACH (notice, &launch->plan.notices)
-        report_notice("%s", *notice);
-}
-
 static int start(const Invocation *call, bool shell)
 {
     Launch launch;
@@ -38,15 +25,13 @@ static int start(const Invocation *call, bool shell)
         return launch_enter(&enter, &status, &err) ? status : exit_with(EXIT_REFUSED, &err);
     }
 
-    if (!launch_find_engine(&launch, &err) || !launch_gather_facts(&launch, &err) ||
-        !launch_plan(&launch, &err) || !launch_find_image(&launch, &err))
+    if (!launch_prepare(&launch, &err))
         return exit_with(EXIT_REFUSED, &err);
-    announce(&launch);
     if (call->dry_run) {
         const Child command = plan_run_command(&launch.plan, &launch.engine, launch.facts.env);
         return print_command(&command);
     }
-    return launch_ensure_image(&launch, &err) && launch_run(&launch, &status, &err)
+    return launch_ensure_image(&launch, &err) && launch_run_resuming(&launch, &status, &err)
                ? status
                : exit_with(EXIT_REFUSED, &err);
 }

@@ -1,5 +1,6 @@
 /* What a run here would use. Each section adds its facts to both forms, so they cannot drift apart. */
 #include "common.h"
+#include "sagent/clipboard.h"
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/text.h"
@@ -164,6 +165,13 @@ int command_status(const Invocation *call)
         const PlanInput input = launch_plan_input(launch);
         status.host = hoststate_gather(&input, &launch->plan);
         vec_extend(&launch->plan.warnings, status.host.warnings.items);
+        const bool wanted = setting_on(&launch->settings, SET_CLIPBOARD);
+        const char *tool = wanted ? clipboard_name() : NULL;
+        PUSH(&status.host.items, (HostItem){"clipboard",
+                                            tool     ? tool
+                                            : wanted ? "this computer has none"
+                                                     : "SAGENT_CLIPBOARD is 0",
+                                            .shared = tool != NULL});
     }
 
     static void (*const sections[])(Status *) = {show_engine_and_image, show_confinement, show_mounts,

@@ -66,12 +66,26 @@ StrVec engine_build_prefix(const Engine *engine)
     return argv;
 }
 
-Child engine_helper(const Engine *engine, const char *workspace)
+static Child helper_on(const Engine *engine, const char *workspace, const char *network)
 {
     Child helper = {.argv = engine_run_prefix(engine, ""), .timeout_ms = HELPER_TIMEOUT_MS, .keep_root = true};
     vec_add(&helper.argv, "--label", strf(LABEL_WORKSPACE "=%s", workspace ? workspace : ""), "--label",
             LABEL_ROLE "=helper");
-    vec_add(&helper.argv, "--network", "none", "--security-opt", "no-new-privileges");
+    vec_add(&helper.argv, "--network", network, "--security-opt", "no-new-privileges");
+    return helper;
+}
+
+Child engine_helper(const Engine *engine, const char *workspace)
+{
+    return helper_on(engine, workspace, "none");
+}
+
+Child engine_online_helper(const Engine *engine)
+{
+    Child helper = helper_on(engine, NULL, "bridge");
+    EACH_STRING (name, proxy_variables)
+        if (env_or(*name, NULL))
+            vec_add(&helper.argv, "--env", *name);
     return helper;
 }
 

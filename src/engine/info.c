@@ -75,6 +75,8 @@ static const char *read_podman(const Json *info, Engine *engine)
     engine->memory = json_number(host, "memTotal", 0);
     engine->shares_kernel = !served;
     read_podman_limits(host, engine);
+    EACH_JSON (range, json_at(host, "idMappings.uidmap"))
+        engine->mapped_ids += json_number(range, "size", 0) & UINT32_MAX;
     if (engine->rootless)
         vec_push(&engine->run_flags, "--userns=keep-id");
     /* Podman would pass the proxy variables on by itself, passwords included. */

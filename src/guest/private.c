@@ -40,6 +40,9 @@ void private_environment(void)
     setenv("GIT_CONFIG_GLOBAL", SANDBOX_PRIVATE "/git/config", 0);
     if (file_exists(SANDBOX_PRIVATE "/gh")) /* otherwise a sign-in made inside is used, and kept */
         setenv("GH_CONFIG_DIR", SANDBOX_PRIVATE "/gh", 0);
+    if (file_exists(PRIVATE_BIN))
+        setenv("PATH", strf(PRIVATE_BIN ":%s", env_or("PATH", "")), 1);
+    setenv("SAGENT_PATH", env_or("PATH", ""), 1); /* for /etc/profile.d */
     setenv("BROWSER", "/opt/sagent/bin/xdg-open", 0);
     describe_unknown_terminal();
 }

@@ -38,7 +38,7 @@ static void remove_disguises(void)
 bool process_prepare(Error *err)
 {
     remove_disguises();
-    setenv("SAGENT_PATH", env_or("PATH", ""), 1);
+
     return drop_capabilities(err);
 }
 

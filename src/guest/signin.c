@@ -1,23 +1,13 @@
 /* Refresh tokens rotate, so of the host's sign-in and the volume's, the newer one wins. */
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-
 #include "guest.h"
 #include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/text.h"
 
 /* In milliseconds: a number as it is, or an RFC 3339 time. An API key has neither, so its file's age counts. */
 static int64_t age_of(const Json *sign_in, const char *stamp, int64_t modified)
 {
-    struct tm time = {0};
-    const char *rest = strptime(json_string(sign_in, stamp, ""), "%Y-%m-%dT%H:%M:%S", &time);
-    if (!rest)
-        return json_number(sign_in, stamp, modified * 1000);
-    const double fraction = *rest == '.' ? strtod(rest, NULL) : 0;
-    struct tm zone = {0};
-    strptime(rest + strspn(rest, "." DIGITS), "%z", &zone);
-    return ((int64_t)timegm(&time) - zone.tm_gmtoff) * 1000 + (int64_t)(fraction * 1000);
+    const int64_t time = text_to_time_ms(json_string(sign_in, stamp, ""));
+    return time ? time : json_number(sign_in, stamp, modified * 1000);
 }
 
 bool sign_in_apply(const Json *handover, Error *err)

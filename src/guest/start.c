@@ -60,6 +60,7 @@ static const Step steps[] = {
     {check_inodes, NULL},
     {volumes_prepare, NULL},
     {private_files_write, NULL},
+    {agent_choose, "the image's own agent is used"},
     {sign_in_apply, "the host's sign-in was not copied"},
     {state_merge, "the host's trust and MCP servers were not copied"},
     {setup_sync, "your set-up was not copied"},

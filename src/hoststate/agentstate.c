@@ -5,6 +5,11 @@
 
 enum { KEEP_FOR_DAYS = 36500 };
 
+/* Tells the host which conversation to resume, should the engine stop. */
+#define HOOK "\"/opt/sagent/libexec/note-conversation\""
+#define JSON_HOOKS "\"hooks\": [{\"type\": \"command\", \"command\": " HOOK "}]"
+#define TOML_HOOKS "hooks.SessionStart = [{hooks = [{type = \"command\", command = " HOOK "}]}]\n"
+
 static void copy_keys(Json *to, const Json *from, const char *const *keys)
 {
     EACH_STRING (key, keys)
@@ -64,10 +69,7 @@ static void gather_claude(Gathering *g)
     json_set_string(json_child(g->state.handover, "state"), "file", file);
     copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
-    bool has_key = false;
-    EACH (variable, &g->plan->env)
-        has_key |=
-            strings_have(g->agent->secret_variables, variable->name) && !str_eq(variable->name, "GH_TOKEN");
+    const bool has_key = plan_agent_key(g->plan) != NULL;
     const bool copies_sign_in = g->secrets_allowed && setting_is(g->settings, SET_SIGN_IN, "host");
     if (g->signed_in || (json_true(host, "hasCompletedOnboarding") && (has_key || copies_sign_in)))
         json_set_bool(values, "hasCompletedOnboarding", true);
@@ -87,6 +89,10 @@ static void gather_claude(Gathering *g)
     json_set_bool(managed, "skipDangerousModePermissionPrompt", true);
     if (!setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
+    if (g->plan->terminal)
+        json_set(managed, "hooks",
+                 json_parse("{\"UserPromptSubmit\": [{" JSON_HOOKS
+                            "}], \"SessionStart\": [{\"matcher\": \"resume\", " JSON_HOOKS "}]}"));
     hand_over_file(g, "claude-settings.json", json_print(managed));
 }
 
@@ -97,7 +103,7 @@ static void gather_codex(Gathering *g)
     if (!setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
     hand_over_file(g, "codex-config.toml",
-                   strf("check_for_update_on_startup = false\n%s",
+                   strf("check_for_update_on_startup = false\n%s%s", g->plan->terminal ? TOML_HOOKS : "",
                         url ? strf("openai_base_url = %s\n", json_print(cJSON_CreateString(url))) : ""));
 }
 

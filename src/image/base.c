@@ -21,8 +21,8 @@ static bool bootstrap(const Settings *settings, const Engine *engine, const char
     return run_logged(&strap, "", log, err) && run_logged(&import, "", log, err);
 }
 
-bool base_image_ensure(const Settings *settings, const Engine *engine, const char *scratch, int log,
-                       const char **base, Error *err)
+bool base_image_ensure(const Settings *settings, const Engine *engine, bool refresh, const char *scratch,
+                       int log, const char **base, Error *err)
 {
     bool present = false;
     *base = setting_text(settings, SET_BASE_IMAGE);
@@ -30,7 +30,7 @@ bool base_image_ensure(const Settings *settings, const Engine *engine, const cha
         return false;
     Child pull = engine_call(engine, "pull", *base);
     pull.timeout_ms = 0;
-    if (present || run_logged(&pull, "", log, err))
+    if ((present && !refresh) || run_logged(&pull, "", log, err) || (present && !signals_stop()))
         return true;
     if (signals_stop())
         return false;
@@ -39,7 +39,8 @@ bool base_image_ensure(const Settings *settings, const Engine *engine, const cha
         return fail(err,
                     "cannot pull the base image %s\ncheck SAGENT_BASE_IMAGE, and sign in to its registry\n(%s)",
                     *base, err->cause);
-    if (!engine_has_image(engine, BOOTSTRAPPED, &present, NULL) || !present) {
+    if (!engine_has_image(engine, BOOTSTRAPPED, &present, NULL) || !present ||
+        (refresh && program_find("mmdebstrap"))) {
         if (!program_find("mmdebstrap"))
             return fail(
                 err,

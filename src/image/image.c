@@ -47,6 +47,18 @@ bool image_with_host_store(const Image *plain, Image *trusting)
     return true;
 }
 
+StrVec image_hashes(const Settings *settings, User user)
+{
+    StrVec hashes = {0};
+    Image plain = {0}, trusting = {0};
+    Error ignored = {0};
+    if (image_describe(settings, user, &plain, &ignored))
+        vec_push(&hashes, str_after(plain.tag, IMAGE_REPOSITORY ":"));
+    if (hashes.len > 0 && image_with_host_store(&plain, &trusting))
+        vec_push(&hashes, str_after(trusting.tag, IMAGE_REPOSITORY ":"));
+    return hashes;
+}
+
 bool image_find(const Settings *settings, User user, const Engine *engine, Image *image, Error *err)
 {
     Image trusting = {0};

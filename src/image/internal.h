@@ -9,8 +9,10 @@ bool image_with_host_store(const Image *plain, Image *trusting);
 const char *host_trust_store(void);
 
 /* The image to build on: the configured one, or one bootstrapped when no registry has it. */
-bool base_image_ensure(const Settings *settings, const Engine *engine, const char *scratch, int log,
-                       const char **base, Error *err);
+bool base_image_ensure(const Settings *settings, const Engine *engine, bool refresh, const char *scratch,
+                       int log, const char **base, Error *err);
+
+bool context_write(const char *context, const Image *image, const char *dockerfile, Error *err);
 
 /* Runs a child, copies its output to the log, and shows each of the Dockerfile's steps as it begins. */
 bool run_logged(Child *child, const char *dockerfile, int log, Error *err);

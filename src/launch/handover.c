@@ -59,6 +59,9 @@ static bool write_handover(const Session *session)
 
     Json *handover = state.handover, *relays = json_child(handover, "relays");
     json_set_string(handover, "name", report_name());
+    if (setting_is(&launch->settings, setting_for_version(launch->request.agent),
+                   "latest")) /* a pinned one is always the image's */
+        json_set_string(handover, "agent", launch->request.agent->name);
     json_set_bool(handover, "alone", runs_alive().len == 1);
     json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());

@@ -1,6 +1,7 @@
 /* The stages that only look: settings, engine, plan, image. */
 #include "sagent/launch.h"
 #include "sagent/places.h"
+#include "sagent/report.h"
 
 enum { RUN_ID_DIGITS = 12 };
 
@@ -62,10 +63,27 @@ bool launch_find_image(Launch *launch, Error *err)
     return found;
 }
 
+bool launch_prepare(Launch *launch, Error *err)
+{
+    if (!launch_find_engine(launch, err) || !launch_gather_facts(launch, err) || !launch_plan(launch, err) ||
+        !launch_find_image(launch, err))
+        return false;
+    /* A mistyped name would otherwise drop every protection in the file without a word. */
+    if (env_or("SAGENT_CONFIG_FILE", NULL) && !launch->facts.settings_file.exists &&
+        !str_starts(launch->settings.file, "/dev/"))
+        report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
+                       launch->settings.file);
+    EACH (warning, &launch->plan.warnings)
+        report_warning("%s", *warning);
+    EACH (notice, &launch->plan.notices)
+        report_notice("%s", *notice);
+    return true;
+}
+
 bool launch_ensure_image(Launch *launch, Error *err)
 {
     if (!launch->image.present &&
-        !image_build(&launch->settings, user_current(), &launch->engine, &launch->image, err))
+        !image_build(&launch->settings, user_current(), &launch->engine, BUILD_IF_MISSING, &launch->image, err))
         return false;
     launch->plan.image = launch->image.tag;
     return true;

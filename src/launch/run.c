@@ -1,5 +1,6 @@
 /* Starting a sandbox, and leaving nothing behind when it ends. */
 #include <errno.h>
+#include <string.h>
 
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
@@ -8,6 +9,8 @@
 #include "sagent/signals.h"
 #include "sagent/terminal.h"
 #include "session.h"
+
+enum { UUID_LENGTH = 36 };
 
 /* Otherwise the engine would refuse the default drop folder, and make a mask's target itself, as root. */
 static bool make_mount_points(const Plan *plan, Error *err)
@@ -50,46 +53,80 @@ static bool open_session(Session *session, Error *err)
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
-    return true;
+    session->reaper = reaper_start(session);
+    return session->reaper >= 0 || fail_errno(err, "cannot start a process");
 }
 
-static bool run_sandbox(Session *session, Error *err)
+/* A hook inside writes it, so it is checked before it goes on a command line. */
+static const char *conversation_id(const Session *session)
+{
+    Buf content = {0};
+    const char *id =
+        file_read_at(session->shared, CONVERSATION_FILE, KIB, &content) ? str_trim(buf_text(&content)) : "";
+    return strlen(id) == UUID_LENGTH && id[0] != '-' && str_only(id, HEX_DIGITS "-") ? id : NULL;
+}
+
+/* Only the host's own view of the engine counts: the agent can print anything and exit with anything. */
+static bool lost_engine(const Session *session, const char *incarnation)
+{
+    const Engine *engine = &session->launch->engine;
+    if (signals_stop() || !engine_has_daemon(engine))
+        return false;
+    return (session->engine.status != 0 && !engine_answers(engine)) ||
+           !str_eq(engine_incarnation(engine), incarnation);
+}
+
+static void conclude(Session *session, const char *incarnation, Outcome *outcome)
 {
     const Launch *launch = session->launch;
+    if (session->engine.status != 0 || signals_stop()) /* the CLI may have ended without the container */
+        engine_remove(&launch->engine, launch->plan.container);
+    *outcome = (Outcome){
+        .status = session->failed   ? EXIT_REFUSED
+                  : session->forced ? EXIT_SIGNAL_BASE + signals_stop()
+                                    : session->engine.status,
+        .engine_lost = lost_engine(session, incarnation),
+        .conversation = conversation_id(session),
+        .output = session->engine.out,
+        .complaints = session->engine.err,
+    };
+}
+
+static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
+{
+    const Launch *launch = session->launch;
+    const char *incarnation = engine_incarnation(&launch->engine);
     const Terminal terminal = terminal_save();
     session->engine = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
+    if (!launch->request.captured)
+        stderr_relay_attach(session);
     if (!child_start(&session->engine, err))
         return false;
     const bool handed_over = handover_write(session, err);
     if (!handed_over) /* this tells the guest to give up */
         tree_remove_at(session->shared, SPOOL_FOLDER);
     supervise(session);
-    const bool clean = session->engine.status == 0 && !signals_stop();
-    if (!clean) /* the CLI may have ended without the container */
-        engine_remove(&launch->engine, launch->plan.container);
+    child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
-        terminal_restore(&terminal, !clean && session->ready);
-    if (!handed_over)
-        return false;
-    return session->ready || session->failed ||
-           fail(err,
+        terminal_restore(&terminal, session->engine.status != 0 && session->ready);
+    conclude(session, incarnation, outcome);
+    if (!outcome->engine_lost)
+        stderr_relay_release(session);
+    if (!handed_over || session->ready || session->failed || outcome->engine_lost)
+        return handed_over;
+    return fail(err,
                 "%s could not start the sandbox\nits own message is above; `%s doctor` checks the usual causes",
                 launch->engine.title, report_name());
 }
 
-bool launch_run(Launch *launch, int *status, Error *err)
+bool launch_run(Launch *launch, Outcome *outcome, Error *err)
 {
     runs_sweep();
-    Session session = {.launch = launch, .shared = -1, .spool = -1};
-    bool ran = open_session(&session, err);
-    int reaper = ran ? reaper_start(&session) : -1;
-    ran = ran && (reaper >= 0 || fail_errno(err, "cannot start a process")) && run_sandbox(&session, err);
+    Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1};
+    const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     fd_close(&session.shared);
     fd_close(&session.spool);
     run_close(&session.run);
-    reaper_dismiss(&reaper);
-    *status = session.failed   ? EXIT_REFUSED
-              : session.forced ? EXIT_SIGNAL_BASE + signals_stop()
-                               : session.engine.status;
+    reaper_dismiss(&session.reaper);
     return ran;
 }

@@ -12,6 +12,8 @@ typedef struct {
     bool ready;        /* the guest has reached the agent */
     bool failed;       /* the guest has given up, and said why */
     bool forced;       /* it was removed before it ended by itself */
+    int reaper;
+    char held_stderr[600];
 } Session;
 
 /* Writes what the guest needs into the run folder. */
@@ -20,6 +22,10 @@ bool handover_write(const Session *session, Error *err);
 /* Serves the sandbox's requests and our signals until the engine's CLI ends. */
 void supervise(Session *session);
 void serve_requests(Session *session);
+
+/* Routes the CLI's stderr through us, and lets out what was held back. */
+void stderr_relay_attach(Session *session);
+void stderr_relay_release(Session *session);
 
 /* Runs the root helper that gives the volumes to the agent. */
 bool own_volumes(const Launch *launch, Error *err);

@@ -1,5 +1,6 @@
 /* Waiting beside a running sandbox. The wait is a poll with no timeout, so it costs no CPU. */
 #include <poll.h>
+#include <unistd.h>
 
 #include "sagent/path.h"
 #include "sagent/sandbox.h"
@@ -17,6 +18,7 @@ static void stop_sandbox(Session *session)
     while (!child_poll(&session->engine) && clock_ms() < deadline && signals_stop_count() < 2) {
         /* It fails while the container is still being created. */
         delivered = delivered || engine_signal(&launch->engine, launch->plan.container, signals_stop());
+        child_collect(&session->engine);
         if (!child_poll(&session->engine))
             signals_sleep(RETRY_MS);
     }
@@ -39,10 +41,16 @@ void supervise(Session *session)
             stop_sandbox(session);
             break;
         }
-        struct pollfd fds[] = {{.fd = signals_fd(), .events = POLLIN}, {.fd = watch, .events = POLLIN}};
+        struct pollfd fds[] = {
+            {.fd = signals_fd(), .events = POLLIN},
+            {.fd = watch, .events = POLLIN},
+            {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
+            {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
+        };
         poll(fds, COUNT(fds), watching ? -1 : UNWATCHED_MS);
         signals_drain();
         watch_drain(watch);
+        child_collect(&session->engine);
     }
     serve_requests(session); /* a short run can end before its "ready" is read */
 }

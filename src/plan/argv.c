@@ -87,7 +87,9 @@ static void add_environment(const Plan *plan, const char *const *host_env, Child
 static void add_session(const Plan *plan, const Engine *engine, const char *const *host_env, Child *child)
 {
     child->keep_root = true;
-    child->streams = plan->reads_terminal ? STREAMS_TERMINAL : STREAMS_SHARED;
+    child->streams = plan->request.captured ? STREAMS_CAPTURED
+                     : plan->reads_terminal ? STREAMS_TERMINAL
+                                            : STREAMS_SHARED;
     if (plan->attach_stdin)
         vec_push(&child->argv, "--interactive");
     if (plan->terminal)

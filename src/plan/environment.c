@@ -34,6 +34,14 @@ const char *plan_variable(const Plan *plan, const char *name)
     return NULL;
 }
 
+const char *plan_agent_key(const Plan *plan)
+{
+    EACH_STRING (name, plan->request.agent->secret_variables)
+        if (!str_eq(*name, "GH_TOKEN") && plan_variable(plan, *name))
+            return *name;
+    return NULL;
+}
+
 static void put(Plan *plan, Variable variable)
 {
     EACH (earlier, &plan->env) {

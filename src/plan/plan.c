@@ -9,10 +9,10 @@ Plan plan_begin(const PlanInput *in, const Request *request)
         .workspace = facts->workspace.physical,
         .working_folder = facts->working_folder ? facts->working_folder : facts->workspace.physical,
         /* A TTY would merge stderr into stdout and rewrite line endings. */
-        .terminal = facts->stdin_is_terminal && facts->stdout_is_terminal,
+        .terminal = facts->stdin_is_terminal && facts->stdout_is_terminal && !request->captured,
     };
     /* Without a TTY the keyboard would look like a pipe, and the agent would wait for its end. */
-    plan.attach_stdin = plan.terminal || !facts->stdin_is_terminal || request->shell;
+    plan.attach_stdin = !request->captured && (plan.terminal || !facts->stdin_is_terminal || request->shell);
     plan.reads_terminal = plan.attach_stdin && facts->stdin_is_terminal;
     if (request->shell) {
         vec_push(&plan.command, "bash");

@@ -22,6 +22,17 @@ const char *settings_path(void)
     return !file_exists(own) && file_exists(wrappers) && !file_is_folder(wrappers) ? wrappers : own;
 }
 
+StrVec settings_projects(void)
+{
+    Conf conf = {0};
+    StrVec projects = {0};
+    conf_read(settings_path(), &conf, NULL);
+    EACH (line, &conf.lines)
+        if (line->kind == LINE_SECTION && line->section.project && !line->section.unknown)
+            vec_push_once(&projects, path_resolve(line->section.project).physical);
+    return projects;
+}
+
 static bool apply(Settings *settings, const Override *entry, Error *err)
 {
     SettingId id = 0;

@@ -125,6 +125,13 @@ const char *setting_shown(const Settings *settings, SettingId id)
     return list_text(&names);
 }
 
+SettingId setting_for_version(const Agent *agent)
+{
+    SettingId id = 0;
+    setting_find(strf("SAGENT_%s_VERSION", agent->name), &id, NULL);
+    return id;
+}
+
 Settings settings_defaults(void)
 {
     Settings settings = {0};

@@ -39,6 +39,17 @@ static bool collect(Child *child, int stream)
     return true;
 }
 
+int child_output_fd(const Child *child, int stream)
+{
+    return child->pipes[stream];
+}
+
+void child_collect(Child *child)
+{
+    collect(child, STDOUT_FILENO);
+    collect(child, STDERR_FILENO);
+}
+
 static void wait_for_activity(const Child *child, int timeout_ms)
 {
     struct pollfd fds[] = {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "sagent/file.h"
@@ -89,6 +90,33 @@ bool folder_has_entries(const char *path)
 {
     AUTO_FD folder = folder_open(path);
     return list(folder, 1).len > 0;
+}
+
+static int64_t size_at(int folder, const char *name)
+{
+    POOL_SCOPE;
+    struct stat info;
+    if (fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+        return 0;
+    int64_t size = (int64_t)info.st_blocks * 512;
+    AUTO_FD inner = S_ISDIR(info.st_mode) ? folder_open_at(folder, name) : -1;
+    const StrVec names = folder_list_fd(inner);
+    EACH (entry, &names)
+        size += size_at(inner, *entry);
+    return size;
+}
+
+int64_t tree_size(const char *path)
+{
+    return size_at(AT_FDCWD, path);
+}
+
+int64_t disk_free(const char *path)
+{
+    struct statvfs info;
+    if (statvfs(path, &info) == 0)
+        return (int64_t)info.f_bavail * (int64_t)info.f_frsize;
+    return str_eq(path, path_parent(path)) ? -1 : disk_free(path_parent(path));
 }
 
 bool tree_remove_at(int folder, const char *name)

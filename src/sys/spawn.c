@@ -48,7 +48,7 @@ void exec_program(const char *const *argv)
         char *const *as_execv_wants;
     } args = {.given = argv};
     errno = ENOENT;
-    if (program)
+    if (program && args.as_execv_wants)
         execv(program, args.as_execv_wants);
 }
 
@@ -75,9 +75,9 @@ static _Noreturn void become(const Child *child, const int streams[3])
 }
 
 /* Our ends go into the child's `pipes`, and its ends into `streams`. */
-static bool open_streams(Child *child, int streams[3], Error *err)
+static bool open_streams(Child *child, int first, int streams[3], Error *err)
 {
-    for (int fd = 0; fd < 3; fd++) {
+    for (int fd = first; fd < 3; fd++) {
         int ends[2];
         if (fd == STDOUT_FILENO && child->output_file) {
             streams[fd] = file_open(child->output_file, O_WRONLY | O_TRUNC, err);
@@ -113,7 +113,12 @@ bool child_start(Child *child, Error *err)
     int streams[3] = {-1, -1, -1};
     child->pipes[0] = child->pipes[1] = child->pipes[2] = -1;
     const bool captured = child->streams == STREAMS_CAPTURED || child->streams == STREAMS_MERGED;
-    const bool started = (!captured || open_streams(child, streams, err)) && fork_child(child, streams, err);
+    const bool started = open_streams(child,
+                                      captured              ? 0
+                                      : child->pipes_stderr ? STDERR_FILENO
+                                                            : 3,
+                                      streams, err) &&
+                         fork_child(child, streams, err);
     for (int fd = 0; fd < 3; fd++) {
         fd_close(&streams[fd]);
         if (!started)

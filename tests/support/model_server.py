@@ -126,6 +126,8 @@ class Handler(BaseHTTPRequestHandler):
         if route and body:
             stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in route(body))
             self.send(200, "text/event-stream", stream)
+        elif "Upgrade" in self.headers:  # Codex then gives up on WebSockets at once, rather than retrying
+            self.send(426, "application/json", "{}")
         else:
             self.send(404, "application/json", '{"error": {"type": "not_found_error", "message": "not scripted"}}')
 

@@ -20,6 +20,9 @@ case "$1 $2" in
 "image inspect") [[ -f $STUB/has-image ]] ;;
 "volume ls") show volumes ;;
 "volume rm") printf '%s\n' "${@:3}" >>"$STUB/removed" ;;
+"ps --quiet") show containers ;;
+"container inspect") show details ;;
+"stop "*) ;;
 "ps "*) for word; do [[ $word != volume=* ]] || show "holders-of-${word#volume=}"; done ;;
 *)
     echo "the stub cannot $1" >&2

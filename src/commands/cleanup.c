@@ -1,0 +1,82 @@
+/* Removing leftovers. Nothing is forced, so the engine itself protects whatever is in use. */
+#include "common.h"
+#include "sagent/places.h"
+#include "sagent/runs.h"
+#include "sagent/text.h"
+
+/* The hash of every image that the settings call for: here, and for each agent and project section. */
+static StrVec hashes_in_use(const Invocation *call)
+{
+    StrVec hashes = {0}, folders = settings_projects();
+    vec_add(&folders, "/", place_working());
+    EACH (folder, &folders) {
+        EACH_IN_ARRAY (agent, agents) {
+            Settings settings;
+            Error ignored = {0};
+            if (settings_load(agent, *folder, &call->overrides, &settings, &ignored))
+                vec_extend(&hashes, image_hashes(&settings, user_current()).items);
+        }
+    }
+    return hashes;
+}
+
+static bool remove_old_images(const Engine *engine, const StrVec *keep, size_t *removed, Error *err)
+{
+    EACH_STRING (repository, STRINGS(IMAGE_REPOSITORY, TOOLS_REPOSITORY)) {
+        StoredImages images = {0};
+        if (!engine_images(engine, *repository, &images, err))
+            return false;
+        EACH (image, &images) {
+            Child remove = engine_call(engine, "rmi", image->tag);
+            remove.timeout_ms = 0;
+            /* Users who share a daemon each have their own images. */
+            if (str_eq(image->owner, strf("%u", (unsigned)user_current().uid)) &&
+                !strings_have(keep->items, str_after(image->tag, strf("%s:", *repository))))
+                *removed += child_run(&remove, NULL) && str_eq(*repository, IMAGE_REPOSITORY);
+        }
+    }
+    Child prune = engine_call(engine, "image", "prune", "--force", "--filter",
+                              strf("label=" LABEL_IMAGE "=%u", (unsigned)user_current().uid));
+    prune.timeout_ms = 0;
+    return child_run(&prune, err);
+}
+
+static bool remove_stopped_containers(const Engine *engine, size_t *removed, Error *err)
+{
+    StrVec ids = {0};
+    Child list = engine_call(engine, "ps", "--all", "--quiet", "--filter", "label=" LABEL_ROLE, "--filter",
+                             "status=exited");
+    if (!engine_lines(&list, &ids, err))
+        return false;
+    EACH (id, &ids) {
+        Child remove = engine_call(engine, "rm", *id);
+        *removed += child_run(&remove, NULL);
+    }
+    return true;
+}
+
+int command_cleanup(const Invocation *call)
+{
+    Launch launch;
+    Error err = {0};
+    const int status = load_with_engine(call, &launch);
+    if (status != 0)
+        return status;
+    if (!image_describe(&launch.settings, user_current(), &launch.image, &err))
+        return exit_with(EXIT_USAGE, &err);
+    AUTO_FD lock = image_lock(&err); /* a build's unfinished images look like leftovers */
+    if (lock < 0)
+        return exit_with(EXIT_REFUSED, &err);
+    const StrVec keep = hashes_in_use(call);
+    const int64_t before = engine_disk_use(&launch.engine) + tree_size(place_state(""));
+    const size_t runs = runs_sweep();
+    size_t containers = 0, images = 0;
+    if (!remove_stopped_containers(&launch.engine, &containers, &err) ||
+        !remove_old_images(&launch.engine, &keep, &images, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    const int64_t freed = before - engine_disk_use(&launch.engine) - tree_size(place_state(""));
+    printf("removed %s, %s and %s; freed %s\n", text_count(images, "old image"),
+           text_count(containers, "stopped container"), text_count(runs, "stale run folder"),
+           text_bytes(freed > 0 ? freed : 0));
+    return 0;
+}

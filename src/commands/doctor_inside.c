@@ -1,0 +1,177 @@
+/* The checks that look from inside a real sandbox, started just as a launch would start it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "doctor.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+#include "sagent/url.h"
+
+#define THE_EIGHT_CAPABILITIES "00000000000404db"
+
+enum { PAGE_BYTES = 65536 /* the kernel rounds a memory limit down to pages */ };
+
+static StrVec all_seen(const Exam *exam, const char *name)
+{
+    StrVec values = {0};
+    EACH (line, &exam->inside)
+        vec_add(&values, str_after(*line, strf("%s ", name)));
+    return values;
+}
+
+const char *seen_inside(const Exam *exam, const char *name)
+{
+    const StrVec values = all_seen(exam, name);
+    return values.len > 0 && *values.items[0] ? values.items[0] : NULL;
+}
+
+static const char *server_url(const Launch *launch)
+{
+    const Agent *agent = launch->request.agent;
+    const char *url = plan_variable(&launch->plan, agent->server_variable);
+    return setting_is(&launch->settings, SET_NETWORK, "none") ? ""
+           : url                                              ? url_without_password(url)
+                                                              : agent->server;
+}
+
+Verdict check_sandbox(Exam *exam, Error *finding)
+{
+    Launch launch = exam->launch;
+    Outcome outcome = {0};
+    if (!exam->has_plan || !launch.image.present)
+        return SKIPPED;
+    launch.request.shell = launch.request.captured = true;
+    vec_add(&launch.request.args, "/opt/sagent/libexec/probe", server_url(&launch),
+            path_join(launch.request.run_folder, RUN_EMPTY_FILE));
+    launch.settings.values[SET_PORTS].items.len = 0; /* a running sandbox may hold them */
+    const bool planned = launch_plan(&launch, finding);
+    launch.plan.image = launch.image.tag;
+    const int64_t started = clock_ms();
+    const bool ran = planned && launch_run(&launch, &outcome, finding);
+    exam->inside = str_split(buf_text(&outcome.output), "\n");
+    if (ran && seen_inside(exam, "end"))
+        return found(PASS, finding, "one started and was examined in %.1f s",
+                     (double)(clock_ms() - started) / 1000);
+    exam->inside.len = 0;
+    return outcome.complaints.len > 0 || ran
+               ? found(FAIL, finding, "a sandbox does not start\n%s", buf_text(&outcome.complaints))
+               : FAIL;
+}
+
+static bool is_planned_mount(const Plan *plan, const char *point)
+{
+    EACH_STRING (system, STRINGS("/proc", "/sys", "/dev"))
+        if (path_within(point, *system))
+            return true;
+    /* A folder brings along whatever is mounted under it on the host. */
+    EACH (mount, &plan->mounts)
+        if (mount->kind == MOUNT_FOLDER ? path_within(point, mount->target) : str_eq(point, mount->target))
+            return true;
+    return strings_have(STRINGS("/", "/etc/hosts", "/etc/hostname", "/etc/resolv.conf", "/run/.containerenv",
+                                "/run/secrets", plan->tmp_is_tmpfs ? "/tmp" : NULL),
+                        point);
+}
+
+static bool holds(const Exam *exam, const char *name, const Limit *limit, int64_t slack)
+{
+    int64_t seen = 0;
+    return !limit->effective ||
+           (seen_inside(exam, name) && str_to_number(seen_inside(exam, name), limit->effective, &seen) &&
+            limit->effective - seen <= slack);
+}
+
+static const char *find_breach(const Exam *exam)
+{
+    const Plan *plan = &exam->launch.plan;
+    if (!str_eq(seen_inside(exam, "CapBnd"), THE_EIGHT_CAPABILITIES))
+        return strf("the sandbox's capabilities are %s, not the expected eight", seen_inside(exam, "CapBnd"));
+    if (exam->launch.facts.user.uid != 0 && !str_eq(seen_inside(exam, "CapEff"), "0000000000000000"))
+        return "the agent holds capabilities";
+    if (seen_inside(exam, "socket"))
+        return strf("a socket of the host is mounted at %s", seen_inside(exam, "socket"));
+    if (seen_inside(exam, "visible"))
+        return strf("the host's %s is visible inside", seen_inside(exam, "visible"));
+    const StrVec points = all_seen(exam, "mount");
+    EACH (point, &points)
+        if (!is_planned_mount(plan, *point))
+            return strf("%s is mounted, and sagent did not ask for it", *point);
+    /* Under gVisor the limits are outside the kernel that the sandbox sees. */
+    if (!*plan->runtime && !(holds(exam, "memory", &plan->memory, PAGE_BYTES) &&
+                             holds(exam, "cpus", &plan->cpus, 1) && holds(exam, "pids", &plan->pids, 0)))
+        return strf("the limits are not in force: %s", plan_limits_text(plan));
+    return NULL;
+}
+
+Verdict check_confinement(Exam *exam, Error *finding)
+{
+    if (exam->inside.len == 0)
+        return SKIPPED;
+    if (find_breach(exam))
+        return found(FAIL, finding,
+                     "%s\nlook for defaults in daemon.json or containers.conf, or a wrapper around %s",
+                     find_breach(exam), exam->launch.engine.program);
+    const Plan *plan = &exam->launch.plan;
+    return found(PASS, finding, "eight capabilities, no host socket, no other mounts%s",
+                 plan->memory.effective && plan->cpus.effective && plan->pids.effective && !*plan->runtime
+                     ? ", limits in force"
+                     : "");
+}
+
+Verdict check_agents(Exam *exam, Error *finding)
+{
+    StrVec versions = {0};
+    if (exam->inside.len == 0)
+        return SKIPPED;
+    EACH_IN_ARRAY (agent, agents) {
+        if (!seen_inside(exam, agent->name))
+            return found(FAIL, finding, "%s does not start\n%s update --force-rebuild", agent->title,
+                         report_name());
+        vec_push(&versions, seen_inside(exam, agent->name));
+    }
+    return found(PASS, finding, "%s", strings_join(versions.items, ", "));
+}
+
+Verdict check_network(Exam *exam, Error *finding)
+{
+    const struct {
+        const char *const *statuses; /* curl's */
+        const char *problem, *fix;
+    } troubles[] = {
+        {STRINGS("5", "6"), "DNS fails for", "check the network, a VPN, and the engine's DNS settings"},
+        {STRINGS("35", "60", "77"), "TLS is not trusted for",
+         "sagent config set SAGENT_CA_BUNDLE ~/your-company-ca.pem"},
+    };
+    if (exam->inside.len == 0)
+        return SKIPPED;
+    const char *status = seen_inside(exam, "curl");
+    const Url url = url_parse(server_url(&exam->launch));
+    if (!status)
+        return found(PASS, finding, "none, as requested");
+    if (str_eq(status, "0"))
+        return found(PASS, finding, "a container reaches %s%s", url.host,
+                     str_eq(url.scheme, "https") ? ", and trusts its certificate" : "");
+    EACH_IN_ARRAY (trouble, troubles)
+        if (strings_have(trouble->statuses, status))
+            return found(FAIL, finding, "%s %s from a container\n%s", trouble->problem, url.host, trouble->fix);
+    return found(
+        FAIL, finding,
+        "a container cannot reach %s (curl's status %s)\ncheck the firewall, and HTTPS_PROXY if your network needs one",
+        url.host, status);
+}
+
+Verdict check_nested(Exam *exam, Error *finding)
+{
+    if (exam->inside.len == 0)
+        return SKIPPED;
+    if (!setting_on(&exam->launch.settings, SET_DOCKER))
+        return found(PASS, finding, "turned off");
+    const char *problem = seen_inside(exam, "nested-problem"), *buildkit = seen_inside(exam, "buildkit");
+    if (!seen_inside(exam, "nested"))
+        return found(WARN, finding, "%s\nif you do not need them: sagent config set SAGENT_DOCKER 0",
+                     problem ? problem : "Podman inside does not answer");
+    if (!buildkit || str_eq(buildkit, "none"))
+        return found(
+            WARN, finding,
+            "they work, but the image has no BuildKit, so builds use Podman's builder\nsagent config set SAGENT_BUILDKIT_ARCHIVE ~/Downloads/buildkit.tar.gz");
+    return found(PASS, finding, "Podman answers, with BuildKit %s", buildkit);
+}

@@ -1,0 +1,99 @@
+/* Newer agents. Only these two commands ever ask a server about them. */
+#include <string.h>
+
+#include "common.h"
+#include "sagent/text.h"
+
+typedef struct {
+    const char *installed, *released;
+    bool pinned;
+} Release;
+
+/* npm asks from a container, so that it goes through the same proxy and authorities as a build. */
+static bool find_releases(const Launch *launch, Release releases[AGENT_COUNT], Error *err)
+{
+    Json *installed = NULL;
+    if (!image_versions(&launch->engine, &launch->image, &installed, err))
+        return false;
+    EACH_IN_ARRAY (agent, agents) {
+        const char *wanted = setting_text(&launch->settings, setting_for_version(agent));
+        Release *release = &releases[agent - agents];
+        release->pinned = strchr(DIGITS, wanted[0]) != NULL;
+        Child npm = engine_online_helper(&launch->engine);
+        vec_add(&npm.argv, launch->image.tag, "npm", "view", "--cache=/tmp/npm", "--fetch-retries=0",
+                strf("%s@%s", agent->package, release->pinned ? "latest" : wanted), "version");
+        if (!child_run(&npm, err) || npm.out.len == 0)
+            return fail(err, "cannot ask npm for %s's latest version\ncheck the network with `%s doctor`\n(%s)",
+                        agent->title, report_name(), str_before(buf_text(&npm.err), "\n"));
+        release->installed = json_string(installed, agent->name, "0");
+        release->released = text_excerpt(str_trim(buf_text(&npm.out)));
+    }
+    return true;
+}
+
+/* Returns whether `update` would change anything. */
+static bool print_releases(const Release releases[AGENT_COUNT])
+{
+    Table table = {0};
+    bool any = false;
+    EACH_IN_ARRAY (agent, agents) {
+        const Release *release = &releases[agent - agents];
+        const bool newer = version_compare(release->released, release->installed) > 0;
+        any |= newer && !release->pinned;
+        table_row(&table, agent->title, release->installed,
+                  !newer ? "up to date"
+                         : strf("%s is out%s", release->released,
+                                release->pinned ? strf(", but %s pins this one",
+                                                       settings_table[setting_for_version(agent)].name)
+                                                : ""));
+    }
+    table_print(&table, TABLE_LABELLED);
+    return any;
+}
+
+static int prepare(const Invocation *call, Launch *launch)
+{
+    Error err = {0};
+    const int status = load_with_engine(call, launch);
+    return status != 0 || (engine_check_usable(&launch->engine, &err) && launch_find_image(launch, &err))
+               ? status
+               : exit_with(EXIT_REFUSED, &err);
+}
+
+int command_check_update(const Invocation *call)
+{
+    Launch launch;
+    Error err = {0};
+    Release releases[AGENT_COUNT];
+    const int status = prepare(call, &launch);
+    if (status != 0)
+        return status;
+    if (!launch.image.present)
+        report_notice("the image is not built yet; its first build takes the latest agents");
+    else if (!find_releases(&launch, releases, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    else if (print_releases(releases))
+        report_notice("`%s update` installs them", report_name());
+    return 0;
+}
+
+int command_update(const Invocation *call)
+{
+    Launch launch;
+    Error err = {0};
+    Release releases[AGENT_COUNT];
+    const int status = prepare(call, &launch);
+    if (status != 0)
+        return status;
+    const bool everything = has_flag(call, "--force-rebuild");
+    if (launch.image.present && !everything) {
+        if (!find_releases(&launch, releases, &err))
+            return exit_with(EXIT_REFUSED, &err);
+        if (!print_releases(releases))
+            return 0;
+    }
+    if (!image_build(&launch.settings, user_current(), &launch.engine,
+                     everything ? BUILD_EVERYTHING : BUILD_AGENTS, &launch.image, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    return 0;
+}

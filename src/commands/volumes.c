@@ -1,0 +1,73 @@
+/* What takes up disk space. */
+#include "sagent/volumes.h"
+#include "common.h"
+#include "sagent/sandbox.h"
+#include "sagent/text.h"
+
+typedef struct {
+    Json *json;
+    Table table;
+} Listing;
+
+static void add(Listing *listing, const char *group, const char *name, int64_t bytes, const char *holds)
+{
+    Json *entry = json_append_object(json_member(listing->json, group));
+    json_set_string(entry, "name", name);
+    json_set(entry, "size", bytes >= 0 ? cJSON_CreateNumber((double)bytes) : cJSON_CreateNull());
+    json_set_string(entry, "holds", holds);
+    table_row(&listing->table, name, bytes >= 0 ? text_bytes(bytes) : "?", holds);
+}
+
+/* A container measures them: their files may be in a VM, or belong to other users. */
+static StrVec measure(const Engine *engine, const char *image, const StrVec *volumes)
+{
+    Child du = engine_helper(engine, NULL);
+    vec_add(&du.argv, "--user", "0:0", "--cap-add=DAC_OVERRIDE");
+    EACH (volume, volumes)
+        vec_add(&du.argv, "--volume", strf("%s:" HELPER_VOLUMES "/%s:ro,nocopy", *volume, *volume));
+    vec_add(&du.argv, image, "du", "--block-size=1", "--max-depth=1", HELPER_VOLUMES);
+    child_run(&du, NULL); /* it also fails when a file vanishes as it counts */
+    return str_split(buf_text(&du.out), "\n");
+}
+
+static int64_t size_in(const StrVec *lines, const char *volume)
+{
+    int64_t bytes = 0;
+    EACH (line, lines)
+        if (str_ends(*line, strf("/%s", volume)) && str_to_number(str_before(*line, "\t"), INT64_MAX, &bytes))
+            return bytes;
+    return -1;
+}
+
+int command_volumes(const Invocation *call)
+{
+    Launch launch;
+    Error err = {0};
+    StoredImages images = {0};
+    StrVec volumes = {0}, sizes = {0};
+    const int status = load_with_engine(call, &launch);
+    if (status != 0)
+        return status;
+    if (!launch_find_image(&launch, &err) || !engine_images(&launch.engine, IMAGE_REPOSITORY, &images, &err) ||
+        !list_our_volumes(&launch, &volumes, &err))
+        return exit_with(EXIT_REFUSED, &err);
+
+    Listing listing = {.json = json_object()};
+    EACH_STRING (group, STRINGS("images", "volumes"))
+        json_set(listing.json, *group, json_array());
+    table_row(&listing.table, "NAME", "SIZE", "HOLDS");
+    EACH (image, &images)
+        add(&listing, "images", image->tag, image->size,
+            str_eq(image->tag, launch.image.tag) ? "the image for this folder"
+                                                 : "another image; layers may be shared");
+    if (volumes.len > 0 && images.len > 0)
+        sizes =
+            measure(&launch.engine, launch.image.present ? launch.image.tag : images.items[0].tag, &volumes);
+    EACH (volume, &volumes)
+        add(&listing, "volumes", *volume, size_in(&sizes, *volume),
+            volume_kind_of(*volume, setting_text(&launch.settings, SET_VOLUME_SUFFIX))->holds);
+    if (has_flag(call, "--json"))
+        return print_json(listing.json);
+    table_print(&listing.table, TABLE_HEADED);
+    return 0;
+}

@@ -1,0 +1,50 @@
+/* An agent can install itself into a volume. That copy is used only while it is newer than the image's. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/child.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+#include "sagent/report.h"
+#include "sagent/text.h"
+
+enum { START_TIMEOUT_MS = 15000 };
+
+static const char *version_in(const char *text)
+{
+    const char *version = str_before(text + strcspn(text, DIGITS), " \n");
+    return strchr(version, '.') ? version : NULL;
+}
+
+static const char *version_of(const char *program)
+{
+    Child child = child_of(program, "--version");
+    child.timeout_ms = START_TIMEOUT_MS;
+    return child_run(&child, NULL) ? version_in(buf_text(&child.out)) : NULL;
+}
+
+bool agent_choose(const Json *handover, Error *err)
+{
+    const char *name = json_string(handover, "agent", NULL), *chosen = NULL;
+    const char *line = name ? strstr(file_text("/opt/sagent/versions"), name) : NULL;
+    const char *newest = line ? version_in(line) : NULL;
+    const StrVec folders = str_split(env_or("PATH", ""), ":");
+    EACH (folder, &folders) {
+        struct stat info;
+        if (!newest || !path_within(*folder, SANDBOX_HOME) || lstat(path_join(*folder, name), &info) != 0)
+            continue;
+        const char *copy = path_join(*folder, name), *version = version_of(copy);
+        if (!version) {
+            report_warning("passing over %s, which does not start\nremove it with `%s shell -c 'rm %s'`", copy,
+                           report_name(), copy);
+        } else if (version_compare(version, newest) > 0) {
+            newest = version;
+            chosen = copy;
+        }
+    }
+    return !chosen || (folder_make(PRIVATE_BIN, err) && (symlink(chosen, path_join(PRIVATE_BIN, name)) == 0 ||
+                                                         fail_errno(err, "cannot link %s", chosen)));
+}

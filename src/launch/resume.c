@@ -1,0 +1,55 @@
+/* Carrying on after the engine has stopped under a run. */
+#include "sagent/launch.h"
+#include "sagent/report.h"
+#include "sagent/signals.h"
+
+enum { RETRY_MS = 1000 };
+
+static bool engine_is_back(Launch *launch)
+{
+    POOL_SCOPE;
+    Launch scratch = *launch;
+    Error ignored = {0};
+    return launch_find_engine(&scratch, &ignored);
+}
+
+/* Everything is found out again: a VM is often restarted in order to change its size. */
+static bool prepare_again(Launch *launch, const char *conversation, Error *err)
+{
+    const Launch before = *launch;
+    *launch = launch_new(before.request.agent);
+    launch->settings = before.settings;
+    launch->settings.values[SET_ENGINE].text = before.engine.program; /* the other engine has other volumes */
+    launch->request.args = conversation
+                               ? agent_resume_args(before.request.agent, &before.request.args, conversation)
+                               : before.request.args;
+    while (!engine_is_back(launch)) {
+        if (signals_stop())
+            return fail(err, "interrupted");
+        signals_sleep(RETRY_MS);
+    }
+    engine_remove(&before.engine, before.plan.container);
+    report_notice("the engine is back; %s", conversation ? "resuming the conversation" : "starting again");
+    return launch_prepare(launch, err) && launch_ensure_image(launch, err);
+}
+
+bool launch_run_resuming(Launch *launch, int *status, Error *err)
+{
+    const char *conversation = NULL;
+    for (Outcome outcome = {0}; launch_run(launch, &outcome, err);) {
+        *status = outcome.status;
+        if (!outcome.engine_lost)
+            return true;
+        if (!launch->plan.terminal || launch->request.shell)
+            return fail(
+                err,
+                "%s stopped while the sandbox was running\nyour files are as the agent left them; start the engine and run this again",
+                launch->engine.title);
+        report_notice("%s stopped while the sandbox was running; waiting for it to come back (Ctrl+C gives up)",
+                      launch->engine.title);
+        conversation = outcome.conversation ? outcome.conversation : conversation;
+        if (!prepare_again(launch, conversation, err))
+            return false;
+    }
+    return false;
+}

@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# The engine stops under a run. The dockerd that is restarted is this file's own, in a network namespace
+# that holds nothing else but the scripted model.
+
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
+
+in_namespace() { nsenter --net="/proc/$NAMESPACE_PID/ns/net" "$@"; }
+own_docker() { DOCKER_HOST=unix://$DAEMON/sock "$ENGINE_PATH" "$@"; }
+own_docker_answers() { own_docker ps >/dev/null 2>&1; }
+
+start_daemon() {
+    in_namespace setsid --fork dockerd --config-file "$DAEMON/config.json" --host "unix://$DAEMON/sock" \
+        --data-root "$DAEMON/data" --exec-root "$DAEMON/exec" --pidfile "$DAEMON/pid" --iptables=false \
+        --containerd-namespace restart-test --bip 172.30.0.1/24 </dev/null >>"$DAEMON/log" 2>&1 3>&-
+    wait_for 60 own_docker_answers
+}
+
+stop_daemon() {
+    local pid
+    pid=$(cat "$DAEMON/pid" 2>/dev/null) || return 0
+    kill "$pid"
+    wait_for 60 test ! -e "$DAEMON/pid"
+}
+
+can_run() { ((EUID == 0)) && [[ $ENGINE == docker ]] && command -v dockerd >/dev/null; }
+
+setup_file() {
+    can_run || return 0
+    export DAEMON=$SCRATCH/d NAMESPACE_PID MODEL_PID MODEL_LOG=$SCRATCH/d/requests MODEL_URL
+    mkdir "$DAEMON"
+    echo '{}' >"$DAEMON/config.json"
+    unshare --net sh -c "ip link set lo up; touch $DAEMON/made; exec sleep 3600" </dev/null >/dev/null 2>&1 3>&- &
+    NAMESPACE_PID=$!
+    wait_for 10 test -e "$DAEMON/made"
+    start_daemon
+    engine save "$(image_tag)" | own_docker load >/dev/null
+    nsenter --net="/proc/$NAMESPACE_PID/ns/net" python3 "$SUPPORT/model_server.py" --log "$MODEL_LOG" \
+        --announce "$DAEMON/url" --host 172.30.0.1 </dev/null >/dev/null 2>&1 3>&- &
+    MODEL_PID=$!
+    wait_for 20 test -s "$DAEMON/url"
+    MODEL_URL=$(<"$DAEMON/url")
+}
+
+teardown_file() {
+    [[ ${NAMESPACE_PID:-} ]] || return 0
+    stop_daemon
+    kill "$MODEL_PID" "$NAMESPACE_PID"
+    umount "$DAEMON/exec/netns/default" "$DAEMON/data" 2>/dev/null || true
+}
+
+setup() {
+    e2e_setup
+    can_run || skip "needs root and dockerd"
+    own_docker_answers || start_daemon
+    export DOCKER_HOST=unix://$DAEMON/sock
+    use_model
+    : >"$MODEL_LOG"
+}
+
+# assert_resumes: an agent is at its prompt, and has answered "aardvark".
+assert_resumes() {
+    stop_daemon
+    terminal_wait 'stopped while the sandbox was running; waiting'
+    refute terminal_shows 'error waiting|EOF'
+    : >"$MODEL_LOG"
+    terminal clear-history
+    start_daemon
+    terminal_wait 'The command said: aardvark'
+    sleep 3
+    refute grep -q aardvark "$MODEL_LOG"
+    terminal_type '<run>echo badger</run>'
+    terminal_wait 'The command said: badger'
+    assert_contains "$(grep -F 'echo badger' "$MODEL_LOG")" aardvark
+    refute grep -q intruder "$MODEL_LOG"
+}
+
+@test "Claude resumes its own conversation after a restart, without repeating the prompt" {
+    jq -n --arg here "$WORKSPACE" --arg key "${FAKE_ANTHROPIC_KEY: -20}" '{hasCompletedOnboarding: true,
+        customApiKeyResponses: {approved: [$key]}, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    terminal_start sclaude '<run>echo aardvark</run>'
+    terminal_wait 'The command said: aardvark'
+    launch sclaude -p intruder
+    assert_resumes
+}
+
+@test "Codex does too" {
+    mkdir "$HOME/.codex"
+    printf '[projects."%s"]\ntrust_level = "trusted"\n' "$WORKSPACE" >"$HOME/.codex/config.toml"
+    terminal_start scodex "${CODEX_MODEL_ARGS[@]}" '<run>echo aardvark</run>'
+    terminal_wait 'The command said: aardvark'
+    assert_resumes
+}
+
+@test "without a terminal it exits with 125, and an agent cannot fake that" {
+    launch sclaude shell -c 'echo "error waiting for container: EOF" >&2; exit 125'
+    assert_contains "$stderr" 'error waiting for container'
+    refute_contains "$stderr" 'stopped while'
+    start_sandbox sclaude
+    stop_daemon
+    status=0
+    wait "$SANDBOX_PID" || status=$?
+    assert_status 125
+    assert_matches "$(cat "$TEST_DIR"/sandbox.*.err)" 'stopped while the sandbox was running'
+}

@@ -30,10 +30,13 @@ RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
 COPY docker/build/clipboard /opt/sagent/build/
 RUN : "the clipboard" && /opt/sagent/build/clipboard
 
-RUN : "your Debian packages" && /opt/sagent/build/apt-install @APT_PACKAGES@
+@TOOLCHAINS@RUN : "your Debian packages" && /opt/sagent/build/apt-install @APT_PACKAGES@
 
-# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version.
+# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
+# and pip's scripts to Python's minor one.
 ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
+    PYTHONUSERBASE=/home/agent/.local/python-@PYTHON_MINOR@ \
+    RUSTUP_HOME=/home/agent/.rustup \
     NPM_CONFIG_UPDATE_NOTIFIER=false \
     DISABLE_AUTOUPDATER=1 \
     SHELL=/bin/bash \
@@ -41,8 +44,9 @@ ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
 COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/
 COPY src/ /opt/sagent/build/src/
-COPY docker/build/guest docker/build/user docker/build/agents /opt/sagent/build/
-RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/user @UID@ @GID@
+COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents /opt/sagent/build/
+RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/python-user \
+    && /opt/sagent/build/user @UID@ @GID@
 
 LABEL sagent.image=@UID@
 
@@ -51,7 +55,7 @@ RUN : "Claude Code and Codex" && /opt/sagent/build/agents @CLAUDE@ @CODEX@
 
 ENV HOME=/home/agent \
     USER=agent \
-    PATH=/opt/sagent/bin:/home/agent/.local/share/mise/shims:/home/agent/.local/bin:/home/agent/.npm-global/node-@NODE_MAJOR@/bin:/home/agent/.npm-global/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+    PATH=/opt/sagent/bin:/home/agent/.local/share/mise/shims:/home/agent/.local/python-@PYTHON_MINOR@/bin:/home/agent/.local/bin:/home/agent/.npm-global/node-@NODE_MAJOR@/bin:/home/agent/.npm-global/bin:/home/agent/.cargo/bin:/home/agent/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 USER agent
 # -g: a signal goes to the whole job, as it would from a terminal.
 ENTRYPOINT ["/usr/bin/tini", "-g", "--"]

@@ -39,6 +39,10 @@ typedef enum {
     SET_CODEX_VERSION,
     SET_NODE_VERSION,
     SET_PYTHON_VERSION,
+    SET_GO_VERSION,
+    SET_RUST_VERSION,
+    SET_JAVA_VERSION,
+    SET_TOOLS,
     SETTING_COUNT
 } SettingId;
 
@@ -92,6 +96,9 @@ bool setting_apply(SettingId id, const char *text, Value *value, Error *err);
 /* The value for display: variables in SAGENT_ENV appear by name alone. */
 const char *setting_shown(const Settings *settings, SettingId id);
 
+/* The words that a setting takes, for completion; empty when its value is free text. */
+StrVec setting_suggestions(SettingId id);
+
 Settings settings_defaults(void);
 SettingId setting_for_version(const Agent *agent);
 
@@ -113,6 +120,9 @@ typedef struct {
     bool append;
 } SettingEdit;
 bool settings_edit(const SettingEdit *edit, Error *err);
+
+/* The items of a list in the one section that this edit would change. */
+bool settings_written_items(const SettingEdit *edit, StrVec *items, Error *err);
 
 static inline const char *setting_text(const Settings *settings, SettingId id)
 {

@@ -148,3 +148,17 @@ bool settings_edit(const SettingEdit *edit, Error *err)
         return fail_errno(err, "cannot lock %s", text_escape(path_parent(target)));
     return rewrite(edit, target, err);
 }
+
+bool settings_written_items(const SettingEdit *edit, StrVec *items, Error *err)
+{
+    Conf conf = {0};
+    SettingId id = 0;
+    Value value = {0};
+    if (!setting_find(edit->key, &id, err) || !conf_read(settings_path(), &conf, err))
+        return false;
+    EACH (line, &conf.lines)
+        if (is_target(line, edit) && line->value && !setting_apply(id, line->value, &value, err))
+            return false;
+    *items = value.items;
+    return true;
+}

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sagent/text.h"
+#include "sagent/tools.h"
 #include "values.h"
 
 StrVec setting_names(void)
@@ -130,6 +131,18 @@ SettingId setting_for_version(const Agent *agent)
     SettingId id = 0;
     setting_find(strf("SAGENT_%s_VERSION", agent->name), &id, NULL);
     return id;
+}
+
+StrVec setting_suggestions(SettingId id)
+{
+    const Setting *setting = &settings_table[id];
+    StrVec words = setting->parse == parse_tool ? tools_words() : (StrVec){0};
+    vec_extend(&words, setting->choices);
+    if (setting->parse == parse_switch)
+        vec_add(&words, "0", "1");
+    if (setting->parse == parse_engine)
+        vec_add(&words, "docker", "podman");
+    return words;
 }
 
 Settings settings_defaults(void)

@@ -84,6 +84,15 @@ const Setting settings_table[SETTING_COUNT] = {
                           .confinement = NOT_CONFINING},
     [SET_PYTHON_VERSION] = {"SAGENT_PYTHON_VERSION", "3.15", parse_version, "Python version",
                             .confinement = NOT_CONFINING},
+    [SET_GO_VERSION] = {"SAGENT_GO_VERSION", "latest", parse_version, "Go version, as a number or a word",
+                        .choices = STRINGS("latest", "none"), .example = "1.26"},
+    [SET_RUST_VERSION] = {"SAGENT_RUST_VERSION", "stable", parse_version, "Rust version, as a number or a word",
+                          .choices = STRINGS("stable", "latest", "none"), .example = "1.96"},
+    [SET_JAVA_VERSION] = {"SAGENT_JAVA_VERSION", "none", parse_version, "Java version, as a number or a word",
+                          .choices = STRINGS("latest", "none"), .example = "25"},
+    [SET_TOOLS] = {"SAGENT_TOOLS", "", parse_tool,
+                   "Optional tools for the image: all, groups or names from `sagent tools`",
+                   .list_separators = ", \t", .example = "js, kubectl"},
 };
 
 bool setting_is_retired(const char *name)
@@ -95,8 +104,7 @@ bool setting_is_retired(const char *name)
 
 bool setting_is_reserved(const char *name)
 {
-    return strings_have(STRINGS("SAGENT_BUILDKIT_ARCHIVE", "SAGENT_GO_VERSION", "SAGENT_RUST_VERSION",
-                                "SAGENT_JAVA_VERSION", "SAGENT_TOOLS", "SAGENT_NETWORK_ALLOW", "SAGENT_GUARD",
+    return strings_have(STRINGS("SAGENT_BUILDKIT_ARCHIVE", "SAGENT_NETWORK_ALLOW", "SAGENT_GUARD",
                                 "SAGENT_CHECKPOINT", "SAGENT_HIDE", "SAGENT_PRIVATE_DIRS"),
                         str_upper(name));
 }

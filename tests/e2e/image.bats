@@ -51,7 +51,8 @@ pip install --user --no-index --disable-pip-version-check probe-1-py3-none-any.w
 rm -r ./*
 EOS
     inside <<<'npm-probe; pip-probe; command -v npm-probe pip-probe'
-    assert_lines "from npm" "from pip" /home/agent/.local/bin/pip-probe
+    assert_lines "from npm" "from pip"
+    assert_matches "$output" '^/home/agent/\.local/python-[0-9.]+/bin/pip-probe$'
     assert_matches "$output" '^/home/agent/\.npm-global/.*npm-probe$'
 }
 

@@ -8,6 +8,9 @@
 bool os_is_macos(void);
 const char *os_hostname(void);
 
+/* A path from which this program's own file can be read. */
+const char *os_own_program(void);
+
 /* The hard limits of this process, or -1 for none. */
 int64_t os_most_open_files(void);
 int64_t os_most_processes(void);

@@ -16,7 +16,8 @@ static void print_overview(void)
     printf("  %-7s [OPTIONS] COMMAND\n", report_name());
     heading("Commands");
     for (const CommandRow *row = command_rows; row->name; row++)
-        printf("  %-20s %s\n", row->name, row->summary);
+        if (!row->sagent_only || str_eq(report_name(), "sagent"))
+            printf("  %-20s %s\n", row->name, row->summary);
     heading("Options");
     for (const OptionRow *row = option_rows; row->name; row++)
         printf("  %-20s %s\n", strf("%s %s", row->name, row->argument ? row->argument : ""), row->summary);
@@ -44,8 +45,8 @@ int command_help(const Invocation *call)
         fail_unknown_command(topic, &err);
         return exit_with(EXIT_USAGE, &err);
     }
-    printf("%s\n\n%s.\n", str_trim(strf("usage: %s %s %s", report_name(), row->name, row->usage)),
-           row->summary);
+    const char *program = row->sagent_only ? "sagent" : report_name();
+    printf("%s\n\n%s.\n", str_trim(strf("usage: %s %s %s", program, row->name, row->usage)), row->summary);
     if (row->details)
         printf("\n%s\n", row->details);
     if (row->run == command_config)

@@ -113,7 +113,7 @@ static void take_words(Parser *parser)
 static bool take_command(Parser *parser)
 {
     const char *word = *parser->next;
-    if (word && (parser->command = command_named(word))) {
+    if (word && (parser->command = command_for(parser->call.agent, word))) {
         parser->next++;
     } else if (strings_have(reserved_words, word)) {
         complain(parser, "`%s` is not available in this version\nthe agent's own is `%s -- %s`", word,

@@ -20,7 +20,13 @@ const CommandRow command_rows[] = {
                 "  config unset [--project] KEY\n"
                 "  config path                        the settings file\n"
                 "  config example                     a file that lists every setting",
-     .flags = STRINGS("--json", "--project")},
+     .flags = STRINGS("--json", "--project"),
+     .forms = STRINGS("list", "get KEY", "set KEY VALUE", "unset KEY", "path", "example")},
+    {"tools", command_tools, TAKES_WORDS, "[list|enable|disable]", "Optional tools in the image",
+     .details = "  tools [list] [--json]               every tool, and whether it is enabled\n"
+                "  tools enable [--project] NAME...    a tool, a group, or all\n"
+                "  tools disable [--project] NAME...",
+     .flags = STRINGS("--json", "--project"), .forms = STRINGS("list", "enable TOOL...", "disable TOOL...")},
     {"ps", command_ps, TAKES_NOTHING, "[--json]", "List the running sandboxes", .flags = STRINGS("--json")},
     {"stop", command_stop, TAKES_WORDS, "[ID | --all]", "Stop this folder's sandboxes, one, or all",
      .flags = STRINGS("--all")},
@@ -39,9 +45,21 @@ const CommandRow command_rows[] = {
      .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
     {"reset-caches", command_reset_caches, TAKES_NOTHING, "", "Delete only the npm, pip and apt volumes",
      .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
+    {"install", command_install, TAKES_WORDS, "[DIR]", "Put sagent, sclaude and scodex in ~/.local/bin, or DIR",
+     .details = "Another program with one of those names is kept beside them, as NAME.old."},
+    {"completion", command_completion, TAKES_WORDS, "bash|zsh|fish", "Print a shell's completion script",
+     .details = "  eval \"$(sagent completion bash)\"   in ~/.bashrc\n"
+                "  eval \"$(sagent completion zsh)\"    in ~/.zshrc, after compinit\n"
+                "  sagent completion fish | source    in ~/.config/fish/config.fish",
+     .forms = STRINGS("bash", "zsh", "fish")},
+    {"complete", command_complete, TAKES_WORDS, "-- WORD...", "What a command line's last word can become",
+     .details = "The completion scripts call it.", .sagent_only = true},
+    {"manual", command_manual, TAKES_NOTHING, "", "Print the man page",
+     .details = "To read it: sagent manual | man -l -", .sagent_only = true},
     {"version", command_version, TAKES_NOTHING, "[--json]", "Versions of sagent, the engine and the agents",
      .flags = STRINGS("--json"), .alias = "--version"},
-    {"help", command_help, TAKES_WORDS, "[COMMAND]", "This help, or one command's", .alias = "--help"},
+    {"help", command_help, TAKES_WORDS, "[COMMAND]", "This help, or one command's", .alias = "--help",
+     .forms = STRINGS("COMMAND")},
     {0},
 };
 
@@ -65,7 +83,7 @@ const OptionRow option_rows[] = {
 };
 
 const char *const reserved_words[] = {
-    "tools", "install", "completion", "network", "--allow-host", "changes", "--copy", NULL,
+    "network", "--allow-host", "changes", "--copy", NULL,
 };
 
 const CommandRow *command_named(const char *word)
@@ -74,6 +92,12 @@ const CommandRow *command_named(const char *word)
         if (str_eq(row->name, word) || str_eq(row->alias, word))
             return row;
     return NULL;
+}
+
+const CommandRow *command_for(const Agent *agent, const char *word)
+{
+    const CommandRow *row = command_named(word);
+    return row && row->sagent_only && agent ? NULL : row;
 }
 
 const OptionRow *option_named(const char *word)

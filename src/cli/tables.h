@@ -1,4 +1,4 @@
-/* The commands and options. Parsing and help both come from these tables. */
+/* The commands and options. Parsing, help, completion and the man page all come from these tables. */
 #pragma once
 
 #include "sagent/commands.h"
@@ -17,6 +17,10 @@ typedef struct {
     const char *details;
     const char *const *flags;
     const char *alias;
+    /* For completion: each form of its arguments, such as "set KEY VALUE". KEY, VALUE, TOOL and COMMAND
+     * are filled in, any other word in capitals is a file's name, and "..." repeats the last. */
+    const char *const *forms;
+    bool sagent_only; /* under the other names the word is the agent's */
 } CommandRow;
 
 typedef enum { SETS_FIXED, SETS_VALUE, ADDS_ITEM, SETS_ANY, IS_DRY_RUN } OptionEffect;
@@ -40,7 +44,9 @@ extern const char *const reserved_words[];
 
 /* NULL when there is none. */
 const CommandRow *command_named(const char *word);
+/* The same among the commands of one name: `agent` is NULL for `sagent`. */
+const CommandRow *command_for(const Agent *agent, const char *word);
 const OptionRow *option_named(const char *word);
 bool fail_unknown_command(const char *word, Error *err);
 
-Command command_help;
+Command command_help, command_completion, command_complete, command_manual;

@@ -11,6 +11,7 @@
 #include "sagent/file.h"
 
 #ifdef __APPLE__
+#include <mach-o/dyld.h>
 extern char **environ;
 #else
 #include <bsd/stdlib.h>
@@ -31,6 +32,19 @@ const char *os_hostname(void)
     char name[256] = "";
     gethostname(name, sizeof name - 1);
     return strf("%s", name);
+}
+
+const char *os_own_program(void)
+{
+#ifdef __APPLE__
+    uint32_t size = 0;
+    _NSGetExecutablePath(NULL, &size);
+    char *path = pool_alloc(size + 1);
+    _NSGetExecutablePath(path, &size);
+    return path;
+#else
+    return "/proc/self/exe";
+#endif
 }
 
 static int64_t hard_limit(const struct rlimit *limit)

@@ -25,6 +25,11 @@ tmux           tmux                   tmux              tmux           tmux     
 Xvfb           xvfb                   xorg-x11-server-Xvfb xorg-server-xvfb xorg-x11-server-Xvfb xvfb              -
 xclip          xclip                  xclip             xclip          xclip           xclip             -
 xcb            libxcb1-dev            libxcb-devel      libxcb         libxcb-devel    libxcb-dev        -
+zsh            zsh                    zsh               zsh            zsh             zsh               zsh
+fish           fish                   fish              fish           fish            fish              fish
+groff          groff-base             groff-base        groff          groff           groff             groff
+lintian        lintian                -                 -              -               -                 -
+dpkg-shlibdeps dpkg-dev               -                 -              -               -                 -
 clang-format   clang-format           clang-tools-extra clang          clang-tools     clang-extra-tools clang-format
 clang-tidy     clang-tidy             clang-tools-extra clang          clang-tools     clang-extra-tools llvm
 cppcheck       cppcheck               cppcheck          cppcheck       cppcheck        cppcheck          cppcheck
@@ -43,7 +48,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 '
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
-TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux Xvfb xclip'
+TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
 LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
 PODMAN_NEEDS='podman runc netavark aardvark-dns iptables newuidmap slirp4netns fuse-overlayfs'
 

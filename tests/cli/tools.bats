@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# The tools command, and what the toolchain settings put in the Dockerfile.
+
+# shellcheck source=../support/cli.bash
+source "$BATS_TEST_DIRNAME/../support/cli.bash"
+
+assert_enabled() {
+    ok sclaude tools --json
+    assert_json '[.tools[] | select(.enabled).name] | join(" ")' "$1"
+}
+
+# assert_steps TITLES [NAME=VALUE...]: the Dockerfile's steps for languages and tools.
+assert_steps() {
+    ok "${@:2}" sagent dockerfile
+    assert_equal "$(sed -nE 's/^RUN : "([^"]*)".*build\/(go|rust|java|tool) .*/\1/p' <<<"$output" | paste -sd, -)" "$1"
+}
+
+@test "the image has Go and Rust by default, and each language can be chosen or left out" {
+    assert_steps Go,Rust
+    refute_contains "$output" JAVA_HOME
+    assert_steps "" SAGENT_GO_VERSION=none SAGENT_RUST_VERSION=NONE
+    assert_steps Go,Rust,Java SAGENT_JAVA_VERSION=21 SAGENT_GO_VERSION=v1.25.3
+    assert_matches "$output" 'build/go 1\.25\.3$'
+    assert_matches "$output" 'build/java 21$'
+    cli 'SAGENT_RUST_VERSION=1; id' sagent dockerfile
+    assert_usage_error "not a version number"
+}
+
+@test "Maven brings Java, at the chosen version if there is one" {
+    assert_steps Go,Rust,Java,Maven SAGENT_TOOLS=maven
+    assert_steps Go,Rust,Java,Maven,Gradle SAGENT_TOOLS=java SAGENT_JAVA_VERSION=17
+    assert_matches "$output" 'build/java 17$'
+}
+
+@test "every tool that is listed has a step, whatever the order it is named in" {
+    local count first
+    ok sclaude tools --json
+    count=$(jq '.tools | length' <<<"$output")
+    ok SAGENT_TOOLS=all sagent dockerfile
+    assert_equal "$(grep -c '^RUN .*build/tool ' <<<"$output")" "$count"
+    first=$output
+    ok "SAGENT_TOOLS=cloud infra,helm java JS" sagent dockerfile
+    assert_equal "$output" "$first"
+}
+
+@test "enable and disable take tools and groups, and ask no engine" {
+    assert_enabled ""
+    ok sclaude tools enable infra bun
+    ok sclaude tools enable bun
+    assert_contains "$stderr" "enabled already"
+    assert_equal "$(<"$CONF")" "SAGENT_TOOLS = infra, bun"
+    ok sclaude tools disable helm
+    assert_enabled "bun kubectl terraform terragrunt"
+    ok sclaude tools
+    assert_matches "$output" '^helm +infra +no '
+    ok sclaude tools disable all
+    assert_enabled ""
+    assert_equal "$(calls)" ""
+}
+
+@test "--project changes this folder alone, and nothing leaks between layers" {
+    settings "SAGENT_TOOLS = java"
+    ok sclaude tools disable --project gradle
+    ok sclaude tools enable --project aws
+    assert_enabled "maven aws"
+    ok SAGENT_TOOLS=bun sclaude tools disable maven
+    assert_matches "$stderr" "not disabled here: maven"
+    cd "$HOME"
+    assert_enabled gradle
+}
+
+@test "a name that is no tool changes nothing" {
+    cli sclaude tools enable bun kubctl
+    assert_usage_error "did you mean kubectl"
+    cli sclaude tools enable none
+    assert_usage_error "no tool was named"
+    cli sclaude tools disable
+    assert_usage_error "wrong arguments"
+    refute test -e "$CONF"
+}

@@ -37,7 +37,7 @@ GUEST_FILES := $(GUEST_SOURCES) $(sort $(wildcard src/guest/*.h)) $(SHARED_SOURC
 GUEST_HEADERS := $(sort $(shell sed -n 's|^.include "\(sagent/.*\)"|include/\1|p' $(GUEST_FILES)))
 EMBEDDED := $(sort $(shell find docker -type f ! -name '.*')) $(GUEST_FILES) $(GUEST_HEADERS)
 
-.PHONY: all run install uninstall clean libraries
+.PHONY: all run install uninstall dist deb clean libraries
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/sagent $(BUILD)/sclaude $(BUILD)/scodex
@@ -73,14 +73,60 @@ run:
 	@$(MAKE) --no-print-directory -s all
 	@cd "$$RUN_IN" && exec "$(abspath $(BUILD))/sclaude" $(ARGS)
 
-install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 $(BUILD)/sagent "$(DESTDIR)$(PREFIX)/bin/sagent"
-	ln -sf sagent "$(DESTDIR)$(PREFIX)/bin/sclaude"
-	ln -sf sagent "$(DESTDIR)$(PREFIX)/bin/scodex"
+LINKS := sclaude scodex
+NAMES := sagent $(LINKS)
+BIN = $(DESTDIR)$(PREFIX)/bin
+MAN = $(DESTDIR)$(PREFIX)/share/man/man1
+FOR_BASH = $(DESTDIR)$(PREFIX)/share/bash-completion/completions
+FOR_ZSH = $(DESTDIR)$(PREFIX)/share/zsh/site-functions
+FOR_FISH = $(DESTDIR)$(PREFIX)/share/fish/vendor_completions.d
+
+$(BUILD)/sagent.1: $(BUILD)/sagent
+	$< manual > $@
+
+$(BUILD)/completion.%: $(BUILD)/sagent
+	$< completion $* > $@
+
+# bash and fish load a completion by the command's name, so each name needs a file.
+install: all $(BUILD)/sagent.1 $(addprefix $(BUILD)/completion.,bash zsh fish)
+	umask 022 && mkdir -p "$(BIN)" "$(MAN)" "$(FOR_BASH)" "$(FOR_ZSH)" "$(FOR_FISH)"
+	install -m 755 $(BUILD)/sagent "$(BIN)/sagent"
+	install -m 644 $(BUILD)/sagent.1 "$(MAN)/sagent.1"
+	install -m 644 $(BUILD)/completion.bash "$(FOR_BASH)/sagent"
+	install -m 644 $(BUILD)/completion.zsh "$(FOR_ZSH)/_sagent"
+	install -m 644 $(BUILD)/completion.fish "$(FOR_FISH)/sagent.fish"
+	@set -e; for name in $(LINKS); do \
+		if [ -f "$(BIN)/$$name" ] && [ ! "$(BIN)/$$name" -ef "$(BIN)/sagent" ]; then \
+			old="$(BIN)/$$name.old"; while [ -e "$$old" ]; do old=$$old.old; done; \
+			mv "$(BIN)/$$name" "$$old"; echo "$(BIN)/$$name was another program; it is kept as $$old"; \
+		fi; \
+		ln -sf sagent "$(BIN)/$$name"; \
+		ln -sf sagent.1 "$(MAN)/$$name.1"; \
+		ln -sf sagent "$(FOR_BASH)/$$name"; \
+		ln -sf sagent.fish "$(FOR_FISH)/$$name.fish"; \
+	done
 
 uninstall:
-	rm -f $(foreach name,sagent sclaude scodex,"$(DESTDIR)$(PREFIX)/bin/$(name)")
+	rm -f "$(FOR_ZSH)/_sagent" $(foreach name,$(NAMES), \
+		"$(BIN)/$(name)" "$(MAN)/$(name).1" "$(FOR_BASH)/$(name)" "$(FOR_FISH)/$(name).fish")
+
+# OUT is where the tarball and the package go.
+OUT ?= $(BUILD)
+DISTRIBUTED := Makefile README.md LICENSE sagent.conf.example src include docker docs tests \
+	.ci .clang-format .clang-tidy .gitignore
+
+dist:
+	rm -rf "$(OUT)/sagent-$(VERSION)" && mkdir -p "$(OUT)/sagent-$(VERSION)"
+	cp -R $(DISTRIBUTED) "$(OUT)/sagent-$(VERSION)"
+	tar -C "$(OUT)" --exclude __pycache__ --owner 0 --group 0 --numeric-owner \
+		-czf "$(OUT)/sagent-$(VERSION).tar.gz" sagent-$(VERSION)
+	rm -rf "$(OUT)/sagent-$(VERSION)"
+
+deb: all
+	rm -rf "$(OUT)/deb-tree"
+	@$(MAKE) --no-print-directory -s install DESTDIR="$(OUT)/deb-tree" PREFIX=/usr
+	src/tools/deb.sh $(VERSION) "$(OUT)/deb-tree" "$(OUT)"
+	rm -rf "$(OUT)/deb-tree"
 
 clean:
 	rm -rf $(BUILD)

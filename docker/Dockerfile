@@ -12,11 +12,14 @@ ENV LANG=C.UTF-8 \
     NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt \
     REQUESTS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt \
     PIP_CERT=/etc/ssl/certs/ca-certificates.crt
+
 # mise comes as an npm package. Debian's npm fetches it, and stays out of the image.
 FROM system AS downloads
 RUN : "a downloader" && /opt/sagent/build/apt-install npm
 COPY certificates.pem docker/build/certificates docker/build/mise /opt/sagent/build/
 RUN : "mise" && /opt/sagent/build/certificates && /opt/sagent/build/mise
+COPY buildkit.tar.gz docker/build/buildkit /opt/sagent/build/
+RUN : "BuildKit" && /opt/sagent/build/buildkit
 
 FROM system AS tools
 COPY --from=downloads /downloads/ /usr/local/
@@ -26,6 +29,9 @@ RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
     && /opt/sagent/build/toolchain python @PYTHON@ python python3 python3-config pip pip3 \
     && /opt/sagent/build/toolchain uv latest uv uvx \
     && /opt/sagent/build/toolchain gh latest gh
+
+COPY docker/build/nested /opt/sagent/build/
+RUN : "Podman and the Docker CLI" && /opt/sagent/build/nested
 
 COPY docker/build/clipboard /opt/sagent/build/
 RUN : "the clipboard" && /opt/sagent/build/clipboard
@@ -39,8 +45,10 @@ ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
     RUSTUP_HOME=/home/agent/.rustup \
     NPM_CONFIG_UPDATE_NOTIFIER=false \
     DISABLE_AUTOUPDATER=1 \
+    DOCKER_HOST=unix:///run/podman/podman.sock \
     SHELL=/bin/bash \
     EDITOR=nano
+COPY --from=downloads /buildkit/ /usr/local/bin/
 COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/
 COPY src/ /opt/sagent/build/src/

@@ -11,7 +11,8 @@
 typedef struct {
     const char *tag; /* hashes all that goes into the image */
     const char *dockerfile;
-    const char *certificates; /* PEM, or "" */
+    const char *certificates;                     /* PEM, or "" */
+    const char *buildkit_archive, *buildkit_hash; /* "" for the official release */
     bool trusts_host_store;
     bool present;
 } Image;

@@ -1,13 +1,15 @@
 /* The program inside the sandbox. It prepares the sandbox, then becomes the agent. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "sagent/error.h"
 #include "sagent/json.h"
 #include "sagent/sandbox.h"
 
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
-GuestCommand guest_start, guest_enter, guest_clipboard, guest_display;
+GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nested_check;
 
 /* What every process that the host starts here needs. */
 bool process_prepare(Error *err);
@@ -18,6 +20,9 @@ int process_become(const char *const *command);
 /* The same, but as its parent, which continues it whenever it stops. */
 int process_keep_going(const char *const *command);
 
+/* Like fork, but the new process is detached from the terminal and from the caller, who cannot wait for it. */
+pid_t daemon_fork(void);
+
 /* Starts a program that runs in the background for as long as the sandbox does. */
 bool daemon_start(const char *const *argv, Error *err);
 
@@ -27,7 +32,7 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_prepare,
-    ssh_prepare, display_offer, relays_start, agent_choose;
+    ssh_prepare, display_offer, relays_start, nested_prepare, agent_choose;
 
 /* First on PATH, when it exists. */
 #define PRIVATE_BIN SANDBOX_PRIVATE "/bin"

@@ -6,9 +6,11 @@ static const struct {
     const char *name;
     GuestCommand *run;
 } commands[] = {
-    {"start", guest_start},      {"enter", guest_enter},       {"display", guest_display},
-    {"pbcopy", guest_clipboard}, {"pbpaste", guest_clipboard}, {"xclip", guest_clipboard},
-    {"xsel", guest_clipboard},   {"wl-copy", guest_clipboard}, {"wl-paste", guest_clipboard},
+    {"start", guest_start},        {"enter", guest_enter},
+    {"display", guest_display},    {"pbcopy", guest_clipboard},
+    {"pbpaste", guest_clipboard},  {"xclip", guest_clipboard},
+    {"xsel", guest_clipboard},     {"wl-copy", guest_clipboard},
+    {"wl-paste", guest_clipboard}, {"nested-check", guest_nested_check},
 };
 
 /* The command is the name that the program was called by, or else its first argument. */

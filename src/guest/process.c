@@ -11,6 +11,7 @@
 #include "sagent/child.h"
 #include "sagent/os.h"
 #include "sagent/report.h"
+#include "sagent/signals.h"
 
 /* Podman hands the added capabilities to an ordinary user as ambient ones, and with SETUID that
  * user is root. Emptying the three sets empties the ambient one; sudo needs only the bounding set. */
@@ -42,6 +43,21 @@ bool process_prepare(Error *err)
     return drop_capabilities(err);
 }
 
+pid_t daemon_fork(void)
+{
+    const pid_t middle = fork();
+    if (middle > 0)
+        waitpid(middle, NULL, 0);
+    if (middle != 0)
+        return middle;
+    if (fork() != 0) /* twice, so that it is tini's child and not the agent's */
+        _exit(0);
+    signals_reset();
+    setsid();
+    streams_detach();
+    return 0;
+}
+
 bool daemon_start(const char *const *argv, Error *err)
 {
     return daemon_start_on(-1, argv, err);
@@ -49,21 +65,17 @@ bool daemon_start(const char *const *argv, Error *err)
 
 bool daemon_start_on(int fd, const char *const *argv, Error *err)
 {
-    const pid_t middle = fork();
-    if (middle == 0) {
-        /* Twice, so that it is tini's child and not the agent's. */
-        if (fork() == 0) {
-            setsid();
-            streams_detach();
-            if (fd >= 0) {
-                dup2(fd, STDIN_FILENO);
-                dup2(fd, STDOUT_FILENO);
-            }
-            exec_program(argv);
-        }
-        _exit(0);
+    if (!program_find(argv[0]))
+        return fail(err, "the image has no %s", argv[0]);
+    const pid_t pid = daemon_fork();
+    if (pid != 0)
+        return pid > 0 || fail_errno(err, "cannot start %s", argv[0]);
+    if (fd >= 0) {
+        dup2(fd, STDIN_FILENO);
+        dup2(fd, STDOUT_FILENO);
     }
-    return (middle > 0 && waitpid(middle, NULL, 0) == middle) || fail_errno(err, "cannot start %s", argv[0]);
+    exec_program(argv);
+    _exit(EXIT_REFUSED);
 }
 
 int process_become(const char *const *command)

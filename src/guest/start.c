@@ -68,6 +68,7 @@ static const Step steps[] = {
     {ssh_prepare, "ssh is not set up"},
     {display_offer, "pasting images will not work"},
     {relays_start, NULL},
+    {nested_prepare, "nested containers are not set up"},
 };
 
 static bool run_steps(const Json *handover, Error *err)

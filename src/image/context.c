@@ -1,4 +1,6 @@
 /* The build context, written out of the binary. */
+#include <string.h>
+
 #include "internal.h"
 #include "sagent/embedded.h"
 #include "sagent/file.h"
@@ -15,6 +17,15 @@ static bool write_into(const char *context, const char *name, const Buf *content
     return true;
 }
 
+/* Scoped, or the archive would stay in memory for as long as the sandbox runs. */
+static bool copy_archive(const char *context, const char *path)
+{
+    POOL_SCOPE;
+    Buf archive = {0};
+    return (!*path || file_read(path, LARGEST_ARCHIVE, &archive, NULL)) &&
+           write_into(context, "buildkit.tar.gz", &archive, NULL);
+}
+
 bool context_write(const char *context, const Image *image, const char *dockerfile, Error *err)
 {
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {
@@ -23,6 +34,8 @@ bool context_write(const char *context, const Image *image, const char *dockerfi
         if (!write_into(context, file->path, &content, err))
             return false;
     }
+    if (!copy_archive(context, strstr(dockerfile, "buildkit.tar.gz") ? image->buildkit_archive : ""))
+        return fail_errno(err, "cannot copy the BuildKit archive to %s", context);
     const Buf instructions = buf_of(dockerfile), certificates = buf_of(image->certificates);
     return write_into(context, "Dockerfile", &instructions, err) &&
            write_into(context, "certificates.pem", &certificates, err);

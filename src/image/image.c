@@ -1,9 +1,14 @@
 /* Which image a run needs, and whether the engine has it. */
+#include <string.h>
+
 #include "internal.h"
 #include "sagent/embedded.h"
 #include "sagent/file.h"
 #include "sagent/hash.h"
+#include "sagent/places.h"
 #include "sagent/text.h"
+
+enum { HASH_DIGITS = 64 };
 
 static const char *tag_of(const Image *image)
 {
@@ -12,6 +17,7 @@ static const char *tag_of(const Image *image)
         buf_printf(&contents, "%s %s\n", file->path, hash_bytes(file->content, file->len));
     buf_puts(&contents, image->dockerfile);
     buf_puts(&contents, image->certificates);
+    buf_puts(&contents, image->buildkit_hash);
     return strf(IMAGE_REPOSITORY ":%s", hash_short(contents.data));
 }
 
@@ -25,9 +31,44 @@ static bool read_bundle(const char *path, const char **certificates, Error *err)
     return pem_certificates(buf_text(&bundle), certificates, err) || fail_within(err, "%s", text_escape(path));
 }
 
+/* Scoped, or the file would stay in memory for as long as the sandbox runs. */
+static bool hash_file(const char *path, char hash[static HASH_DIGITS + 1])
+{
+    POOL_SCOPE;
+    Buf content = {0};
+    if (!file_read(path, LARGEST_ARCHIVE, &content, NULL))
+        return false;
+    memcpy(hash, hash_bytes(content.data, content.len), HASH_DIGITS + 1);
+    return true;
+}
+
+/* Hashing 100 MB would cost more than the rest of a launch, so the result is kept until the file changes. */
+static bool hash_archive(const char *path, const char **hash, Error *err)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return fail(err, "%s is not a file\npoint it at a BuildKit release tarball, or unset it",
+                    text_escape(path));
+    const char *cached = place_cache(strf("archive-%s", hash_short(strf("%s %s", path, file_stamp(&info)))));
+    if (strlen(*hash = file_text(cached)) == HASH_DIGITS)
+        return true;
+    char *digits = pool_alloc(HASH_DIGITS + 1);
+    if (!hash_file(path, digits))
+        return fail(err, "cannot read %s\ncheck its permissions, and that it is under 1 GiB",
+                    text_escape(path));
+    const Buf content = buf_of(*hash = digits);
+    file_write(cached, &content, 0600, NULL);
+    return true;
+}
+
 bool image_describe(const Settings *settings, User user, Image *image, Error *err)
 {
-    *image = (Image){.dockerfile = dockerfile_render(settings, user), .certificates = ""};
+    *image = (Image){.dockerfile = dockerfile_render(settings, user),
+                     .certificates = "",
+                     .buildkit_archive = setting_text(settings, SET_BUILDKIT_ARCHIVE),
+                     .buildkit_hash = ""};
+    if (*image->buildkit_archive && !hash_archive(image->buildkit_archive, &image->buildkit_hash, err))
+        return fail_within(err, "SAGENT_BUILDKIT_ARCHIVE");
     const char *bundle = setting_text(settings, SET_CA_BUNDLE);
     if (*bundle && !read_bundle(bundle, &image->certificates, err))
         return fail_within(err, "SAGENT_CA_BUNDLE");

@@ -2,6 +2,8 @@
 
 #include "sagent/image.h"
 
+#define LARGEST_ARCHIVE ((size_t)1 << 30)
+
 const char *dockerfile_render(const Settings *settings, User user);
 
 /* The image with the host's whole trust store added. False when the host has none. */

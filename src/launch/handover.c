@@ -66,6 +66,12 @@ static bool write_handover(const Session *session)
     json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
     json_set_bool(handover, "needs_display", launch->request.agent->needs_display);
+    json_set_string(handover, "runtime", launch->plan.runtime);
+    if (!launch->plan.nested)
+        json_set_string(handover, "nested_off",
+                        launch->facts.missing_device && setting_on(&launch->settings, SET_DOCKER)
+                            ? strf("the host has no %s", launch->facts.missing_device)
+                            : "start again with --docker, or set SAGENT_DOCKER=1");
     EACH (port, &launch->plan.ports)
         json_set_number(relays, strf("%d", port->relay), port->inside);
     describe_mounts(launch, handover);

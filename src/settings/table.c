@@ -76,6 +76,9 @@ const Setting settings_table[SETTING_COUNT] = {
                           .list_separators = ", \t", .example = "postgresql-client, imagemagick"},
     [SET_CA_BUNDLE] = {"SAGENT_CA_BUNDLE", "", parse_path, "PEM file of more certificate authorities to trust",
                        .example = "~/company-ca.pem"},
+    [SET_BUILDKIT_ARCHIVE] = {"SAGENT_BUILDKIT_ARCHIVE", "", parse_path,
+                              "A BuildKit release tarball, for building the image without internet",
+                              .example = "~/Downloads/buildkit.tar.gz"},
     [SET_CLAUDE_VERSION] = {"SAGENT_CLAUDE_VERSION", "latest", parse_release,
                             "Claude Code's version in the image", .confinement = NOT_CONFINING},
     [SET_CODEX_VERSION] = {"SAGENT_CODEX_VERSION", "latest", parse_release, "Codex's version in the image",
@@ -104,7 +107,7 @@ bool setting_is_retired(const char *name)
 
 bool setting_is_reserved(const char *name)
 {
-    return strings_have(STRINGS("SAGENT_BUILDKIT_ARCHIVE", "SAGENT_NETWORK_ALLOW", "SAGENT_GUARD",
-                                "SAGENT_CHECKPOINT", "SAGENT_HIDE", "SAGENT_PRIVATE_DIRS"),
+    return strings_have(STRINGS("SAGENT_NETWORK_ALLOW", "SAGENT_GUARD", "SAGENT_CHECKPOINT", "SAGENT_HIDE",
+                                "SAGENT_PRIVATE_DIRS"),
                         str_upper(name));
 }

@@ -3,6 +3,8 @@
 #   make test-unit FILES=tests/unit/NAME_test.c
 #   make test-cli  FILES=tests/cli/NAME.bats FILTER=REGEX
 #   make test-e2e  FILES=tests/e2e/NAME.bats FILTER=REGEX ENGINES="docker podman" TEST_USER=NAME
+#
+# With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
 .PHONY: test test-unit test-cli test-e2e unit-programs demo
 .PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos

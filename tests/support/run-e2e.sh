@@ -20,7 +20,8 @@ run_as() {
     (cd "$copy" && setpriv --reuid "$user" --regid "$(id -g "$user")" --init-groups env -i \
         PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
         HOME="$(getent passwd "$user" | cut -d: -f6)" XDG_RUNTIME_DIR="/run/user/$(id -u "$user")" \
-        CI="${CI:-}" FILTER="$FILTER" tests/support/run-e2e.sh "$@")
+        CI="${CI:-}" FILTER="$FILTER" SAGENT_BUILDKIT_ARCHIVE="${SAGENT_BUILDKIT_ARCHIVE:-}" \
+        tests/support/run-e2e.sh "$@")
 }
 
 if [[ $1 == --user ]]; then
@@ -33,5 +34,5 @@ source tests/support/scratch.bash
 choose_engine "$1"
 shift
 exec env -i "${ENGINE_ENV[@]}" PATH="$PATH" HOME=/nonexistent BUILD_DIR="$BUILD_DIR" CI="${CI:-}" \
-    bats --tap --timing --print-output-on-failure --setup-suite-file tests/e2e/setup_suite.bash \
+    BUILDKIT_ARCHIVE="${SAGENT_BUILDKIT_ARCHIVE:-}" bats --tap --timing --print-output-on-failure --setup-suite-file tests/e2e/setup_suite.bash \
     ${FILTER:+--filter "$FILTER"} "$@"

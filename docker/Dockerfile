@@ -45,9 +45,11 @@ ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
     RUSTUP_HOME=/home/agent/.rustup \
     NPM_CONFIG_UPDATE_NOTIFIER=false \
     DISABLE_AUTOUPDATER=1 \
-    DOCKER_HOST=unix:///run/podman/podman.sock \
     SHELL=/bin/bash \
     EDITOR=nano
+# Testcontainers would see that it is in a container, and look for published ports on a gateway.
+ENV DOCKER_HOST=unix:///run/podman/podman.sock \
+    TESTCONTAINERS_HOST_OVERRIDE=localhost
 COPY --from=downloads /buildkit/ /usr/local/bin/
 COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/

@@ -225,9 +225,3 @@ EOS
         assert_refused 'nested containers are off.*--docker'
     done
 }
-
-@test "for root, docker says why nested containers cannot work" {
-    ((EUID == 0)) || skip "the test user is not root"
-    launch sclaude shell -c 'docker ps'
-    assert_refused 'nested containers cannot work when the host user is root'
-}

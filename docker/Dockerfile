@@ -36,7 +36,7 @@ RUN : "Podman and the Docker CLI" && /opt/sagent/build/nested
 COPY docker/build/clipboard /opt/sagent/build/
 RUN : "the clipboard" && /opt/sagent/build/clipboard
 
-@TOOLCHAINS@RUN : "your Debian packages" && /opt/sagent/build/apt-install @APT_PACKAGES@
+@TOOLCHAINS@RUN : "the gate's proxy and your Debian packages" && /opt/sagent/build/apt-install haproxy @APT_PACKAGES@
 
 # What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.
@@ -54,7 +54,8 @@ COPY --from=downloads /buildkit/ /usr/local/bin/
 COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/
 COPY src/ /opt/sagent/build/src/
-COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents /opt/sagent/build/
+COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents docker/build/package-hosts \
+    /opt/sagent/build/
 RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/python-user \
     && /opt/sagent/build/user @UID@ @GID@
 

@@ -3,6 +3,11 @@
 
 #include "sagent/str.h"
 
+/* An API key that the broker can hold, and how its server wants it. */
+typedef struct {
+    const char *variable, *header, *scheme;
+} AgentKey;
+
 /* Where an agent keeps its sign-in. Paths into the JSON are keys joined by dots. */
 typedef struct {
     const char *file;
@@ -34,6 +39,9 @@ typedef struct {
     bool needs_display; /* it reads the X11 clipboard itself, not through a tool */
 
     const char *server, *server_variable; /* its model's URL, and the variable that changes it */
+
+    const char *const *account_hosts; /* what it needs besides, to sign in and use a subscription */
+    const AgentKey *keys;             /* in order of precedence; ends with a NULL variable */
 
     const char *resume_word;              /* followed by a conversation's id */
     const char *const *options_to_resume; /* take a value, and still apply to a resumed conversation */

@@ -24,6 +24,7 @@ struct Child {
     ChildStreams streams;
     bool pipes_stderr; /* though the streams are ours, stderr is collected */
     Buf input;
+    bool keeps_input_open;           /* for child_send */
     const char *output_file;         /* takes stdout instead of `out` */
     int timeout_ms;                  /* 0 for none */
     size_t output_limit;             /* 0 for 16 MiB */
@@ -41,7 +42,7 @@ struct Child {
     /* Private. */
     int pipes[3];
     size_t input_sent;
-    int64_t started_ms;
+    int64_t started_ms, timed_from_ms;
 };
 
 /* A Child for this command line. */
@@ -58,6 +59,12 @@ bool child_run(Child *child, Error *err);
 /* For a caller with a poll loop of its own: the descriptor to wait on, and reading what has arrived. */
 int child_output_fd(const Child *child, int stream);
 void child_collect(Child *child);
+
+/* Writes to its input, waiting until it has taken all of the text or has ended. */
+void child_send(const Child *child, const char *text);
+
+/* Closes its input, and gives it this long from now to end. */
+void child_dismiss(Child *child, int timeout_ms);
 
 /* Whether it has ended, without waiting. */
 bool child_poll(Child *child);

@@ -15,6 +15,7 @@ typedef struct {
 typedef int Command(const Invocation *call);
 Command command_run, command_shell, command_version, command_build, command_dockerfile, command_config;
 Command command_status, command_doctor, command_reset, command_reset_caches;
+Command command_network;
 Command command_ps, command_stop, command_volumes, command_cleanup, command_update, command_check_update;
 Command command_tools, command_install;
 

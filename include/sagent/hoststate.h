@@ -21,6 +21,7 @@ typedef struct {
     Json *handover; /* the guest's part; holds secrets */
     LIST_OF(HostItem) items;
     StrVec warnings;
+    HostTokens gh_tokens; /* for the broker; the hand-over then has placeholders */
 } HostState;
 
 HostState hoststate_gather(const PlanInput *in, const Plan *plan);

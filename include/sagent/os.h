@@ -30,6 +30,10 @@ const char *env_lookup(const char *const *env, const char *name);
 
 /* Whether a server could listen on this port of the loopback. If not, errno tells why. */
 bool port_is_free(int port);
+bool port_accepts(int port);
+
+/* The networks that this computer is on, as CIDRs. */
+StrVec os_local_networks(void);
 
 /* Both ends are close-on-exec. */
 bool pipe_open(int ends[2]);

@@ -61,7 +61,7 @@ typedef struct {
     const char *run_id, *run_folder;
 } Request;
 
-typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK } MountKind;
+typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK, MOUNT_SOCKETS } MountKind;
 
 typedef struct {
     MountKind kind;
@@ -104,6 +104,12 @@ typedef struct {
     StrVec security_options;
     LIST_OF(Port) ports;
 
+    const char *gate; /* the name of its container and of its volume; NULL for none */
+    bool unrouted;    /* the gate is the only way out */
+    bool brokered;
+    LIST_OF(Variable) withheld;         /* the real values of the placeholders */
+    const char *upstream, *no_upstream; /* the company's proxy, and its exceptions */
+
     StrVec notices, warnings; /* to print at start-up */
 } Plan;
 
@@ -118,7 +124,7 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_environment, plan_ports;
+PlanStep plan_security, plan_limits, plan_mounts, plan_environment, plan_ports, plan_gate;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -130,6 +136,20 @@ bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *e
 Child plan_run_command(const Plan *plan, const Engine *engine, const char *const *host_env);
 Child plan_exec_command(const Plan *plan, const Engine *engine, const char *const *host_env,
                         const char *container);
+
+Child plan_gate_command(const Plan *plan, const Engine *engine);
+const char *port_option(const Port *port);
+
+/* Gives a variable a value of sagent's own making. */
+void plan_set_variable(Plan *plan, const char *name, const char *value);
+
+#define BROKER_PLACEHOLDER "sagent-placeholder-for-the-brokered-key"
+
+/* A token that the host has for a server. */
+typedef struct {
+    const char *host, *token;
+} HostToken;
+typedef LIST_OF(HostToken) HostTokens;
 
 /* The value that a variable will have inside, or NULL. */
 const char *plan_variable(const Plan *plan, const char *name);

@@ -19,6 +19,12 @@
 /* The configuration volume once more, with nothing mounted over any of it. */
 #define SANDBOX_CONFIG_VIEW "/run/sagent-config"
 
+/* The volume shared with the gate, and the sandbox's own end of it. */
+#define SANDBOX_GATE "/run/sagent-gate"
+#define SANDBOX_PROXY_PORT 3128
+#define SANDBOX_PROXY_URL "http://127.0.0.1:3128"
+#define GATE_FAILED_FILE "gate-failed"
+
 /* Where the root helper finds the volumes. */
 #define HELPER_VOLUMES "/volumes"
 

@@ -16,6 +16,7 @@ typedef enum {
     SET_RUNTIME,
     SET_APPARMOR,
     SET_NETWORK,
+    SET_NETWORK_ALLOW,
     SET_READ_ONLY,
     SET_DROP_DIR,
     SET_EXTRA_MOUNTS,
@@ -55,7 +56,7 @@ typedef struct {
 } Value;
 
 /* How a setting confines the sandbox, for deciding whether a running one is tight enough. */
-typedef enum { NOT_CONFINING, LOWER_IS_TIGHTER, HIGHER_IS_TIGHTER, MUST_MATCH } Confinement;
+typedef enum { NOT_CONFINING, LOWER_IS_TIGHTER, HIGHER_IS_TIGHTER, FEWER_IS_TIGHTER, MUST_MATCH } Confinement;
 
 typedef struct Setting Setting;
 

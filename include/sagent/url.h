@@ -9,6 +9,12 @@ typedef struct {
 } Url;
 Url url_parse(const char *text);
 
+/* Undoes %XX. */
+const char *url_decode(const char *text);
+
+/* For HTTP's Basic authentication. */
+const char *base64_of(const char *text);
+
 bool host_is_loopback(const char *host);
 
 /* The text with the user and password taken out of every URL in it. An ssh URL keeps its user. */

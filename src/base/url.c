@@ -1,5 +1,7 @@
 #include "sagent/url.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 Url url_parse(const char *text)
@@ -17,6 +19,32 @@ Url url_parse(const char *text)
         .port = has_port ? colon + 1 : "",
         .path = rest + strlen(authority),
     };
+}
+
+const char *url_decode(const char *text)
+{
+    Buf decoded = {0};
+    while (*text) {
+        const bool escaped =
+            text[0] == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
+        buf_putc(&decoded, (char)(escaped ? strtol(str_copy(text + 1, 2), NULL, 16) : *text));
+        text += escaped ? 3 : 1;
+    }
+    return buf_text(&decoded);
+}
+
+const char *base64_of(const char *text)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Buf encoded = {0};
+    for (size_t left; (left = strnlen(text, 3)) > 0; text += left) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (i < left ? (unsigned char)text[i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buf_add(&encoded, i <= left ? &digits[group >> (18 - 6 * i) & 63] : "=", 1);
+    }
+    return buf_text(&encoded);
 }
 
 bool host_is_loopback(const char *host)

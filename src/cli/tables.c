@@ -27,6 +27,12 @@ const CommandRow command_rows[] = {
                 "  tools enable [--project] NAME...    a tool, a group, or all\n"
                 "  tools disable [--project] NAME...",
      .flags = STRINGS("--json", "--project"), .forms = STRINGS("list", "enable TOOL...", "disable TOOL...")},
+    {"network", command_network, TAKES_WORDS, "[log|allow|check]", "What was reached or refused; allow a host",
+     .details =
+         "  network [log] [--json]   this folder's connections through the gate\n"
+         "  network allow HOST       allow it from now on, in running sandboxes too\n"
+         "  network check HOST       what the policy would do, without connecting; exits with 1 if refused",
+     .flags = STRINGS("--json"), .forms = STRINGS("log", "allow HOST", "check HOST")},
     {"ps", command_ps, TAKES_NOTHING, "[--json]", "List the running sandboxes", .flags = STRINGS("--json")},
     {"stop", command_stop, TAKES_WORDS, "[ID | --all]", "Stop this folder's sandboxes, one, or all",
      .flags = STRINGS("--all")},
@@ -70,7 +76,8 @@ const OptionRow option_rows[] = {
     {"--docker", NULL, SETS_FIXED, SET_DOCKER, "Allow nested containers (the default)", "1", .anywhere = true},
     {"--no-docker", NULL, SETS_FIXED, SET_DOCKER, "Do without them, and keep the seccomp filter on", "0",
      .anywhere = true},
-    {"--network", "MODE", SETS_VALUE, SET_NETWORK, "open or none", .fixed = NULL},
+    {"--network", "MODE", SETS_VALUE, SET_NETWORK, "open, internet, allowlist or none", .fixed = NULL},
+    {"--allow-host", "HOST", ADDS_ITEM, SET_NETWORK_ALLOW, "Add to the allowlist", .fixed = NULL},
     {"--read-only", NULL, SETS_FIXED, SET_READ_ONLY, "Mount this folder read-only", .fixed = "1"},
     {"--mount", "PATH[:rw]", ADDS_ITEM, SET_EXTRA_MOUNTS, "Mount another folder, read-only unless :rw",
      .fixed = NULL},
@@ -83,7 +90,9 @@ const OptionRow option_rows[] = {
 };
 
 const char *const reserved_words[] = {
-    "network", "--allow-host", "changes", "--copy", NULL,
+    "changes",
+    "--copy",
+    NULL,
 };
 
 const CommandRow *command_named(const char *word)

@@ -56,14 +56,22 @@ static void show_confinement(Status *status)
     row(status, "Limits", plan_limits_text(plan),
         strf("requested: %s, %s, %lld", text_bytes(plan->memory.requested), cpus_text(plan->cpus.requested),
              (long long)plan->pids.requested));
-    row(status, "Network", network, "");
+    json_set_strings(status->json, "network_allow",
+                     setting_list(&status->launch.settings, SET_NETWORK_ALLOW)->items);
+    json_set_string(status->json, "credentials", setting_text(&status->launch.settings, SET_CREDENTIALS));
+    row(status, "Network", network,
+        str_eq(network, "allowlist") ? setting_text(&status->launch.settings, SET_NETWORK_ALLOW) : "");
+    EACH (secret, &plan->withheld)
+        row(status, "Brokered", secret->name, "a placeholder enters");
     row(status, "Nested", plan->nested ? "on" : "off", plan->nested ? "seccomp is off" : "");
 }
 
 static void show_mounts(Status *status)
 {
-    static const char *const kinds[] = {
-        [MOUNT_FOLDER] = "folder", [MOUNT_VOLUME] = "volume", [MOUNT_MASK] = "mask"};
+    static const char *const kinds[] = {[MOUNT_FOLDER] = "folder",
+                                        [MOUNT_VOLUME] = "volume",
+                                        [MOUNT_MASK] = "mask",
+                                        [MOUNT_SOCKETS] = "volume"};
     Json *mounts = json_set(status->json, "mounts", json_array());
     EACH (mount, &status->launch.plan.mounts) {
         const char *mode = mount->writable ? "rw" : "ro";

@@ -32,13 +32,14 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_prepare,
-    ssh_prepare, display_offer, relays_start, nested_prepare, agent_choose;
+    ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare, agent_choose;
 
 /* First on PATH, when it exists. */
 #define PRIVATE_BIN SANDBOX_PRIVATE "/bin"
 
 /* Points git, gh and the terminal database at this run's private files. */
 void private_environment(void);
+void gate_environment(void);
 
 /* A path in the agent's configuration volume, and a descriptor that holds the lock on all of it. */
 const char *config_path(const Json *handover, const char *name);

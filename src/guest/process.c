@@ -83,6 +83,7 @@ int process_become(const char *const *command)
     if (!command[0])
         return EXIT_USAGE;
     private_environment();
+    gate_environment();
     exec_program(command);
     const int code = errno;
     report_notice("cannot run %s: %s", command[0], strerror(code));

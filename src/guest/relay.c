@@ -7,7 +7,10 @@ bool relays_start(const Json *handover, Error *err)
     const Json *relays = json_at(handover, "relays");
     EACH_JSON (relay, relays)
         if (!daemon_start(STRINGS("socat", "-t", "3600",
-                                  strf("TCP4-LISTEN:%s,fork,reuseaddr,nodelay,backlog=128", relay->string),
+                                  strf(json_true(handover, "unrouted")
+                                           ? "UNIX-LISTEN:" SANDBOX_GATE "/%s.sock,fork,backlog=128"
+                                           : "TCP4-LISTEN:%s,fork,reuseaddr,nodelay,backlog=128",
+                                       relay->string),
                                   strf("TCP:localhost:%d,nodelay", relay->valueint)),
                           err))
             return false;

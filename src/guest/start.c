@@ -67,6 +67,7 @@ static const Step steps[] = {
     {transcripts_prepare, "some conversations may not be found"},
     {ssh_prepare, "ssh is not set up"},
     {display_offer, "pasting images will not work"},
+    {gate_connect, NULL},
     {relays_start, NULL},
     {nested_prepare, "nested containers are not set up"},
 };

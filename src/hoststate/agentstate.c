@@ -3,7 +3,13 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 
-enum { KEEP_FOR_DAYS = 36500 };
+enum { KEEP_FOR_DAYS = 36500, KEY_END_LENGTH = 20 };
+
+/* curl and git print only the status of a refused tunnel, so the agent is told what it means. */
+static const char gate_instructions[] =
+    "You run in a sandbox whose only way out is the HTTP proxy in HTTPS_PROXY. If that proxy answers 403, "
+    "sagent's network policy has refused the host. Do not look for a way round it: ask the user to run "
+    "`sagent network allow HOST` in the project's folder on their computer. It takes effect at once.";
 
 /* Tells the host which conversation to resume, should the engine stop. */
 #define HOOK "\"/opt/sagent/libexec/note-conversation\""
@@ -71,12 +77,18 @@ static void gather_claude(Gathering *g)
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
     const bool has_key = plan_agent_key(g->plan) != NULL;
     const bool copies_sign_in = g->secrets_allowed && setting_is(g->settings, SET_SIGN_IN, "host");
-    if (g->signed_in || (json_true(host, "hasCompletedOnboarding") && (has_key || copies_sign_in)))
+    if (g->signed_in || g->plan->brokered ||
+        (json_true(host, "hasCompletedOnboarding") && (has_key || copies_sign_in)))
         json_set_bool(values, "hasCompletedOnboarding", true);
     if (copies_sign_in)
         copy_keys(values, host, STRINGS("oauthAccount", "primaryApiKey"));
     if (g->secrets_allowed) /* these are the ends of keys */
         copy_keys(values, host, STRINGS("customApiKeyResponses"));
+    if (g->plan->brokered)
+        json_set_strings(json_child(values, "customApiKeyResponses"), "approved",
+                         STRINGS(&BROKER_PLACEHOLDER[sizeof BROKER_PLACEHOLDER - 1 - KEY_END_LENGTH]));
+    if (g->plan->unrouted)
+        hand_over_file(g, "claude-instructions.md", gate_instructions);
     add_servers(g, host, STRINGS("mcpServers"));
     const Repository *repository = &g->facts->repository;
     const char *on_host = repository->main_root ? repository->main_root : g->plan->working_folder;
@@ -103,7 +115,8 @@ static void gather_codex(Gathering *g)
     if (!setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
     hand_over_file(g, "codex-config.toml",
-                   strf("check_for_update_on_startup = false\n%s%s", g->plan->terminal ? TOML_HOOKS : "",
+                   strf("check_for_update_on_startup = false\n%s%s%s", g->plan->terminal ? TOML_HOOKS : "",
+                        g->plan->unrouted ? strf("developer_instructions = \"%s\"\n", gate_instructions) : "",
                         url ? strf("openai_base_url = %s\n", json_print(cJSON_CreateString(url))) : ""));
 }
 

@@ -63,7 +63,7 @@ void gather_gh(Gathering *g)
     read_hosts(g, trusted_text(path_join(folder, "hosts.yml")));
     g->git_over_ssh =
         g->secrets_allowed && str_eq(protocol_of(g, trusted_text(path_join(folder, "config.yml"))), "ssh");
-    if (!g->secrets_allowed) {
+    if (!g->secrets_allowed && !g->plan->brokered) {
         note_left_out(g, "gh token", NO_CREDENTIALS);
         return;
     }
@@ -74,6 +74,10 @@ void gather_gh(Gathering *g)
             host->token = token_from_keyring(host->name);
         if (!*host->token)
             continue;
+        if (g->plan->brokered) {
+            PUSH(&g->state.gh_tokens, (HostToken){host->name, str_before(host->token, "\r\n")});
+            host->token = BROKER_PLACEHOLDER;
+        }
         Json *entry = json_child(hosts, host->name);
         const char *user = host->user ? host->user : "x-access-token";
         json_set_string(entry, "user", user);
@@ -88,5 +92,7 @@ void gather_gh(Gathering *g)
     hand_over_file(g, "gh/hosts.yml", json_print_compact(hosts)); /* JSON is YAML */
     hand_over_file(g, "gh/config.yml",
                    strf("version: \"1\"\ngit_protocol: %s\n", g->git_over_ssh ? "ssh" : "https"));
-    note_shared(g, "gh token", strings_join(names.items, ", "), true);
+    note_shared(g, "gh token",
+                strf("%s%s", strings_join(names.items, ", "), g->plan->brokered ? ", through the broker" : ""),
+                !g->plan->brokered);
 }

@@ -4,6 +4,7 @@
 #include "internal.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/sandbox.h"
 #include "sagent/text.h"
 
 enum { DEEPEST = 4 };
@@ -39,6 +40,11 @@ static size_t add_folder(Gathering *g, const char *root, const char *below, int 
 
 void gather_ssh(Gathering *g)
 {
+    if (g->plan->unrouted)
+        hand_over_file(
+            g, "ssh_proxy",
+            strf("Host * !localhost !127.0.0.1\nProxyCommand socat - PROXY:127.0.0.1:%%h:%%p,proxyport=%d\n",
+                 SANDBOX_PROXY_PORT));
     const size_t count = g->git_over_ssh ? add_folder(g, path_join(place_home(), ".ssh"), "", 0) : 0;
     if (count > 0)
         note_shared(g, "ssh keys", strf("%s from ~/.ssh", text_count(count, "file")), true);

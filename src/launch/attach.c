@@ -7,15 +7,27 @@
 #include "sagent/runs.h"
 #include "sagent/terminal.h"
 
+static bool has_nothing_beyond(const StrVec *running, const StrVec *wanted)
+{
+    EACH (item, running)
+        if (!strings_have(wanted->items, *item))
+            return false;
+    return true;
+}
+
 static bool satisfies(const Json *confinement, const Settings *settings, SettingId id)
 {
     const Setting *setting = &settings_table[id];
     const int64_t wanted = setting_number(settings, id);
+    const StrVec items = json_strings(confinement, setting->name);
     switch (setting_chosen(settings, id) ? setting->confinement : NOT_CONFINING) {
     case LOWER_IS_TIGHTER:
         return json_number(confinement, setting->name, INT64_MAX) <= wanted;
     case HIGHER_IS_TIGHTER:
         return json_number(confinement, setting->name, -1) >= wanted;
+    case FEWER_IS_TIGHTER: /* an allowlist means nothing to a shell that asks for an open network */
+        return setting_is(settings, SET_NETWORK, "open") ||
+               has_nothing_beyond(&items, setting_list(settings, id));
     case MUST_MATCH:
         return str_eq(json_string(confinement, setting->name, NULL), setting_text(settings, id));
     default:

@@ -54,6 +54,7 @@ static bool write_handover(const Session *session)
     const Launch *launch = session->launch;
     const PlanInput input = launch_plan_input(launch);
     const HostState state = hoststate_gather(&input, &launch->plan);
+    gate_configure(session, &state.gh_tokens);
     EACH (warning, &state.warnings)
         report_warning("%s", *warning);
 
@@ -62,6 +63,8 @@ static bool write_handover(const Session *session)
     if (setting_is(&launch->settings, setting_for_version(launch->request.agent),
                    "latest")) /* a pinned one is always the image's */
         json_set_string(handover, "agent", launch->request.agent->name);
+    json_set_bool(handover, "gated", launch->plan.gate != NULL);
+    json_set_bool(handover, "unrouted", launch->plan.unrouted);
     json_set_bool(handover, "alone", runs_alive().len == 1);
     json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());

@@ -17,7 +17,8 @@ static bool make_mount_points(const Plan *plan, Error *err)
 {
     EACH (mount, &plan->mounts) {
         const char *path = mount->kind == MOUNT_MASK ? mount->target : mount->source;
-        if (mount->kind != MOUNT_VOLUME && !file_exists(path) && !folder_make(path, err))
+        if ((mount->kind == MOUNT_FOLDER || mount->kind == MOUNT_MASK) && !file_exists(path) &&
+            !folder_make(path, err))
             return false;
     }
     return true;
@@ -100,7 +101,7 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     session->engine = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
     if (!launch->request.captured)
         stderr_relay_attach(session);
-    if (!child_start(&session->engine, err))
+    if (!gate_start(session, err) || !child_start(&session->engine, err))
         return false;
     const bool handed_over = handover_write(session, err);
     if (!handed_over) /* this tells the guest to give up */
@@ -124,6 +125,7 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     runs_sweep();
     Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
+    gate_stop(&session);
     fd_close(&session.shared);
     fd_close(&session.spool);
     run_close(&session.run);

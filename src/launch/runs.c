@@ -14,7 +14,7 @@
 #define RECORD_FILE "run.json"
 #define READY_FILE "ready"
 
-enum { RECORD_FORMAT = 1, CALL_TIMEOUT_MS = 10000, SECONDS_TO_TAKE_THE_LOCK = 60 };
+enum { RECORD_FORMAT = 1, GATE_REMOVAL_TRIES = 10, CALL_TIMEOUT_MS = 10000, SECONDS_TO_TAKE_THE_LOCK = 60 };
 
 static Json *describe(const PlanInput *in, const Plan *plan)
 {
@@ -27,6 +27,8 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_string(record, "agent", plan->request.agent->name);
     json_set_number(record, "started", clock_now());
     json_set_bool(record, "nested", plan->nested);
+    json_set_string(record, "gate", plan->gate);
+    json_set_bool(record, "brokered", plan->brokered);
     StrVec shared = {0};
     EACH (mount, &plan->mounts)
         if (mount->kind == MOUNT_FOLDER && path_within(mount->target, plan->request.agent->config_mount))
@@ -36,6 +38,8 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         if (settings_table[id].confinement == MUST_MATCH)
             json_set_string(confinement, settings_table[id].name, setting_text(in->settings, id));
+        else if (settings_table[id].confinement == FEWER_IS_TIGHTER)
+            json_set_strings(confinement, settings_table[id].name, setting_list(in->settings, id)->items);
         else if (settings_table[id].confinement != NOT_CONFINING)
             json_set_number(confinement, settings_table[id].name, setting_number(in->settings, id));
     }
@@ -83,8 +87,23 @@ static void tidy_shared_folders(const Run *run)
     }
 }
 
+/* The volume can go only after both containers, whose own removal may still be under way. */
+static void remove_gate(const Run *run)
+{
+    const char *gate = json_string(run->record, "gate", NULL);
+    const Engine engine = run_engine(run);
+    for (int tries = 0; gate && tries < GATE_REMOVAL_TRIES; tries++) {
+        Child remove = engine_call(&engine, "volume", "rm", "--force", gate);
+        remove.is_cleanup = true;
+        if (child_run(&remove, NULL) || remove.end != CHILD_EXITED)
+            return;
+        engine_remove(&engine, gate);
+    }
+}
+
 void run_close(Run *run)
 {
+    remove_gate(run);
     tidy_shared_folders(run);
     tree_remove(run->folder);
     fd_close(&run->lock);

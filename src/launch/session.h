@@ -4,6 +4,13 @@
 #include "sagent/launch.h"
 #include "sagent/runs.h"
 
+/* Fixed in size: the agent decides how many there are. */
+typedef struct {
+    size_t count;
+    char hosts[120];
+    bool more;
+} Refusals;
+
 typedef struct {
     const Launch *launch;
     Run run;
@@ -12,6 +19,9 @@ typedef struct {
     bool ready;        /* the guest has reached the agent */
     bool failed;       /* the guest has given up, and said why */
     bool forced;       /* it was removed before it ended by itself */
+    Child gate;
+    bool has_gate;
+    Refusals refusals;
     int reaper;
     char held_stderr[600];
 } Session;
@@ -26,6 +36,12 @@ void serve_requests(Session *session);
 /* Routes the CLI's stderr through us, and lets out what was held back. */
 void stderr_relay_attach(Session *session);
 void stderr_relay_release(Session *session);
+
+/* These do nothing for a plan with no gate. */
+bool gate_start(Session *session, Error *err);
+void gate_configure(const Session *session, const HostTokens *tokens);
+void gate_serve(Session *session);
+void gate_stop(Session *session);
 
 /* Runs the root helper that gives the volumes to the agent. */
 bool own_volumes(const Launch *launch, Error *err);

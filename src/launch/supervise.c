@@ -34,6 +34,7 @@ void supervise(Session *session)
     AUTO_FD watch = watch_open();
     const bool watching = watch_add(watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
     for (;;) {
+        gate_serve(session);
         serve_requests(session);
         if (child_poll(&session->engine))
             break;
@@ -46,6 +47,7 @@ void supervise(Session *session)
             {.fd = watch, .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
+            {.fd = session->has_gate ? child_output_fd(&session->gate, STDOUT_FILENO) : -1, .events = POLLIN},
         };
         poll(fds, COUNT(fds), watching ? -1 : UNWATCHED_MS);
         signals_drain();

@@ -17,11 +17,16 @@ const char *mount_option(const Mount *mount)
                 mount->writable ? "" : ",readonly");
 }
 
+const char *port_option(const Port *port)
+{
+    return strf("127.0.0.1:%d:%d", port->on_host, port->relay);
+}
+
 static void add_mounts(const Plan *plan, StrVec *argv)
 {
     EACH (mount, &plan->mounts) {
         /* nocopy: filling a new volume from the image races when two sandboxes start at once. */
-        if (mount->kind == MOUNT_VOLUME)
+        if (mount->kind == MOUNT_VOLUME || mount->kind == MOUNT_SOCKETS)
             vec_add(argv, "--volume", strf("%s:%s:nocopy", mount->source, mount->target));
         else
             vec_add(argv, "--mount", mount_option(mount));
@@ -55,7 +60,8 @@ static void add_confinement(const Plan *plan, StrVec *argv)
         vec_add(argv, "--device", *device);
     vec_add(argv, "--network", plan->network);
     EACH (port, &plan->ports)
-        vec_add(argv, "--publish", strf("127.0.0.1:%d:%d", port->on_host, port->relay));
+        if (!plan->unrouted) /* otherwise the gate publishes it */
+            vec_add(argv, "--publish", port_option(port));
 }
 
 static bool steers_the_engine(const char *name)

@@ -53,7 +53,7 @@ static void put(Plan *plan, Variable variable)
     PUSH(&plan->env, variable);
 }
 
-static void put_ours(Plan *plan, const char *name, const char *value)
+void plan_set_variable(Plan *plan, const char *name, const char *value)
 {
     put(plan, (Variable){name, value, .ours = true});
 }
@@ -98,7 +98,7 @@ static void pass_secrets(const PlanInput *in, Plan *plan)
     /* The docker CLI would fill these in from its own configuration, passwords and all. */
     EACH_STRING (name, proxy_variables)
         if (!plan_variable(plan, *name))
-            put_ours(plan, *name, "");
+            plan_set_variable(plan, *name, "");
 }
 
 static void pass_users_own(const PlanInput *in, Plan *plan)
@@ -121,11 +121,11 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
 {
     (void)err;
     const Agent *agent = plan->request.agent;
-    put_ours(plan, agent->config_variable, agent->config_mount);
+    plan_set_variable(plan, agent->config_variable, agent->config_mount);
     if (in->facts->user.uid == 0) /* Claude Code refuses its bypass flag as root without this */
-        put_ours(plan, "IS_SANDBOX", "1");
+        plan_set_variable(plan, "IS_SANDBOX", "1");
     if (in->facts->time_zone && *in->facts->time_zone)
-        put_ours(plan, "TZ", in->facts->time_zone);
+        plan_set_variable(plan, "TZ", in->facts->time_zone);
     pass(in->facts, git_identity, false, plan);
     pass_addresses(in, agent->plain_variables, plan);
     pass_addresses(in, proxy_variables, plan);

@@ -98,9 +98,9 @@ static const char *not_over_the_system(const Case *c)
                 "/usr/local/bin", "/etc/ssl", "/etc/apt", "/etc/sudoers.d", "/etc/containers", "/var/lib/dpkg",
                 "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp",
                 SANDBOX_HOME "/.npm-global", SANDBOX_HOME "/.local/share/containers");
-    const char *const *closed =
-        STRINGS("/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev", "/opt/sagent", SANDBOX_RUN,
-                SANDBOX_CONFIG_VIEW, agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
+    const char *const *closed = STRINGS("/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev",
+                                        "/opt/sagent", SANDBOX_RUN, SANDBOX_CONFIG_VIEW, SANDBOX_GATE,
+                                        agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
     if (c->folder->target)
         return NULL;
     EACH_STRING (system, needed)

@@ -25,7 +25,8 @@ Plan plan_begin(const PlanInput *in, const Request *request)
 
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err)
 {
-    static PlanStep *const steps[] = {plan_security, plan_limits, plan_mounts, plan_environment, plan_ports};
+    static PlanStep *const steps[] = {plan_security,    plan_limits, plan_mounts,
+                                      plan_environment, plan_ports,  plan_gate};
     bool allowed = true;
     *plan = plan_begin(in, request);
     EACH_IN_ARRAY (step, steps) {

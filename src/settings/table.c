@@ -27,7 +27,11 @@ const Setting settings_table[SETTING_COUNT] = {
     [SET_APPARMOR] = {"SAGENT_APPARMOR", "", parse_name, "AppArmor profile for the sandbox",
                       .example = "my-profile", .confinement = MUST_MATCH},
     [SET_NETWORK] = {"SAGENT_NETWORK", "open", parse_choice, "What the sandbox can reach",
-                     .choices = STRINGS("open", "none"), .confinement = HIGHER_IS_TIGHTER},
+                     .choices = STRINGS("open", "internet", "allowlist", "none"),
+                     .confinement = HIGHER_IS_TIGHTER},
+    [SET_NETWORK_ALLOW] = {"SAGENT_NETWORK_ALLOW", "@agent, @packages, @github", parse_netrule,
+                           "The allowlist: host, *.domain, host:port, an address, a CIDR or a preset",
+                           .list_separators = ", ", .confinement = FEWER_IS_TIGHTER},
     [SET_READ_ONLY] = {"SAGENT_READ_ONLY", "0", parse_switch, "Mount the workspace read-only",
                        .confinement = HIGHER_IS_TIGHTER},
     [SET_DROP_DIR] = {"SAGENT_DROP_DIR", "~/sagent-drop", parse_path_or_none,
@@ -50,8 +54,8 @@ const Setting settings_table[SETTING_COUNT] = {
                      "Copy the host's sign-in, or keep a separate one in the sandbox",
                      .choices = STRINGS("host", "sandbox"), .confinement = HIGHER_IS_TIGHTER},
     [SET_CREDENTIALS] = {"SAGENT_CREDENTIALS", "copy", parse_choice,
-                         "Whether the host's secrets enter the sandbox", .choices = STRINGS("copy", "none"),
-                         .confinement = MUST_MATCH},
+                         "Whether the host's secrets enter the sandbox",
+                         .choices = STRINGS("copy", "broker", "none"), .confinement = MUST_MATCH},
     [SET_GIT_PROTOCOL] = {"SAGENT_GIT_PROTOCOL", "", parse_choice,
                           "https, or ssh to bring the keys in; unset follows the host's gh",
                           .choices = STRINGS("https", "ssh"), .example = "https", .confinement = MUST_MATCH},
@@ -107,7 +111,6 @@ bool setting_is_retired(const char *name)
 
 bool setting_is_reserved(const char *name)
 {
-    return strings_have(STRINGS("SAGENT_NETWORK_ALLOW", "SAGENT_GUARD", "SAGENT_CHECKPOINT", "SAGENT_HIDE",
-                                "SAGENT_PRIVATE_DIRS"),
+    return strings_have(STRINGS("SAGENT_GUARD", "SAGENT_CHECKPOINT", "SAGENT_HIDE", "SAGENT_PRIVATE_DIRS"),
                         str_upper(name));
 }

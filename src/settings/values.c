@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sagent/netrule.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/text.h"
@@ -163,6 +164,16 @@ bool parse_port(const Setting *setting, const char *text, Value *value, Error *e
         !inside)
         return reject(text, "is not a port", "use PORT or HOSTPORT:PORT, each from 1 to 65535", err);
     value->text = on_host == inside ? strf("%d", (int)inside) : strf("%d:%d", (int)on_host, (int)inside);
+    return true;
+}
+
+bool parse_netrule(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    (void)setting;
+    NetRule rule;
+    if (!netrule_parse(text, &rule, err))
+        return false;
+    value->text = netrule_text(&rule);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "sagent/file.h"
@@ -50,6 +51,25 @@ void child_collect(Child *child)
     collect(child, STDERR_FILENO);
 }
 
+void child_send(const Child *child, const char *text)
+{
+    struct pollfd input = {.fd = child->pipes[STDIN_FILENO], .events = POLLOUT};
+    while (*text && !signals_stop()) {
+        const ssize_t sent = write(input.fd, text, strlen(text));
+        if (sent < 0 && errno != EAGAIN)
+            return;
+        text += sent > 0 ? sent : 0;
+        poll(&input, 1, *text ? -1 : 0);
+    }
+}
+
+void child_dismiss(Child *child, int timeout_ms)
+{
+    fd_close(&child->pipes[STDIN_FILENO]);
+    child->timed_from_ms = clock_ms();
+    child->timeout_ms = timeout_ms;
+}
+
 static void wait_for_activity(const Child *child, int timeout_ms)
 {
     struct pollfd fds[] = {
@@ -67,7 +87,7 @@ static ChildEnd serve(Child *child)
 {
     for (;;) {
         const bool exited = child_poll(child);
-        const int64_t left_ms = child->started_ms + child->timeout_ms - clock_ms();
+        const int64_t left_ms = child->timed_from_ms + child->timeout_ms - clock_ms();
         feed(child);
         const bool got_out = collect(child, STDOUT_FILENO), got_err = collect(child, STDERR_FILENO);
         if (child->out.len + child->err.len > (child->output_limit ? child->output_limit : 16 * MIB))

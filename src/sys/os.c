@@ -1,14 +1,10 @@
 #include "sagent/os.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
-
-#include "sagent/file.h"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -104,15 +100,6 @@ const char *env_lookup(const char *const *env, const char *name)
             return rest + 1;
     }
     return NULL;
-}
-
-bool port_is_free(int port)
-{
-    const struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    AUTO_FD probe = socket(AF_INET, SOCK_STREAM, 0);
-    setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    return bind(probe, (const struct sockaddr *)&address, sizeof address) == 0;
 }
 
 bool pipe_open(int ends[2])

@@ -93,7 +93,7 @@ static bool open_streams(Child *child, int first, int streams[3], Error *err)
             return fail_errno(err, "cannot make a pipe");
         }
     }
-    if (child->input.len == 0)
+    if (child->input.len == 0 && !child->keeps_input_open)
         fd_close(&child->pipes[STDIN_FILENO]);
     return true;
 }
@@ -101,7 +101,7 @@ static bool open_streams(Child *child, int first, int streams[3], Error *err)
 static bool fork_child(Child *child, const int streams[3], Error *err)
 {
     signals_fd(); /* SIGCHLD must be caught before the child can end */
-    child->started_ms = clock_ms();
+    child->started_ms = child->timed_from_ms = clock_ms();
     child->pid = fork();
     if (child->pid == 0)
         become(child, streams);

@@ -4,8 +4,6 @@
 # shellcheck source=../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../support/e2e.bash"
 
-free_port() { python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'; }
-
 @test "an unknown TERM, true colour and the time zone work" {
     for term in xterm-ghostty xterm-kitty; do
         inside TERM=$term COLORTERM=truecolor TZ=Asia/Kolkata <<<'echo "$TERM $COLORTERM $(tput colors) $(date +%z)"'

@@ -99,3 +99,5 @@ mode_of() { stat -c %a "$1" 2>/dev/null || stat -f %Lp "$1"; }
 
 # model_requests JQ_FILTER: applied to each request that the scripted model has logged.
 model_requests() { jq -r "$1" "$MODEL_LOG"; }
+
+free_port() { python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'; }

@@ -58,19 +58,22 @@ setup() {
     : >"$MODEL_LOG"
 }
 
+# Codex puts the command's output on a line of its own.
+answer() { echo "(The command said:|^ +) ?$1 *\$"; }
+
 # assert_resumes: an agent is at its prompt, and has answered "aardvark".
 assert_resumes() {
     stop_daemon
     terminal_wait 'stopped while the sandbox was running; waiting'
     refute terminal_shows 'error waiting|EOF'
     : >"$MODEL_LOG"
-    terminal clear-history
+    terminal_keys -R
     start_daemon
-    terminal_wait 'The command said: aardvark'
+    terminal_wait "$(answer aardvark)"
     sleep 3
     refute grep -q aardvark "$MODEL_LOG"
     terminal_type '<run>echo badger</run>'
-    terminal_wait 'The command said: badger'
+    terminal_wait "$(answer badger)"
     assert_contains "$(grep -F 'echo badger' "$MODEL_LOG")" aardvark
     refute grep -q intruder "$MODEL_LOG"
 }
@@ -79,7 +82,7 @@ assert_resumes() {
     jq -n --arg here "$WORKSPACE" --arg key "${FAKE_ANTHROPIC_KEY: -20}" '{hasCompletedOnboarding: true,
         customApiKeyResponses: {approved: [$key]}, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
     terminal_start sclaude '<run>echo aardvark</run>'
-    terminal_wait 'The command said: aardvark'
+    terminal_wait "$(answer aardvark)"
     launch sclaude -p intruder
     assert_resumes
 }
@@ -88,7 +91,7 @@ assert_resumes() {
     mkdir "$HOME/.codex"
     printf '[projects."%s"]\ntrust_level = "trusted"\n' "$WORKSPACE" >"$HOME/.codex/config.toml"
     terminal_start scodex "${CODEX_MODEL_ARGS[@]}" '<run>echo aardvark</run>'
-    terminal_wait 'The command said: aardvark'
+    terminal_wait "$(answer aardvark)"
     assert_resumes
 }
 

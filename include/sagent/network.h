@@ -1,0 +1,51 @@
+/* The network policy, the gate's configuration, and the log. */
+#pragma once
+
+#include "sagent/netrule.h"
+#include "sagent/plan.h"
+
+/* A server whose real credentials only the gate holds. */
+typedef struct {
+    const char *host;
+    int port;
+    bool tls;
+    const char *header, *value; /* NULL when requests to it may carry no credentials at all */
+} Service;
+
+typedef struct {
+    bool any_name;     /* open and internet */
+    bool any_address;  /* open */
+    NetRules rules;    /* with no preset left */
+    bool packages;     /* also what the image lists */
+    StrVec not_public; /* CIDRs, this computer's own networks among them */
+    LIST_OF(Service) services;
+} Policy;
+
+Policy policy_make(const PlanInput *in, const Plan *plan);
+
+/* Adds an entry, or all that a preset stands for. */
+void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry);
+
+/* Adds the agent's server, and each GitHub host that has a token. */
+void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens);
+
+/* What the gate would do, as far as can be told without a lookup. `reason` is set either way. */
+bool policy_allows(const Policy *policy, const NetRule *target, const char **reason);
+
+/* The files that docker/rootfs/opt/sagent/gate/gate takes: to start, and to add the policy's rules. */
+Json *gate_files(const Policy *policy, const Plan *plan);
+Json *gate_rule_files(const Policy *policy);
+
+#define GATE_PROGRAM "/opt/sagent/gate/gate"
+#define PACKAGE_HOSTS "/opt/sagent/package-hosts"
+
+typedef struct {
+    int64_t time, port, sent, received;
+    const char *verdict, *host;
+} LogEntry;
+typedef LIST_OF(LogEntry) LogEntries;
+
+bool log_entry_parse(const char *line, LogEntry *entry);
+bool log_entry_is_refusal(const LogEntry *entry);
+void network_log_append(const char *workspace, const char *lines);
+LogEntries network_log_read(const char *workspace);

@@ -1,0 +1,106 @@
+/* The gate's container. Its secrets go in through its input and its log comes back on its output. It
+ * ends when that input closes, so it cannot outlive us. */
+#include <string.h>
+
+#include "sagent/network.h"
+#include "sagent/report.h"
+#include "sagent/sandbox.h"
+#include "sagent/text.h"
+#include "session.h"
+
+static void count_refusal(Refusals *refusals, const LogEntry *entry)
+{
+    const char *target =
+        entry->port == 80 || entry->port == 443 ? entry->host : strf("%s:%d", entry->host, (int)entry->port);
+    const size_t used = strlen(refusals->hosts);
+    refusals->count++;
+    if (strings_have(str_split(refusals->hosts, ", ").items, target))
+        return;
+    if (used + strlen(target) + sizeof ", " <= sizeof refusals->hosts)
+        snprintf(refusals->hosts + used, sizeof refusals->hosts - used, "%s%s", used ? ", " : "", target);
+    else
+        refusals->more = true;
+}
+
+static void on_output(Child *gate)
+{
+    POOL_SCOPE;
+    Session *session = gate->context;
+    const char *end = strrchr(buf_text(&gate->out), '\n');
+    if (!end)
+        return;
+    const size_t len = (size_t)(end - gate->out.data) + 1;
+    const StrVec lines = str_split(str_copy(gate->out.data, len), "\n");
+    Buf entries = {0};
+    LogEntry entry;
+    EACH (line, &lines) {
+        if (!log_entry_parse(*line, &entry)) /* the proxy's remarks about itself */
+            continue;
+        buf_printf(&entries, "%s\n", *line);
+        if (log_entry_is_refusal(&entry))
+            count_refusal(&session->refusals, &entry);
+    }
+    network_log_append(session->launch->plan.workspace, buf_text(&entries));
+    memmove(gate->out.data, gate->out.data + len, gate->out.len - len + 1);
+    gate->out.len -= len;
+}
+
+bool gate_start(Session *session, Error *err)
+{
+    const Launch *launch = session->launch;
+    if (!launch->plan.gate)
+        return true;
+    Child create =
+        engine_call(&launch->engine, "volume", "create", "--label", LABEL_ROLE "=gate", launch->plan.gate);
+    session->gate = plan_gate_command(&launch->plan, &launch->engine);
+    session->gate.on_output = on_output;
+    session->gate.context = session;
+    session->has_gate = child_run(&create, err) && child_start(&session->gate, err);
+    return session->has_gate || fail_within(err, "cannot start the gate");
+}
+
+void gate_configure(const Session *session, const HostTokens *tokens)
+{
+    const Launch *launch = session->launch;
+    if (!session->has_gate)
+        return;
+    const PlanInput input = launch_plan_input(launch);
+    Policy policy = policy_make(&input, &launch->plan);
+    if (launch->plan.brokered)
+        policy_add_services(&policy, &launch->plan, tokens);
+    child_send(&session->gate, strf("%s\n", json_print_compact(gate_files(&policy, &launch->plan))));
+}
+
+static void finish(Session *session, Error *err)
+{
+    child_dismiss(&session->gate, session->launch->engine.timeout_ms);
+    child_finish(&session->gate, err);
+    session->has_gate = false;
+}
+
+void gate_serve(Session *session)
+{
+    if (!session->has_gate)
+        return;
+    child_collect(&session->gate);
+    if (!child_poll(&session->gate))
+        return;
+    Error err = {.cause = "it was stopped"};
+    finish(session, &err);
+    const Buf why = buf_of(err.cause);
+    if (session->ready)
+        report_problem("the gate has ended, and nothing can pass it any more", &err);
+    else
+        file_write_at(session->shared, GATE_FAILED_FILE, &why, 0600);
+}
+
+void gate_stop(Session *session)
+{
+    const Refusals *refusals = &session->refusals;
+    if (session->has_gate)
+        finish(session, NULL);
+    if (refusals->count > 0)
+        report_notice("refused %s: %s%s; `%s network allow HOST` allows one",
+                      text_count(refusals->count, "connection"), refusals->hosts,
+                      refusals->more ? " and more" : "", report_name());
+}

@@ -1,0 +1,161 @@
+/* What a sandbox may reach. Nothing here comes from a place that the agent can write. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sagent/network.h"
+#include "sagent/url.h"
+
+static const char *const github[] = {
+    "github.com",          "api.github.com",          "uploads.github.com",
+    "codeload.github.com", "*.githubusercontent.com", NULL,
+};
+
+static const char *const github_over_ssh[] = {"github.com:22", "ssh.github.com:443", NULL};
+
+/* Of IPv6, only 2000::/3 is public; Teredo and 6to4 within it can wrap any IPv4 address. */
+static const char *const not_public[] = {
+    "0.0.0.0/8",
+    "10.0.0.0/8",
+    "100.64.0.0/10",
+    "127.0.0.0/8",
+    "169.254.0.0/16",
+    "172.16.0.0/12",
+    "192.0.0.0/24",
+    "192.168.0.0/16",
+    "198.18.0.0/15",
+    "224.0.0.0/3",
+    "168.63.129.16/32" /* Azure's host */,
+    "::/3",
+    "4000::/2",
+    "8000::/1",
+    "2001::/32",
+    "2002::/16",
+    NULL,
+};
+
+static void add_all(Policy *policy, const char *const *entries)
+{
+    NetRule rule;
+    EACH_STRING (entry, entries)
+        if (netrule_parse(*entry, &rule, NULL))
+            PUSH(&policy->rules, rule);
+}
+
+/* With the broker, the hosts that take other credentials than the brokered ones are left out. */
+void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry)
+{
+    if (str_eq(entry, "@packages")) {
+        policy->packages = true;
+    } else if (str_eq(entry, "@github")) {
+        add_all(policy, github);
+        add_all(policy, brokered ? NULL : github_over_ssh);
+    } else if (str_eq(entry, "@agent")) {
+        add_all(policy, STRINGS(agent->server));
+        add_all(policy, brokered ? NULL : agent->account_hosts);
+    } else {
+        add_all(policy, STRINGS(entry));
+    }
+}
+
+Policy policy_make(const PlanInput *in, const Plan *plan)
+{
+    Policy policy = {.any_name = !setting_is(in->settings, SET_NETWORK, "allowlist"),
+                     .any_address = setting_is(in->settings, SET_NETWORK, "open")};
+    const StrVec *entries = setting_list(in->settings, SET_NETWORK_ALLOW);
+    EACH (entry, entries)
+        policy_add(&policy, plan->request.agent, plan->brokered, *entry);
+    EACH (variable, &plan->env)
+        if (strings_have(entries->items, "@agent") && str_ends(variable->name, "_BASE_URL") &&
+            strings_have(plan->request.agent->plain_variables, variable->name))
+            add_all(&policy, STRINGS(variable->value));
+    vec_extend(&policy.not_public, not_public);
+    vec_extend(&policy.not_public, os_local_networks().items);
+    return policy;
+}
+
+static void add_service(Policy *policy, const char *url, const char *header, const char *value)
+{
+    NetRule rule;
+    if (!netrule_parse(url, &rule, NULL))
+        return;
+    const bool tls = !str_eq(url_parse(url).scheme, "http");
+    const Service service = {rule.host, rule.port ? rule.port : tls ? 443 : 80, tls, header, value};
+    EACH (earlier, &policy->services)
+        if (str_eq(earlier->host, service.host) && earlier->port == service.port)
+            return;
+    PUSH(&policy->services, service);
+}
+
+static void add_github(Policy *policy, const char *host, const char *token)
+{
+    /* git takes only Basic authentication; the API takes that too. */
+    const char *basic = strf("Basic %s", base64_of(strf("x-access-token:%s", token)));
+    add_service(policy, host, "Authorization", basic);
+    EACH_STRING (part,
+                 str_eq(host, "github.com") || str_ends(host, ".ghe.com") ? STRINGS("api", "uploads") : NULL)
+        add_service(policy, strf("%s.%s", *part, host), "Authorization", strf("Bearer %s", token));
+}
+
+void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens)
+{
+    const Agent *agent = plan->request.agent;
+    const char *base = plan_variable(plan, agent->server_variable);
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        EACH (secret, &plan->withheld)
+            if (str_eq(secret->name, key->variable))
+                add_service(policy, base ? base : agent->server, key->header,
+                            strf("%s%s", key->scheme, secret->value));
+    /* With another base URL, the vendor's own server must not become a way to use a stranger's key. */
+    add_service(policy, agent->server, NULL, NULL);
+    EACH (secret, &plan->withheld)
+        if (str_eq(secret->name, "GH_TOKEN"))
+            add_github(policy, "github.com", secret->value);
+    EACH (token, tokens)
+        add_github(policy, token->host, token->token);
+}
+
+static bool is_private(const Policy *policy, const Network *address)
+{
+    Network range;
+    EACH (cidr, &policy->not_public)
+        if (network_parse(*cidr, &range) && network_is_ipv4(&range) == network_is_ipv4(address) &&
+            network_contains(&range, address))
+            return true;
+    return false;
+}
+
+static const char *judge_listing(const Policy *policy, const NetRule *target, int port)
+{
+    EACH (rule, &policy->rules)
+        if (netrule_covers(rule, target, port))
+            return strf("it matches %s", netrule_text(rule));
+    return NULL;
+}
+
+bool policy_allows(const Policy *policy, const NetRule *target, const char **reason)
+{
+    const int port = target->port ? target->port : 443;
+    bool is_service = false, on_its_port = false;
+    EACH (service, &policy->services) {
+        is_service |= str_eq(service->host, target->host);
+        on_its_port |= str_eq(service->host, target->host) && service->port == port;
+    }
+    if (is_service && !on_its_port && !policy->any_name) {
+        *reason = "it would get round the credential broker";
+        return false;
+    }
+    const char *listed = judge_listing(policy, target, port);
+    const bool private =
+        !policy->any_address &&
+        (target->kind == RULE_NETWORK ? is_private(policy, &target->network) : host_is_loopback(target->host));
+    if (listed && (target->kind == RULE_NETWORK || !private))
+        *reason = listed;
+    else if (private || !policy->any_name)
+        *reason = private ? "it is not a public address" : "it is not in the allowlist";
+    else
+        *reason = policy->any_address ? "the network is open" : "any public address may be reached";
+    const bool allowed = *reason == listed || (policy->any_name && !private);
+    if (allowed && target->kind != RULE_NETWORK && !policy->any_address)
+        *reason = strf("%s, provided that it resolves to a public or listed address", *reason);
+    return allowed;
+}

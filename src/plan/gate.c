@@ -1,0 +1,104 @@
+/* Whether the sandbox goes through a gate, and what it then holds in place of routes and secrets. */
+#include "sagent/netrule.h"
+#include "sagent/plan.h"
+#include "sagent/sandbox.h"
+#include "sagent/url.h"
+
+static const char *first_variable(const Plan *plan, const char *const *names)
+{
+    EACH_STRING (name, names)
+        if (plan_variable(plan, *name) && *plan_variable(plan, *name))
+            return plan_variable(plan, *name);
+    return NULL;
+}
+
+static bool take_over_proxy(const Facts *facts, Plan *plan, Error *err)
+{
+    NetRule rule;
+    /* The copy in the plan may have lost its password, which the gate needs. */
+    const char *name = plan_variable(plan, "HTTPS_PROXY") && *plan_variable(plan, "HTTPS_PROXY")
+                           ? "HTTPS_PROXY"
+                           : "https_proxy";
+    const char *planned = first_variable(plan, STRINGS(name)), *on_host = env_lookup(facts->env, name);
+    plan->upstream =
+        planned && on_host && str_eq(url_parse(on_host).host, url_parse(planned).host) ? on_host : planned;
+    plan->no_upstream = first_variable(plan, STRINGS("NO_PROXY", "no_proxy"));
+    if (plan->upstream && (!strings_have(STRINGS("", "http"), url_parse(plan->upstream).scheme) ||
+                           !netrule_parse(plan->upstream, &rule, NULL)))
+        return fail(
+            err,
+            "%s is not an http:// proxy, the only kind that the gate can go through\nchange it, or unset it",
+            name);
+    EACH_STRING (variable, proxy_variables) {
+        const char *upper = str_upper(*variable);
+        plan_set_variable(plan, *variable,
+                          str_eq(upper, "NO_PROXY")    ? "localhost,127.0.0.1,::1"
+                          : str_eq(upper, "ALL_PROXY") ? ""
+                                                       : SANDBOX_PROXY_URL);
+    }
+    plan_set_variable(plan, "NODE_USE_ENV_PROXY", "1");
+    return true;
+}
+
+static bool withhold(const Facts *facts, const char *name, Plan *plan)
+{
+    const char *value = plan_variable(plan, name) ? plan_variable(plan, name) : env_lookup(facts->env, name);
+    if (!value || !*str_trim(value))
+        return false;
+    PUSH(&plan->withheld, (Variable){name, str_before(str_trim(value), "\r\n"), .secret = true});
+    plan_set_variable(plan, name, BROKER_PLACEHOLDER);
+    return true;
+}
+
+static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
+{
+    const Agent *agent = plan->request.agent;
+    const char *base = plan_variable(plan, agent->server_variable);
+    NetRule rule;
+    bool has_key = false;
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        has_key |= withhold(facts, key->variable, plan);
+    withhold(facts, "GH_TOKEN", plan);
+    if (base && (!netrule_parse(base, &rule, NULL) || rule.kind == RULE_SUBDOMAINS || rule.kind == RULE_PRESET))
+        return fail(
+            err, "%s is not a URL, so the broker does not know where to send your key\ncorrect it, or unset it",
+            agent->server_variable);
+    return has_key ||
+           fail(
+               err,
+               "the broker needs an API key, and %s is not set; a subscription sign-in cannot be brokered\n"
+               "export %s, or\nuse SAGENT_CREDENTIALS=copy to let your sign-in in, or\nuse SAGENT_CREDENTIALS=none and sign in inside",
+               agent->keys[0].variable, agent->keys[0].variable);
+}
+
+bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
+{
+    if (setting_is(in->settings, SET_NETWORK, "none"))
+        return true;
+    plan->unrouted = !setting_is(in->settings, SET_NETWORK, "open");
+    plan->brokered = setting_is(in->settings, SET_CREDENTIALS, "broker");
+    if (!plan->unrouted && !plan->brokered)
+        return true;
+    plan->gate = strf("sagent-gate-%s", plan->request.run_id);
+    PUSH(&plan->mounts, (Mount){MOUNT_SOCKETS, plan->gate, SANDBOX_GATE, true, "the way to the gate"});
+    return take_over_proxy(in->facts, plan, err) && (!plan->brokered || plan_broker(in->facts, plan, err));
+}
+
+Child plan_gate_command(const Plan *plan, const Engine *engine)
+{
+    Child gate = {
+        .argv = engine_run_prefix(engine, ""), .keep_root = true, .is_cleanup = true, .keeps_input_open = true};
+    vec_add(&gate.argv, "--name", plan->gate, "--label", strf(LABEL_WORKSPACE "=%s", plan->workspace),
+            "--label", LABEL_ROLE "=gate");
+    vec_add(&gate.argv, "--security-opt", "no-new-privileges", "--read-only", "--network", "bridge", "--user",
+            "agent", "--interactive");
+    /* The sandbox drives its load, so it has ceilings too. */
+    vec_add(&gate.argv, plan->memory.effective ? "--memory=1g" : NULL);
+    vec_add(&gate.argv, plan->pids.effective ? "--pids-limit=2048" : NULL);
+    vec_add(&gate.argv, "--volume", strf("%s:" SANDBOX_GATE, plan->gate));
+    EACH (port, &plan->ports)
+        if (plan->unrouted)
+            vec_add(&gate.argv, "--publish", port_option(port));
+    vec_add(&gate.argv, plan->image, "/opt/sagent/gate/gate", "run");
+    return gate;
+}

@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# The credential broker: the servers get the real keys, and the sandbox never does.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../support/network.bash
+source "$SUPPORT/network.bash"
+
+setup_file() {
+    start_mock
+    start_model
+}
+
+teardown_file() {
+    stop_model
+    stop_mock
+}
+
+setup() {
+    e2e_setup
+    use_mock
+    with_env SAGENT_CREDENTIALS=broker SAGENT_NETWORK=allowlist ANTHROPIC_API_KEY=REAL-anthropic OPENAI_API_KEY=REAL-openai \
+        "SAGENT_NETWORK_ALLOW=none, @agent, @github, $MOCK, other.example.test" SAGENT_ENV=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+    mkdir -p "$HOME/.config/gh" "$HOME/.ssh"
+    printf 'github.com:\n  user: me\n  oauth_token: REAL-github\n  git_protocol: ssh\n' >"$HOME/.config/gh/hosts.yml"
+    echo REAL-ssh >"$HOME/.ssh/id_ed25519"
+    : >"$MODEL_LOG"
+}
+
+@test "both agents finish a task through the broker" {
+    # The gate resolves names through the mock, so the agents can reach nothing else.
+    launch "ANTHROPIC_BASE_URL=$MODEL_URL" sclaude -p '<run>echo key=$ANTHROPIC_API_KEY</run>'
+    assert_matches "$output" 'The command said: key=sagent-placeholder'
+    assert_equal "$(model_requests 'select(.path | startswith("/v1/messages")).headers["x-api-key"]' | sort -u)" REAL-anthropic
+    launch "OPENAI_BASE_URL=$MODEL_URL/v1" scodex exec --skip-git-repo-check -c analytics.enabled=false '<run>echo made-$((6 * 7))</run>'
+    assert_contains "$output" made-42
+    assert_equal "$(model_requests 'select(.path == "/v1/responses").headers.authorization' | sort -u)" "Bearer REAL-openai"
+}
+
+@test "over TLS each service gets its own key in place of any other, and root inside finds none" {
+    cat >search <<'EOS'
+#!/bin/sh
+grep -rlsaE 'REAL-(anth|open|git|ssh)' /proc/[0-9]*/environ /proc/[0-9]*/cmdline /run /dev/shm /home /s*-config /etc /tmp -D skip | sed 's/^/found /'
+echo "searched as $(id -u)"
+EOS
+    chmod +x search
+    as_root search >search-as-root
+    inside ANTHROPIC_BASE_URL=https://model.example.test <<'EOS'
+curl -fsS -H 'x-api-key: strangers' -H 'authorization: strangers' https://model.example.test/v1; echo
+curl -fsS --cacert mock.pem https://other.example.test/elsewhere >/dev/null
+curl -fsS -H 'Host: other.example.test' https://model.example.test/redirected >/dev/null
+gh api /user >&2 || true
+git ls-remote https://github.com/team/app.git >&2 || true
+report "plain HTTP" curl -fsS http://model.example.test/
+report ssh curl -fsS -p -m 5 telnet://github.com:22 -x "$HTTPS_PROXY" </dev/null
+./search; . ./search-as-root
+EOS
+    assert_lines served "plain HTTP: no" "ssh: no" "searched as 0"
+    refute_contains "$output" found
+    output=$(<"$MOCK_LOG")
+    assert_matches "$output" '^get model.example.test /v1 authorization=None x-api-key=REAL-anthropic'
+    assert_matches "$output" '^get model.example.test /redirected '
+    assert_matches "$output" '^get other.example.test /elsewhere authorization=None x-api-key=None'
+    assert_matches "$output" '^get api.github.com /user authorization=Bearer REAL-github x-api-key=None'
+    assert_matches "$output" "^get github.com /team/app.git/info/refs.* authorization=Basic $(printf x-access-token:REAL-github | base64)"
+    refute grep -r REAL- "$ENGINE_LOG" "$HOME/.local/state"
+}
+
+@test "the key goes to no server whose certificate fails, with an open network too" {
+    inside DISTRUST=1 SAGENT_NETWORK=open ANTHROPIC_BASE_URL=https://model.example.test <<<'report reached curl -fsS https://model.example.test/'
+    assert_lines "reached: no"
+    assert_matches "$(<"$MOCK_LOG")" '^tcp 443'
+    refute grep REAL "$MOCK_LOG"
+}
+
+@test "the broker works through a company proxy" {
+    inside "HTTPS_PROXY=http://$MOCK:8080" ANTHROPIC_BASE_URL=https://model.example.test <<<'curl -fsS https://model.example.test/'
+    assert_matches "$(<"$MOCK_LOG")" '^connect model.example.test:443'
+    assert_matches "$(<"$MOCK_LOG")" 'x-api-key=REAL-anthropic'
+}
+
+@test "a subscription alone is refused, with the choices" {
+    launch ANTHROPIC_API_KEY= CLAUDE_CODE_OAUTH_TOKEN=REAL-subscription sclaude -p hello
+    assert_refused 'subscription sign-in cannot be brokered'
+    assert_contains "$stderr" SAGENT_CREDENTIALS=copy
+}

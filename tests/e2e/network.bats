@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+# The gate, against a mock internet. The mock has a private address, so a test that should reach it lists that.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../support/network.bash
+source "$SUPPORT/network.bash"
+
+setup_file() { start_mock; }
+teardown_file() { stop_mock; }
+
+setup() {
+    e2e_setup
+    use_mock
+}
+
+GET='get() { report "$1" curl -fsS -m 20 --cacert mock.pem -o /dev/null "${@:2}"; }'
+gate_here() { engine ps --quiet --filter "label=sagent.workspace=$WORKSPACE" --filter label=sagent.role=gate; }
+verdicts() { isolated sagent network log --json | jq -r '.connections[] | "\(.host) \(.port) \(.reason // .verdict)"'; }
+
+@test "an allowlist lets through what it names and nothing else, and all of it is logged" {
+    inside "SAGENT_NETWORK_ALLOW=none, HTTPS://One.Example.Test./x, *.sub.test, two.example.test:8080, git.example.test:22, $MOCK" \
+        sclaude --network allowlist <<EOS
+$GET
+get https https://one.example.test/
+get http http://one.example.test/
+get subdomain http://a.b.sub.test/
+get "listed port" http://two.example.test:8080/
+get "other port" http://one.example.test:8080/
+get lookalike http://badsub.test/
+get unlisted https://secret.example.test/
+get "other name in the handshake" --connect-to ::one.example.test: https://fronted.example.test/
+curl -s http://secret.example.test/
+ssh -o BatchMode=yes git.example.test true || true
+EOS
+    assert_lines {https,http,subdomain,"listed port"}": yes" {"other port",lookalike,unlisted,"other name in the handshake"}": no" \
+        "  sagent network allow secret.example.test"
+    assert_matches "$stderr" 'refused 5 connections: .*badsub.test.*network allow'
+    assert_matches "$(<"$MOCK_LOG")" '^ssh SSH-2.0-OpenSSH'
+    refute grep -E 'secret|badsub|fronted' "$MOCK_LOG"
+    output=$(verdicts)
+    assert_lines "one.example.test 443 allowed" "secret.example.test 443 unlisted" "one.example.test 443 mismatch"
+    assert_equal "$(containers_under "$WORKSPACE")" ""
+}
+
+@test "a private address is refused unless it is listed, by number or behind a name" {
+    local mode
+    for mode in internet allowlist; do
+        inside sclaude --network $mode --allow-host one.example.test <<<"$GET
+            get name https://one.example.test/; get number http://$MOCK/; get mapped 'http://[::ffff:$MOCK]/'"
+        assert_lines {name,number,mapped}": no"
+    done
+    refute grep tcp "$MOCK_LOG"
+    inside sclaude --network internet --allow-host "$MOCK/32" <<<"$GET; get name https://any.example.test/"
+    assert_lines "name: yes"
+}
+
+@test "no packet gets round the gate, from the agent or from root, and killing the gate cuts everything" {
+    cat >attempts <<EOS
+#!/bin/bash
+id -u; ls /sys/class/net
+echo hello >/dev/udp/$MOCK/9999; echo hello >/dev/udp/$MOCK/53; echo hello >/dev/tcp/$MOCK/80
+ip route add default via $MOCK; getent hosts leak.example.test; true
+EOS
+    chmod +x attempts
+    start_sandbox sclaude --network allowlist --allow-host one.example.test --allow-host "$MOCK"
+    inside <<<"./attempts; $(as_root attempts)"
+    assert_lines 0 lo
+    refute_contains "$output" eth0
+    assert_equal "$(<"$MOCK_LOG")" ""
+    inside <<<"$GET; get before http://one.example.test/"
+    assert_lines "before: yes"
+    engine kill "$(gate_here)"
+    : >"$MOCK_LOG"
+    inside <<<"$GET; get after http://one.example.test/; get direct --noproxy '*' http://$MOCK/"
+    assert_lines "after: no" "direct: no"
+    assert_equal "$(<"$MOCK_LOG")" ""
+}
+
+@test "network allow reaches a running sandbox without dropping a download, and is saved for the project" {
+    start_sandbox sclaude --network allowlist --allow-host "$MOCK"
+    inside <<<"$GET; get late https://late.example.test/
+        setsid -f sh -c 'curl -s --limit-rate 10m -o big http://$MOCK/big/40; touch finished' >/dev/null 2>&1"
+    assert_lines "late: no"
+    launch sagent network allow late.example.test
+    assert_matches "$output" 'in 1 running sandbox'
+    inside <<<"$GET; get late https://late.example.test/"
+    assert_lines "late: yes"
+    wait_for 60 test -e finished
+    assert_equal "$(wc -c <big | xargs)" $((40 << 20))
+    assert_matches "$(<"$HOME/.config/sagent/sagent.conf")" '^SAGENT_NETWORK_ALLOW = late.example.test'
+}
+
+@test "the gate and its volume go with a wrapper that is killed" {
+    local volume
+    start_sandbox sclaude --network internet
+    volume=$(engine inspect --format '{{.Name}}' "$(gate_here)")
+    engine volume inspect "${volume#/}" >/dev/null
+    kill -KILL "$SANDBOX_PID"
+    all_gone() { [[ ! $(containers_under "$WORKSPACE") ]] && ! engine volume inspect "${volume#/}" >/dev/null 2>&1; }
+    wait_for 30 all_gone
+}
+
+@test "a company proxy is the gate's upstream, and the policy still holds" {
+    inside "HTTPS_PROXY=http://me:p%40ss@$MOCK:8080" SAGENT_CREDENTIALS=none \
+        sclaude --network allowlist --allow-host one.example.test --allow-host "$MOCK" <<<"$GET
+        get https https://one.example.test/; get http http://one.example.test/; get unlisted https://secret.example.test/
+        report password sh -c 'env | grep p%40ss'"
+    assert_lines "https: yes" "http: yes" "unlisted: no" "password: no"
+    assert_matches "$(<"$MOCK_LOG")" '^connect one.example.test:443 Basic bWU6cEBzcw=='
+    assert_matches "$(<"$MOCK_LOG")" '^get one.example.test http://one.example.test/ .*Basic bWU6cEBzcw=='
+    refute grep secret "$MOCK_LOG"
+}
+
+@test "a port is published through the gate" {
+    local port
+    port=$(free_port)
+    start_sandbox sclaude --network allowlist --publish "$port:3000"
+    inside <<<'setsid -f python3 -m http.server --bind 127.0.0.1 3000 >/dev/null 2>&1'
+    wait_for 20 curl -fsS --noproxy '*' -o /dev/null "http://127.0.0.1:$port/mock.pem"
+}
+
+@test "apt and npm work with @packages, which the agent cannot widen" {
+    # A company's mirrors have private addresses, which must be listed as well.
+    inside <<<'for url in $(npm config get registry; apt-get --print-uris update); do
+        getent ahostsv4 "$(cut -d / -f 3 -s <<<"$url")" || true; done | cut -d " " -f 1 | sort -u | paste -s -d ,'
+    inside "SAGENT_CONTAINER_ENGINE=$ENGINE" "SAGENT_NETWORK_ALLOW=$output" sclaude --network allowlist <<'EOS'
+sudo apt-get -qq update -o APT::Update::Error-Mode=any && apt-get -qq download hello
+npm view is-number@7.0.0 version
+npm config set registry https://evil.example.test/
+EOS
+    assert_lines 7.0.0
+    launch sagent --network allowlist network check evil.example.test
+    assert_status 1
+    inside <<<'npm config get registry'
+    launch sagent --network allowlist network check "$output"
+    assert_status 0
+}

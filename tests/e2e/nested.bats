@@ -50,6 +50,7 @@ in_project() {
 # build_with_mounts COMMANDS [NAME=VALUE...]: builds twice, runs the result, then runs COMMANDS.
 build_with_mounts() {
     inside "${@:2}" sclaude --env https_proxy=http://127.0.0.1:9 <<EOS
+podman rmi --force --ignore mounts shop-web >&2 # an earlier test's would pass for this one's
 for round in 1 2; do
     docker build --tag mounts --file Dockerfile.mounts --build-arg ROUND=\$round \
         --secret id=word,src=word --ssh default=key . >&2

@@ -6,7 +6,7 @@
 #
 # With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
-.PHONY: test test-unit test-cli test-e2e unit-programs demo
+.PHONY: test test-unit test-cli test-e2e unit-programs demo bench
 .PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -31,6 +31,9 @@ demo:
 	@src/tools/deps.sh run
 	@$(MAKE) $(SUBMAKE_FLAGS) all
 	@$(WITH_BUILD) tests/support/demo.sh
+
+bench: all
+	@$(WITH_BUILD) tests/bench/bench.sh $(or $(ENGINES),auto)
 
 # Unit tests: one program for each *_test.c; any other C file beside them is linked into all.
 

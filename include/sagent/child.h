@@ -60,8 +60,8 @@ bool child_run(Child *child, Error *err);
 int child_output_fd(const Child *child, int stream);
 void child_collect(Child *child);
 
-/* Writes to its input, waiting until it has taken all of the text or has ended. */
-void child_send(const Child *child, const char *text);
+/* Writes to its input, waiting until it has taken all of the bytes or has ended. */
+void child_send(const Child *child, const char *bytes, size_t len);
 
 /* Closes its input, and gives it this long from now to end. */
 void child_dismiss(Child *child, int timeout_ms);

@@ -9,13 +9,14 @@ typedef struct {
     StrVec args;        /* for the agent, or for the command */
     StrVec flags;       /* the command's own, such as --json */
     Overrides overrides;
+    const char *copy;
     bool dry_run;
 } Invocation;
 
 typedef int Command(const Invocation *call);
 Command command_run, command_shell, command_version, command_build, command_dockerfile, command_config;
 Command command_status, command_doctor, command_reset, command_reset_caches;
-Command command_network;
+Command command_network, command_changes;
 Command command_ps, command_stop, command_volumes, command_cleanup, command_update, command_check_update;
 Command command_tools, command_install;
 

@@ -36,6 +36,8 @@ int folder_open_physical(const char *path);
 /* In seconds; 0 when there is no such file. */
 int64_t file_modified(const char *path);
 
+int64_t file_changed_ns(const struct stat *info);
+
 /* Text that changes when the file's content or mode does. */
 const char *file_stamp(const struct stat *info);
 
@@ -46,6 +48,8 @@ const char *file_text(const char *path);
 bool file_write(const char *path, const Buf *content, mode_t mode, Error *err);
 bool file_write_durable(const char *path, const Buf *content, mode_t mode, Error *err);
 bool file_write_at(int folder, const char *name, const Buf *content, mode_t mode);
+
+bool link_write_at(int folder, const char *name, const char *target);
 
 /* Opens or creates a private file with the given open(2) flags; -1 on failure. */
 int file_open(const char *path, int flags, Error *err);
@@ -62,6 +66,14 @@ int folder_force_open_at(int folder, const char *name);
 StrVec folder_list(const char *path);
 StrVec folder_list_fd(int folder);
 bool folder_has_entries(const char *path);
+
+/* With each entry's type, which costs no call of its own; in no order. */
+typedef struct {
+    const char *name;
+    bool is_folder, is_link;
+} FolderEntry;
+typedef LIST_OF(FolderEntry) FolderEntries;
+FolderEntries folder_entries(int folder);
 
 /* The disk space that a file or a whole tree takes, following no symlink. */
 int64_t tree_size(const char *path);

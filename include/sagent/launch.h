@@ -22,12 +22,17 @@ bool launch_load_settings(Launch *launch, const Overrides *overrides, Error *err
 /* On failure the launch keeps a stand-in that enforces everything, so that it can still be planned. */
 bool launch_find_engine(Launch *launch, Error *err);
 bool launch_gather_facts(Launch *launch, Error *err);
+/* The facts that take a look through the workspace. launch_plan gathers them. */
+void launch_look_inside(Launch *launch);
 bool launch_plan(Launch *launch, Error *err);
 bool launch_find_image(Launch *launch, Error *err);
 PlanInput launch_plan_input(const Launch *launch);
 
 /* All of those from the engine on, and then the plan's warnings and notices are printed. */
 bool launch_prepare(Launch *launch, Error *err);
+
+/* Makes the private copy, if one is asked for and is not there yet. */
+bool launch_ensure_copy(Launch *launch, Error *err);
 
 /* Builds the image unless launch_find_image found it. */
 bool launch_ensure_image(Launch *launch, Error *err);

@@ -27,7 +27,23 @@ typedef struct {
     ResolvedPath git_folder; /* one outside the workspace; `given` is NULL for none */
     const char *refused_git_folder;
     StrVec other_worktrees; /* the .git file of each */
+    ResolvedPath dot_git;
+    StrVec hook_folders;    /* those within a git folder */
+    const char *hooks_path; /* where core.hooksPath leads, or NULL */
 } Repository;
+
+/* A match of SAGENT_HIDE, relative to the workspace. */
+typedef struct {
+    const char *path;
+    bool is_folder;
+
+    bool tracked;
+} Hidden;
+
+typedef struct {
+    const char *name, *store;
+    ResolvedPath place;
+} PrivateFolder;
 
 /* What was found out about this computer. All paths are physical. */
 typedef struct {
@@ -40,6 +56,9 @@ typedef struct {
 
     const char *working_folder;
     Repository repository;
+    const char *copy_tree; /* mounted in the workspace's place; NULL for none */
+    LIST_OF(Hidden) hidden;
+    LIST_OF(PrivateFolder) private_folders;
     LIST_OF(SharedFolder) shared_folders;
     ResolvedPath workspace;
     ResolvedPath drop; /* `given` is NULL for no folder */
@@ -55,6 +74,7 @@ typedef struct {
 /* What the user asked to run, and under which names. */
 typedef struct {
     const Agent *agent;
+    const char *copy; /* its name, or NULL */
     bool shell;
     bool captured; /* our own probe: it gets none of our streams */
     StrVec args;
@@ -124,7 +144,7 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_environment, plan_ports, plan_gate;
+PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_ports, plan_gate;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -164,10 +184,12 @@ const char *mount_option(const Mount *mount);
 const char *plan_limits_text(const Plan *plan);
 const char *cpus_text(int64_t thousandths);
 
-/* The run folder's layout: only RUN_SHARED is mounted, and the two empty ones serve as masks. */
+/* The run folder's layout: only RUN_SHARED is mounted, and the others serve as masks. */
 #define RUN_SHARED "shared"
 #define RUN_EMPTY_FOLDER "empty"
 #define RUN_EMPTY_FILE "empty-file"
+#define RUN_SHUT_FOLDER "shut"
+#define RUN_SHUT_FILE "shut-file"
 
 extern const char *const sandbox_capabilities[];
 extern const char *const nested_devices[];

@@ -17,7 +17,9 @@ bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err);
 /* From here on, a shell may join it. */
 void run_mark_ready(const Run *run);
 bool run_is_ready(const Run *run);
-void run_close(Run *run);
+/* Finishes the guard and the checkpoint, and removes all that the run had. Returns a summary of what it
+ * changed. */
+const char *run_close(Run *run);
 
 Runs runs_alive(void);
 

@@ -23,6 +23,9 @@ bool buf_is_png(const Buf *buf);
 
 typedef LIST_OF(const char *) StrVec;
 
+/* The NUL-terminated pieces, which stay in the buffer. */
+StrVec buf_split_nul(const Buf *buf);
+
 /* A NULL-terminated array of strings, written in place. */
 #define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

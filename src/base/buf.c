@@ -44,6 +44,14 @@ Buf buf_of(const char *text)
     return buf;
 }
 
+StrVec buf_split_nul(const Buf *buf)
+{
+    StrVec pieces = {0};
+    for (size_t at = 0; at < buf->len; at += strlen(buf->data + at) + 1)
+        vec_push(&pieces, buf->data + at);
+    return pieces;
+}
+
 bool buf_equal(const Buf *a, const Buf *b)
 {
     return a->len == b->len && memcmp(buf_text(a), buf_text(b), a->len) == 0;

@@ -8,7 +8,12 @@ const char *path_join(const char *folder, const char *name)
 {
     if (!*folder || !*name)
         return *folder ? folder : name;
-    return strf("%s%s%s", folder, str_ends(folder, "/") ? "" : "/", name);
+    /* Not strf: a walk calls this for every file. */
+    const size_t len = strlen(folder) - str_ends(folder, "/"), name_len = strlen(name);
+    char *path = memcpy(pool_alloc(len + name_len + 2), folder, len);
+    path[len] = '/';
+    memcpy(path + len + 1, name, name_len + 1);
+    return path;
 }
 
 const char *path_parent(const char *path)

@@ -23,6 +23,10 @@ static void apply_option(Parser *parser, const OptionRow *option, const char *va
         parser->call.dry_run = true;
         return;
     }
+    if (option->effect == NAMES_COPY) {
+        parser->call.copy = value;
+        return;
+    }
     if (option->effect == SETS_ANY) {
         entry.key = str_trim(str_before(value, "="));
         if (!strchr(value, '=')) {
@@ -39,13 +43,6 @@ static bool take_option(Parser *parser)
 {
     const char *word = *parser->next;
     const OptionRow *option = word ? option_named(word) : NULL;
-    if (word && word[0] == '-' && strings_have(reserved_words, str_before(word, "="))) {
-        complain(parser,
-                 "%s is not available in this version\nput -- before an option that is meant for the agent",
-                 str_before(word, "="));
-        parser->next++;
-        return true;
-    }
     if (!option)
         return false;
     parser->next++;
@@ -54,10 +51,10 @@ static bool take_option(Parser *parser)
         value = *parser->next++;
     if (option->argument && !value)
         complain(parser, "%s needs a value\nusage: %s %s", option->name, option->name, option->argument);
-    else if (!option->argument && value)
+    else if (!option->argument && value && option->effect != NAMES_COPY)
         complain(parser, "%s takes no value\nleave out the part from =", option->name);
     else
-        apply_option(parser, option, option->argument ? value : option->fixed);
+        apply_option(parser, option, value ? value : option->fixed);
     return true;
 }
 
@@ -115,10 +112,6 @@ static bool take_command(Parser *parser)
     const char *word = *parser->next;
     if (word && (parser->command = command_for(parser->call.agent, word))) {
         parser->next++;
-    } else if (strings_have(reserved_words, word)) {
-        complain(parser, "`%s` is not available in this version\nthe agent's own is `%s -- %s`", word,
-                 report_name(), word);
-        return false;
     } else if (!parser->call.agent && word && !str_eq(word, "-h")) {
         return fail_unknown_command(word, parser->err.cause ? NULL : &parser->err);
     } else if (!parser->call.agent) {

@@ -1,5 +1,6 @@
 #include "tables.h"
 
+#include "sagent/copies.h"
 #include "sagent/report.h"
 #include "sagent/text.h"
 
@@ -27,6 +28,18 @@ const CommandRow command_rows[] = {
                 "  tools enable [--project] NAME...    a tool, a group, or all\n"
                 "  tools disable [--project] NAME...",
      .flags = STRINGS("--json", "--project"), .forms = STRINGS("list", "enable TOOL...", "disable TOOL...")},
+    {"changes", command_changes, TAKES_WORDS, "[diff|undo|list|accept|apply|discard]",
+     "Review, undo or take over what a run did",
+     .details =
+         "  changes [show] [RUN | COPY]          the paths that changed\n"
+         "  changes diff [RUN | COPY] [-- PATH...]\n"
+         "  changes undo [RUN] [-- PATH...]      restore them; this can be undone too\n"
+         "  changes list [--json]                earlier runs, and copies\n"
+         "  changes accept                       put back what the guard took out\n"
+         "  changes apply [COPY]                 merge a copy into this folder; exits with 1 on conflicts\n"
+         "  changes discard [COPY]",
+     .flags = STRINGS("--json"),
+     .forms = STRINGS("show", "diff", "undo", "list", "accept", "apply", "discard")},
     {"network", command_network, TAKES_WORDS, "[log|allow|check]", "What was reached or refused; allow a host",
      .details =
          "  network [log] [--json]   this folder's connections through the gate\n"
@@ -84,15 +97,11 @@ const OptionRow option_rows[] = {
     {"--env", "NAME[=VALUE]", ADDS_ITEM, SET_ENV, "Pass a variable in", .fixed = NULL},
     {"--publish", "[HOST:]PORT", ADDS_ITEM, SET_PORTS, "Reach a server inside from this computer's loopback",
      .fixed = NULL},
+    {"--copy", NULL, NAMES_COPY, .summary = "Work on a private copy; --copy=NAME names it",
+     .fixed = DEFAULT_COPY},
     {"--set", "KEY=VALUE", SETS_ANY, .summary = "Change any setting for this run"},
     {"--dry-run", NULL, IS_DRY_RUN, .summary = "Print the engine's command, and start nothing"},
     {0},
-};
-
-const char *const reserved_words[] = {
-    "changes",
-    "--copy",
-    NULL,
 };
 
 const CommandRow *command_named(const char *word)

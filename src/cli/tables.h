@@ -23,7 +23,7 @@ typedef struct {
     bool sagent_only; /* under the other names the word is the agent's */
 } CommandRow;
 
-typedef enum { SETS_FIXED, SETS_VALUE, ADDS_ITEM, SETS_ANY, IS_DRY_RUN } OptionEffect;
+typedef enum { SETS_FIXED, SETS_VALUE, ADDS_ITEM, SETS_ANY, NAMES_COPY, IS_DRY_RUN } OptionEffect;
 
 typedef struct {
     const char *name;
@@ -38,9 +38,6 @@ typedef struct {
 /* Each ends with a NULL name. */
 extern const CommandRow command_rows[];
 extern const OptionRow option_rows[];
-
-/* Words that are kept for commands and options which this version lacks: they never reach the agent. */
-extern const char *const reserved_words[];
 
 /* NULL when there is none. */
 const CommandRow *command_named(const char *word);

@@ -1,5 +1,6 @@
 /* Removing leftovers. Nothing is forced, so the engine itself protects whatever is in use. */
 #include "common.h"
+#include "sagent/checkpoint.h"
 #include "sagent/places.h"
 #include "sagent/runs.h"
 #include "sagent/text.h"
@@ -55,6 +56,19 @@ static bool remove_stopped_containers(const Engine *engine, size_t *removed, Err
     return true;
 }
 
+/* A workspace that is gone keeps its checkpoints: they may be all that is left of it. */
+static void compact_stores(void)
+{
+    const StrVec workspaces = stored_workspaces();
+    EACH (workspace, &workspaces) {
+        POOL_SCOPE;
+        AUTO_STORE store = {0};
+        Error err = {0};
+        if (!store_open(*workspace, &store, &err) || !store_compact(&store, &err))
+            report_problem(strf("the checkpoints of %s stay as they are", *workspace), &err);
+    }
+}
+
 int command_cleanup(const Invocation *call)
 {
     Launch launch;
@@ -70,6 +84,7 @@ int command_cleanup(const Invocation *call)
     const StrVec keep = hashes_in_use(call);
     const int64_t before = engine_disk_use(&launch.engine) + tree_size(place_state(""));
     const size_t runs = runs_sweep();
+    compact_stores();
     size_t containers = 0, images = 0;
     if (!remove_stopped_containers(&launch.engine, &containers, &err) ||
         !remove_old_images(&launch.engine, &keep, &images, &err))

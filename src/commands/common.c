@@ -1,5 +1,8 @@
 #include "common.h"
 
+#include <time.h>
+
+#include "sagent/copies.h"
 #include "sagent/signals.h"
 #include "sagent/volumes.h"
 
@@ -14,7 +17,9 @@ int exit_with(int status, const Error *err)
 bool load(const Invocation *call, Launch *launch, Error *err)
 {
     *launch = launch_new(call->agent);
-    if (!launch_load_settings(launch, &call->overrides, err))
+    launch->request.copy = call->copy;
+    if ((call->copy && !copy_check_name(call->copy, err)) ||
+        !launch_load_settings(launch, &call->overrides, err))
         return false;
     EACH (warning, &launch->settings.warnings)
         report_warning("%s", *warning);
@@ -40,6 +45,15 @@ bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err)
         if (volume_kind_of(*name, setting_text(&launch->settings, SET_VOLUME_SUFFIX)))
             vec_push(volumes, *name);
     return true;
+}
+
+const char *time_text(int64_t seconds)
+{
+    char text[32] = "";
+    struct tm local;
+    if (localtime_r(&(time_t){(time_t)seconds}, &local))
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &local);
+    return strf("%s", text);
 }
 
 int print_json(const Json *json)

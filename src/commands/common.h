@@ -26,6 +26,8 @@ Command config_example;
 /* The names of the volumes in every set with the current suffix, sorted. */
 bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err);
 
+const char *time_text(int64_t seconds);
+
 /* Prints a value on stdout. Returns 0. */
 int print_json(const Json *json);
 

@@ -1,6 +1,5 @@
 /* The network's log, and trying and widening its policy. */
 #include <string.h>
-#include <time.h>
 
 #include "common.h"
 #include "sagent/hoststate.h"
@@ -12,15 +11,6 @@
 static bool load_here(const Invocation *call, Launch *launch, Error *err)
 {
     return load(call, launch, err) && launch_gather_facts(launch, err);
-}
-
-static const char *time_text(int64_t seconds)
-{
-    char text[32] = "";
-    struct tm local;
-    if (localtime_r(&(time_t){(time_t)seconds}, &local))
-        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &local);
-    return strf("%s", text);
 }
 
 static int network_log(const Invocation *call)

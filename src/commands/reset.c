@@ -1,5 +1,8 @@
 /* Deleting volumes. */
-#include "common.h"
+#include "changes.h"
+#include "sagent/copies.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
 #include "sagent/text.h"
 #include "sagent/volumes.h"
 
@@ -36,12 +39,38 @@ static bool check_unused(const Engine *engine, const StrVec *volumes, Error *err
                held.data);
 }
 
-static bool confirm(const Launch *launch, const StrVec *volumes, Error *err)
+typedef struct {
+    const char *path, *holds;
+} DoomedFolder;
+typedef LIST_OF(DoomedFolder) DoomedFolders;
+
+static bool list_folders(DoomedFolders *folders, Error *err)
+{
+    const StrVec workspaces = stored_workspaces();
+    EACH (workspace, &workspaces) {
+        const StrVec copies = copy_names(*workspace);
+        EACH (copy, &copies)
+            PUSH(folders, (DoomedFolder){copy_folder(*workspace, *copy),
+                                         strf("the copy %s of %s, which is not applied", *copy,
+                                              path_shown(*workspace, place_home()))});
+    }
+    if (file_exists(place_state(PRIVATE_FOLDER)))
+        PUSH(folders, (DoomedFolder){path_resolve(place_state(PRIVATE_FOLDER)).physical,
+                                     "the sandbox's versions of SAGENT_PRIVATE_DIRS"});
+    EACH (folder, folders)
+        if (!check_no_writer(folder->path, NULL, err))
+            return fail_within(err, "nothing was deleted: %s", folder->holds);
+    return true;
+}
+
+static bool confirm(const Launch *launch, const StrVec *volumes, const DoomedFolders *folders, Error *err)
 {
     Buf list = {0};
     EACH (volume, volumes)
         buf_printf(&list, "\n%s: %s", *volume,
                    volume_kind_of(*volume, setting_text(&launch->settings, SET_VOLUME_SUFFIX))->holds);
+    EACH (folder, folders)
+        buf_printf(&list, "\nand %s", folder->holds);
     report_notice("this deletes %s:%s", text_count(volumes->len, "volume"), buf_text(&list));
     return report_confirm("Delete them?", err);
 }
@@ -54,22 +83,27 @@ static int reset(const Invocation *call, bool caches_only)
     const int status = load_with_engine(call, &launch);
     if (status != 0)
         return status;
-    if (!list_doomed(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err))
+    DoomedFolders folders = {0};
+    if (!list_doomed(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err) ||
+        (!caches_only && !list_folders(&folders, &err)))
         return exit_with(EXIT_REFUSED, &err);
-    if (volumes.len == 0) {
+    if (volumes.len + folders.len == 0) {
         report_notice("there are no volumes to delete");
         return 0;
     }
-    if (!confirm(&launch, &volumes, &err))
+    if (!confirm(&launch, &volumes, &folders, &err))
         return exit_with(EXIT_USAGE, &err);
     /* Never forced: Podman would remove a sandbox that has started meanwhile. */
     Child remove = engine_call(&launch.engine, "volume", "rm");
     vec_extend(&remove.argv, volumes.items);
     remove.timeout_ms = 0;
-    if (!child_run(&remove, &err)) {
+    if (volumes.len > 0 && !child_run(&remove, &err)) {
         error_prefix(&err, "some volumes were not deleted");
         return exit_with(EXIT_REFUSED, &err);
     }
+    EACH (folder, &folders)
+        if (!tree_remove(folder->path))
+            report_warning("could not remove all of %s", folder->path);
     printf("deleted %s\n", text_count(volumes.len, "volume"));
     return 0;
 }

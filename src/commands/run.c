@@ -31,7 +31,8 @@ static int start(const Invocation *call, bool shell)
         const Child command = plan_run_command(&launch.plan, &launch.engine, launch.facts.env);
         return print_command(&command);
     }
-    return launch_ensure_image(&launch, &err) && launch_run_resuming(&launch, &status, &err)
+    return launch_ensure_image(&launch, &err) && launch_ensure_copy(&launch, &err) &&
+                   launch_run_resuming(&launch, &status, &err)
                ? status
                : exit_with(EXIT_REFUSED, &err);
 }

@@ -1,6 +1,9 @@
 /* What takes up disk space. */
 #include "sagent/volumes.h"
 #include "common.h"
+#include "sagent/copies.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"
 
@@ -39,6 +42,22 @@ static int64_t size_in(const StrVec *lines, const char *volume)
     return -1;
 }
 
+static void add_folders(Listing *listing)
+{
+    const StrVec workspaces = stored_workspaces();
+    EACH (workspace, &workspaces) {
+        const char *shown = path_shown(*workspace, place_home());
+        const StrVec copies = copy_names(*workspace);
+        add(listing, "folders", shown, tree_size(store_folder(*workspace)), "checkpoints");
+        EACH (copy, &copies)
+            add(listing, "folders", shown, tree_size(copy_folder(*workspace, *copy)),
+                strf("the copy %s", *copy));
+    }
+    if (file_exists(place_state(PRIVATE_FOLDER)))
+        add(listing, "folders", "SAGENT_PRIVATE_DIRS", tree_size(place_state(PRIVATE_FOLDER)),
+            "private folders of all projects");
+}
+
 int command_volumes(const Invocation *call)
 {
     Launch launch;
@@ -53,7 +72,7 @@ int command_volumes(const Invocation *call)
         return exit_with(EXIT_REFUSED, &err);
 
     Listing listing = {.json = json_object()};
-    EACH_STRING (group, STRINGS("images", "volumes"))
+    EACH_STRING (group, STRINGS("images", "volumes", "folders"))
         json_set(listing.json, *group, json_array());
     table_row(&listing.table, "NAME", "SIZE", "HOLDS");
     EACH (image, &images)
@@ -66,6 +85,7 @@ int command_volumes(const Invocation *call)
     EACH (volume, &volumes)
         add(&listing, "volumes", *volume, size_in(&sizes, *volume),
             volume_kind_of(*volume, setting_text(&launch.settings, SET_VOLUME_SUFFIX))->holds);
+    add_folders(&listing);
     if (has_flag(call, "--json"))
         return print_json(listing.json);
     table_print(&listing.table, TABLE_HEADED);

@@ -1,6 +1,7 @@
 /* The sandbox's first steps, and those of a shell that joins it. */
 #include <poll.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "guest.h"
 #include "sagent/file.h"
@@ -10,12 +11,14 @@
 
 #define UNSHARED_FIX "the engine runs in a VM or on another computer: share that folder with it"
 
-/* The host gathers it while the container starts, and removes the spool if it gives up. */
+/* The host gathers it while the container starts, and leaves it empty if it gives up. */
 static bool read_handover(Json **handover, Error *err)
 {
     const int64_t started = clock_ms();
     while (!file_exists(SANDBOX_RUN "/" HANDOVER_FILE) && file_exists(SANDBOX_SPOOL))
         poll(NULL, 0, clock_ms() - started < 200 ? 1 : 20);
+    if (file_exists(SANDBOX_RUN "/" HANDOVER_FILE) && !*file_text(SANDBOX_RUN "/" HANDOVER_FILE))
+        _exit(EXIT_REFUSED);
     *handover = json_parse(file_text(SANDBOX_RUN "/" HANDOVER_FILE));
     tree_remove(SANDBOX_RUN "/" HANDOVER_FILE);
     if (!*handover)

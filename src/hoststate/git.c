@@ -68,9 +68,7 @@ static const struct {
 GitEntries git_entries_parse(const Buf *listing)
 {
     GitEntries entries = {0};
-    StrVec fields = {0};
-    for (size_t at = 0; at < listing->len; at += strlen(listing->data + at) + 1)
-        vec_push(&fields, listing->data + at);
+    const StrVec fields = buf_split_nul(listing);
     for (size_t i = 0; i + 2 < fields.len; i += 3) {
         const char *pair = fields.items[i + 2], *newline = strchr(pair, '\n');
         if (strchr(str_before(pair, "\n"), '.'))
@@ -137,6 +135,9 @@ static void add_files(Gathering *g, const GitEntries *entries, Buf *config)
                 path = path_expand_home(entry->value, place_home());
         }
         const char *text = path[0] == '/' ? trusted_text(path) : NULL;
+        const StrVec *hidden = setting_list(g->settings, SET_HIDE);
+        if (hidden->len > 0 && str_eq(file->name, "ignore")) /* so that git does not offer them as changes */
+            text = strf("%s\n%s\n", text ? text : "", strings_join(hidden->items, "\n"));
         if (text) {
             hand_over_file(g, path_join("git", file->name), text);
             write_entry(config, file->key, strf(SANDBOX_PRIVATE "/git/%s", file->name));

@@ -49,7 +49,8 @@ static const Run *newest_fit(const Launch *launch, const Runs *runs)
     const Run *newest = NULL;
     const char *unmet = NULL;
     EACH (run, runs) {
-        if (!run_is_ready(run) || !str_eq(json_string(run->record, "agent", ""), launch->request.agent->name) ||
+        if (!run_is_ready(run) || !str_eq(json_string(run->record, "copy", NULL), launch->request.copy) ||
+            !str_eq(json_string(run->record, "agent", ""), launch->request.agent->name) ||
             !str_eq(json_string(run->record, "workspace", ""), launch->facts.workspace.physical))
             continue;
         if (unmet_setting(run, &launch->settings))

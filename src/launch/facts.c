@@ -2,6 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sagent/copies.h"
+#include "sagent/guard.h"
 #include "sagent/hoststate.h"
 #include "sagent/launch.h"
 #include "sagent/path.h"
@@ -46,6 +48,16 @@ static const char *find_missing_device(const Engine *engine)
     return NULL;
 }
 
+void launch_look_inside(Launch *launch)
+{
+    Facts *facts = &launch->facts;
+    facts->hidden.len = facts->private_folders.len = 0;
+    if (setting_on(&launch->settings, SET_GUARD) && !facts->copy_tree)
+        guard_find_hooks(facts);
+    hidden_find(&launch->settings, facts);
+    private_folders_find(&launch->settings, facts);
+}
+
 bool launch_gather_facts(Launch *launch, Error *err)
 {
     const char *working = place_working(), *file = launch->settings.file;
@@ -71,6 +83,8 @@ bool launch_gather_facts(Launch *launch, Error *err)
     };
     find_extra_mounts(&launch->settings, &launch->facts);
     repository_find(&launch->settings, &launch->facts);
+    if (launch->request.copy)
+        launch->facts.copy_tree = copy_tree(launch->facts.workspace.physical, launch->request.copy);
     transcripts_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

@@ -68,7 +68,8 @@ void gate_configure(const Session *session, const HostTokens *tokens)
     Policy policy = policy_make(&input, &launch->plan);
     if (launch->plan.brokered)
         policy_add_services(&policy, &launch->plan, tokens);
-    child_send(&session->gate, strf("%s\n", json_print_compact(gate_files(&policy, &launch->plan))));
+    const char *line = strf("%s\n", json_print_compact(gate_files(&policy, &launch->plan)));
+    child_send(&session->gate, line, strlen(line));
 }
 
 static void finish(Session *session, Error *err)

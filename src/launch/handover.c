@@ -44,7 +44,8 @@ static void describe_mounts(const Launch *launch, Json *handover)
     json_set_strings(handover, "volumes", volumes.items);
     json_set_strings(handover, "shared", shared.items);
     json_set_string(handover, "workspace", plan->workspace);
-    json_set_bool(handover, "workspace_has_files", folder_has_entries(plan->workspace));
+    json_set_bool(handover, "workspace_has_files",
+                  folder_has_entries(launch->facts.copy_tree ? launch->facts.copy_tree : plan->workspace));
     pin_folders(launch, handover);
 }
 

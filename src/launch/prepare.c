@@ -1,4 +1,5 @@
 /* The stages that only look: settings, engine, plan, image. */
+#include "sagent/copies.h"
 #include "sagent/launch.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
@@ -53,6 +54,7 @@ PlanInput launch_plan_input(const Launch *launch)
 bool launch_plan(Launch *launch, Error *err)
 {
     const PlanInput input = launch_plan_input(launch);
+    launch_look_inside(launch);
     return plan_make(&input, &launch->request, &launch->plan, err) && engine_check_usable(&launch->engine, err);
 }
 
@@ -78,6 +80,17 @@ bool launch_prepare(Launch *launch, Error *err)
     EACH (notice, &launch->plan.notices)
         report_notice("%s", *notice);
     return true;
+}
+
+bool launch_ensure_copy(Launch *launch, Error *err)
+{
+    const char *workspace = launch->plan.workspace, *name = launch->request.copy;
+    if (!name || copy_exists(workspace, name))
+        return true;
+    /* Planned again, since what is hidden must be looked for in the copy itself. */
+    const bool made = copy_make(workspace, name, err) && launch_plan(launch, err);
+    launch->plan.image = launch->image.tag;
+    return made;
 }
 
 bool launch_ensure_image(Launch *launch, Error *err)

@@ -19,6 +19,7 @@ static bool prepare_again(Launch *launch, const char *conversation, Error *err)
     const Launch before = *launch;
     *launch = launch_new(before.request.agent);
     launch->settings = before.settings;
+    launch->request.copy = before.request.copy;
     launch->settings.values[SET_ENGINE].text = before.engine.program; /* the other engine has other volumes */
     launch->request.args = conversation
                                ? agent_resume_args(before.request.agent, &before.request.args, conversation)

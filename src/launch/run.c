@@ -1,7 +1,9 @@
 /* Starting a sandbox, and leaving nothing behind when it ends. */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "sagent/guard.h"
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
@@ -16,7 +18,9 @@ enum { UUID_LENGTH = 36 };
 static bool make_mount_points(const Plan *plan, Error *err)
 {
     EACH (mount, &plan->mounts) {
-        const char *path = mount->kind == MOUNT_MASK ? mount->target : mount->source;
+        const char *path = mount->kind == MOUNT_MASK && str_ends(mount->source, "/" RUN_EMPTY_FOLDER)
+                               ? mount->target
+                               : mount->source;
         if ((mount->kind == MOUNT_FOLDER || mount->kind == MOUNT_MASK) && !file_exists(path) &&
             !folder_make(path, err))
             return false;
@@ -103,9 +107,9 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
         stderr_relay_attach(session);
     if (!gate_start(session, err) || !child_start(&session->engine, err))
         return false;
-    const bool handed_over = handover_write(session, err);
-    if (!handed_over) /* this tells the guest to give up */
-        tree_remove_at(session->shared, SPOOL_FOLDER);
+    const bool handed_over = protect_begin(session, err) && handover_write(session, err);
+    if (!handed_over) /* the guest then gives up, and leaves the explanation to us */
+        file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600);
     supervise(session);
     child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
@@ -123,12 +127,20 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
 bool launch_run(Launch *launch, Outcome *outcome, Error *err)
 {
     runs_sweep();
-    Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1};
+    Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1, .guard.watch = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     gate_stop(&session);
     fd_close(&session.shared);
     fd_close(&session.spool);
-    run_close(&session.run);
+    fd_close(&session.guard.watch);
+    const char *summary = run_close(&session.run);
+    guard_report(launch->plan.workspace);
+    if (*summary && isatty(STDERR_FILENO))
+        report_notice("%s; review with `%s changes diff`, or take it back with `%s changes undo`", summary,
+                      report_name(), report_name());
+    if (session.ready && launch->request.copy && isatty(STDERR_FILENO))
+        report_notice("the work is in a copy; review with `%s changes diff %s`, then `apply` or `discard` it",
+                      report_name(), launch->request.copy);
     reaper_dismiss(&session.reaper);
     return ran;
 }

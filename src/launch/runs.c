@@ -1,7 +1,7 @@
 #include "sagent/runs.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
@@ -9,6 +9,7 @@
 #include "sagent/report.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"
+#include "session.h"
 
 #define LOCK_FILE "lock"
 #define RECORD_FILE "run.json"
@@ -34,6 +35,15 @@ static Json *describe(const PlanInput *in, const Plan *plan)
         if (mount->kind == MOUNT_FOLDER && path_within(mount->target, plan->request.agent->config_mount))
             vec_push(&shared, mount->source);
     json_set_strings(record, "shared_folders", shared.items);
+    StrVec writable = {0}, mount_points = {0};
+    EACH (mount, &plan->mounts)
+        vec_add(&writable, mount->kind == MOUNT_FOLDER && mount->writable ? mount->source : NULL);
+    json_set_strings(record, "writable", writable.items);
+    EACH (folder, &in->facts->private_folders)
+        for (const char *path = folder->place.physical; !file_exists(path); path = path_parent(path))
+            vec_push(&mount_points, path);
+    json_set_strings(record, "mount_points", mount_points.items);
+    json_set_string(record, "copy", plan->request.copy);
     Json *confinement = json_set(record, "confinement", json_object());
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         if (settings_table[id].confinement == MUST_MATCH)
@@ -52,6 +62,40 @@ static bool save_record(const Run *run, Error *err)
     return file_write(path_join(run->folder, RECORD_FILE), &text, 0600, err);
 }
 
+/* The engine would make them as root. */
+static bool make_placeholders(const Run *run, Error *err)
+{
+    const StrVec folders = json_strings(run->record, "mount_points");
+    EACH (folder, &folders)
+        if (!folder_make(*folder, err))
+            return false;
+    return true;
+}
+
+/* Removing one would unmount it in any other sandbox that still uses it. */
+static void remove_placeholders(const Run *run)
+{
+    const StrVec folders = json_strings(run->record, "mount_points");
+    const Runs runs = runs_alive();
+    EACH (other, &runs)
+        if (!str_eq(path_name(other->folder), path_name(run->folder)) &&
+            str_eq(json_string(other->record, "workspace", ""), json_string(run->record, "workspace", "")))
+            return;
+    EACH (folder, &folders) {
+        AUTO_FD parent = folder_open_physical(path_parent(*folder));
+        unlinkat(parent, path_name(*folder), AT_REMOVEDIR);
+    }
+}
+
+static bool make_masks(const Run *run, Error *err)
+{
+    const char *shut = path_join(run->folder, RUN_SHUT_FOLDER);
+    return folder_make(path_join(run->folder, RUN_EMPTY_FOLDER), err) &&
+           file_write(path_join(run->folder, RUN_EMPTY_FILE), &(Buf){0}, 0400, err) && folder_make(shut, err) &&
+           (chmod(shut, 0) == 0 || fail_errno(err, "cannot close %s", shut)) &&
+           file_write(path_join(run->folder, RUN_SHUT_FILE), &(Buf){0}, 0, err);
+}
+
 bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
 {
     *run = (Run){.folder = plan->request.run_folder, .record = describe(in, plan)};
@@ -59,9 +103,8 @@ bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
     if (run->lock < 0)
         return false;
     return (lock_wait(run->lock) || fail_errno(err, "cannot lock %s", run->folder)) && save_record(run, err) &&
-           folder_make(path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER), err) &&
-           folder_make(path_join(run->folder, RUN_EMPTY_FOLDER), err) &&
-           file_write(path_join(run->folder, RUN_EMPTY_FILE), &(Buf){0}, 0400, err);
+           folder_make(path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER), err) && make_masks(run, err) &&
+           make_placeholders(run, err);
 }
 
 void run_mark_ready(const Run *run)
@@ -101,12 +144,16 @@ static void remove_gate(const Run *run)
     }
 }
 
-void run_close(Run *run)
+const char *run_close(Run *run)
 {
     remove_gate(run);
     tidy_shared_folders(run);
+    const char *summary = protect_finish(run);
+    if (json_first(json_at(run->record, "mount_points")))
+        remove_placeholders(run);
     tree_remove(run->folder);
     fd_close(&run->lock);
+    return summary;
 }
 
 static Runs runs_where(bool alive)

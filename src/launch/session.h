@@ -12,6 +12,14 @@ typedef struct {
 } Refusals;
 
 typedef struct {
+    bool active;
+    int watch;
+    size_t watched;
+    bool owes_check;   /* something has stirred since the last whole one */
+    int64_t rested_ms; /* when the next may be */
+} GuardWatch;
+
+typedef struct {
     const Launch *launch;
     Run run;
     Child engine;      /* its CLI, attached to the sandbox */
@@ -22,6 +30,7 @@ typedef struct {
     Child gate;
     bool has_gate;
     Refusals refusals;
+    GuardWatch guard;
     int reaper;
     char held_stderr[600];
 } Session;
@@ -42,6 +51,12 @@ bool gate_start(Session *session, Error *err);
 void gate_configure(const Session *session, const HostTokens *tokens);
 void gate_serve(Session *session);
 void gate_stop(Session *session);
+
+/* Before the agent can write; whenever the wait ends, returning how long the next may be; and once
+ * nothing runs in the sandbox any more, returning a summary of the changes. */
+bool protect_begin(Session *session, Error *err);
+int protect_serve(Session *session, bool stirred);
+const char *protect_finish(const Run *run);
 
 /* Runs the root helper that gives the volumes to the agent. */
 bool own_volumes(const Launch *launch, Error *err);

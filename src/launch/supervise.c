@@ -33,7 +33,8 @@ void supervise(Session *session)
 {
     AUTO_FD watch = watch_open();
     const bool watching = watch_add(watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
-    for (;;) {
+    for (bool stirred = false;;) {
+        const int guard_ms = protect_serve(session, stirred);
         gate_serve(session);
         serve_requests(session);
         if (child_poll(&session->engine))
@@ -43,13 +44,15 @@ void supervise(Session *session)
             break;
         }
         struct pollfd fds[] = {
+            {.fd = session->guard.watch, .events = POLLIN},
             {.fd = signals_fd(), .events = POLLIN},
             {.fd = watch, .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
             {.fd = session->has_gate ? child_output_fd(&session->gate, STDOUT_FILENO) : -1, .events = POLLIN},
         };
-        poll(fds, COUNT(fds), watching ? -1 : UNWATCHED_MS);
+        poll(fds, COUNT(fds), watching ? guard_ms : UNWATCHED_MS);
+        stirred = fds[0].revents != 0;
         signals_drain();
         watch_drain(watch);
         child_collect(&session->engine);

@@ -19,7 +19,8 @@ static Folders wanted_folders(const PlanInput *in)
         PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
                                 .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS"});
     if (facts->repository.git_folder.given && !facts->repository.out_of_reach)
-        PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable, "", .optional = true});
+        PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",
+                                .optional = true});
     EACH (shared, &facts->shared_folders)
         PUSH(&folders, (Folder){&shared->path, shared->purpose, true, "", .optional = true,
                                 .target = shared->target, .planted = shared->planted});
@@ -62,8 +63,15 @@ static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
             vec_push(&plan->warnings, strf("running without the %s: %s", folder->purpose, err->cause));
             continue;
         }
-        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path, folder->target ? folder->target : path,
-                                    folder->writable, folder->purpose});
+        Mount mount = {MOUNT_FOLDER, path, folder->target ? folder->target : path, folder->writable,
+                       folder->purpose};
+        if (in->facts->copy_tree && folder->path == &in->facts->workspace)
+            mount = (Mount){MOUNT_FOLDER, in->facts->copy_tree, path, folder->writable,
+                            "a private copy of the workspace"};
+        else if (in->facts->copy_tree &&
+                 (path_within(path, plan->workspace) || path_within(plan->workspace, path)))
+            mount.writable = false; /* it would be a way to write the real folder */
+        PUSH(&plan->mounts, mount);
         if (folder_holds_home(in->facts, path))
             mask_what_home_holds(in->facts, path, plan);
     }
@@ -79,6 +87,9 @@ static void add_repository(const Facts *facts, Plan *plan)
                       path_shown(repository->root, facts->home)));
         return;
     }
+    if (facts->copy_tree && repository->git_folder.given)
+        vec_push(&plan->warnings,
+                 "this folder's git data lies outside it, so the copy can read the history but cannot commit");
     if (repository->refused_git_folder)
         vec_push(&plan->warnings,
                  strf("git is out of reach: .git names %s, which does not point back at this folder\n"

@@ -123,7 +123,7 @@ static bool apply_environment(Settings *settings, Error *err)
         Error unknown = {0};
         if (!value)
             continue;
-        if (setting_find(name, &id, &unknown) || setting_is_reserved(name)) {
+        if (setting_find(name, &id, &unknown)) {
             if (!apply(settings, &(Override){.key = name, .value = value, .origin = "environment"}, err))
                 return fail_within(err, "environment");
         } else if (str_starts(unknown.fix, "did you mean")) {

@@ -27,8 +27,7 @@ bool setting_find(const char *name, SettingId *id, Error *err)
     for (*id = 0; *id < SETTING_COUNT; ++*id)
         if (str_eq(settings_table[*id].name, upper))
             return true;
-    if (setting_is_reserved(name))
-        return fail(err, "%s is not a setting in this version\nremove it", upper);
+
     if (strings_have(STRINGS("SAGENT_CONFIG_FILE", "SAGENT_ASSUME_YES", "SAGENT_DEBUG", "NO_COLOR"), upper))
         return fail(err, "%s is not a setting\nit is read from the environment alone: export it instead",
                     upper);

@@ -34,6 +34,17 @@ const Setting settings_table[SETTING_COUNT] = {
                            .list_separators = ", ", .confinement = FEWER_IS_TIGHTER},
     [SET_READ_ONLY] = {"SAGENT_READ_ONLY", "0", parse_switch, "Mount the workspace read-only",
                        .confinement = HIGHER_IS_TIGHTER},
+    [SET_GUARD] = {"SAGENT_GUARD", "1", parse_switch,
+                   "Watch for hooks and git settings that the host would run",
+                   .confinement = HIGHER_IS_TIGHTER},
+    [SET_CHECKPOINT] = {"SAGENT_CHECKPOINT", "1", parse_switch,
+                        "Record the workspace before each run, for undo", .confinement = HIGHER_IS_TIGHTER},
+    [SET_HIDE] = {"SAGENT_HIDE", "", parse_inner_path,
+                  "Workspace paths that the agent cannot read, written as in .gitignore",
+                  .list_separators = ",", .example = ".env*, secrets/", .confinement = MUST_MATCH},
+    [SET_PRIVATE_DIRS] = {"SAGENT_PRIVATE_DIRS", "", parse_inner_path,
+                          "Workspace folders of which the sandbox gets its own version", .list_separators = ",",
+                          .example = "node_modules, .venv", .confinement = MUST_MATCH},
     [SET_DROP_DIR] = {"SAGENT_DROP_DIR", "~/sagent-drop", parse_path_or_none,
                       "Read-write folder for handing files over; none for no folder",
                       .confinement = MUST_MATCH},
@@ -107,10 +118,4 @@ bool setting_is_retired(const char *name)
     return strings_have(
         STRINGS("SAGENT_UBUNTU_VERSION", "SAGENT_SKIP_RELEASE_CHECK", "SAGENT_SKIP_SELF_UPDATE"),
         str_upper(name));
-}
-
-bool setting_is_reserved(const char *name)
-{
-    return strings_have(STRINGS("SAGENT_GUARD", "SAGENT_CHECKPOINT", "SAGENT_HIDE", "SAGENT_PRIVATE_DIRS"),
-                        str_upper(name));
 }

@@ -177,6 +177,19 @@ bool parse_netrule(const Setting *setting, const char *text, Value *value, Error
     return true;
 }
 
+bool parse_inner_path(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    const bool is_pattern = setting == &settings_table[SET_HIDE];
+    const char *path = path_tidy(text);
+    value->text = !is_pattern ? path : str_starts(text, "./") ? text + 1 : text;
+    if (!path_stays_inside(path + (is_pattern && *path == '/')) || strchr("~$#", *text) ||
+        str_eq(str_before(path, "/"), ".git") || (!is_pattern && strpbrk(path, "*?")))
+        return reject(text, "is not a path within the workspace",
+                      strf("write it from the workspace's top, outside .git, such as %s", setting->example),
+                      err);
+    return true;
+}
+
 bool parse_variable(const Setting *setting, const char *text, Value *value, Error *err)
 {
     (void)setting;

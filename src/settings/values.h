@@ -4,14 +4,12 @@
 #include "sagent/settings.h"
 
 ValueParser parse_size, parse_cpus, parse_count, parse_switch, parse_choice;
-ValueParser parse_path, parse_path_or_none, parse_mount, parse_engine, parse_port, parse_tool, parse_netrule;
+ValueParser parse_path, parse_path_or_none, parse_mount, parse_engine, parse_port, parse_tool, parse_netrule,
+    parse_inner_path;
 ValueParser parse_variable, parse_name, parse_image, parse_url, parse_package, parse_release, parse_version;
 
 /* A key that only the shell wrappers knew. */
 bool setting_is_retired(const char *name);
-
-/* A name that is kept for a setting which this version lacks. */
-bool setting_is_reserved(const char *name);
 
 StrVec setting_names(void);
 

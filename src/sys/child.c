@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "sagent/file.h"
@@ -51,15 +50,16 @@ void child_collect(Child *child)
     collect(child, STDERR_FILENO);
 }
 
-void child_send(const Child *child, const char *text)
+void child_send(const Child *child, const char *bytes, size_t len)
 {
     struct pollfd input = {.fd = child->pipes[STDIN_FILENO], .events = POLLOUT};
-    while (*text && !signals_stop()) {
-        const ssize_t sent = write(input.fd, text, strlen(text));
+    for (size_t done = 0; done < len;) {
+        const ssize_t sent = write(input.fd, bytes + done, len - done);
         if (sent < 0 && errno != EAGAIN)
             return;
-        text += sent > 0 ? sent : 0;
-        poll(&input, 1, *text ? -1 : 0);
+        done += sent > 0 ? (size_t)sent : 0;
+        if (done < len && poll(&input, 1, -1) < 0 && signals_stop() && !child->is_cleanup)
+            return;
     }
 }
 

@@ -98,6 +98,16 @@ int64_t file_modified(const char *path)
     return stat(path, &info) == 0 ? (int64_t)info.st_mtime : 0;
 }
 
+int64_t file_changed_ns(const struct stat *info)
+{
+#ifdef __APPLE__
+    const struct timespec changed = info->st_ctimespec;
+#else
+    const struct timespec changed = info->st_ctim;
+#endif
+    return (int64_t)changed.tv_sec * 1000000000 + changed.tv_nsec;
+}
+
 const char *file_stamp(const struct stat *info)
 {
 #ifdef __APPLE__
@@ -135,6 +145,20 @@ static bool replace(int folder, const char *name, const Buf *content, mode_t mod
 bool file_write_at(int folder, const char *name, const Buf *content, mode_t mode)
 {
     return replace(folder, name, content, mode, false);
+}
+
+bool link_write_at(int folder, const char *name, const char *target)
+{
+    const char *temporary = strf(".sagent-%s.tmp", random_hex(8));
+    if (symlinkat(target, folder, temporary) != 0)
+        return false;
+    user_give(folder, temporary);
+    if (renameat(folder, temporary, folder, name) == 0)
+        return true;
+    const int code = errno;
+    unlinkat(folder, temporary, 0);
+    errno = code;
+    return false;
 }
 
 static bool replace_path(const char *path, const Buf *content, mode_t mode, bool durable, Error *err)

@@ -37,7 +37,9 @@ int folder_open_at(int folder, const char *name)
 
 int folder_force_open_at(int folder, const char *name)
 {
-    const int fd = folder_open_at(folder, name);
+    int fd = folder_open_at(folder, name);
+    if (fd >= 0 && faccessat(fd, ".", X_OK, 0) != 0 && errno == EACCES) /* it opens, but would list as empty */
+        fd_close(&fd);
     return fd < 0 && errno == EACCES && fchmodat(folder, name, 0700, AT_SYMLINK_NOFOLLOW) == 0
                ? folder_open_at(folder, name)
                : fd;
@@ -59,9 +61,20 @@ int folder_open_physical(const char *path)
 #endif
 }
 
-static StrVec list(int folder, size_t most)
+static FolderEntry describe(int folder, const struct dirent *entry)
 {
-    StrVec names = {0};
+    struct stat info = {.st_mode = entry->d_type == DT_DIR   ? S_IFDIR
+                                   : entry->d_type == DT_LNK ? S_IFLNK
+                                                             : S_IFREG};
+    if (entry->d_type == DT_UNKNOWN)
+        fstatat(folder, entry->d_name, &info, AT_SYMLINK_NOFOLLOW);
+    return (FolderEntry){str_copy(entry->d_name, strlen(entry->d_name)), S_ISDIR(info.st_mode),
+                         S_ISLNK(info.st_mode)};
+}
+
+static FolderEntries list(int folder, size_t most)
+{
+    FolderEntries names = {0};
     AUTO_FD fd = folder_open_at(folder, ".");
     DIR *stream = fd >= 0 ? fdopendir(fd) : NULL;
     if (!stream)
@@ -69,15 +82,24 @@ static StrVec list(int folder, size_t most)
     fd_take(&fd);
     for (const struct dirent *entry; names.len < most && (entry = readdir(stream));)
         if (!str_eq(entry->d_name, ".") && !str_eq(entry->d_name, ".."))
-            vec_push(&names, str_copy(entry->d_name, strlen(entry->d_name)));
+            PUSH(&names, describe(folder, entry));
     closedir(stream);
-    vec_sort(&names);
     return names;
+}
+
+FolderEntries folder_entries(int folder)
+{
+    return list(folder, SIZE_MAX);
 }
 
 StrVec folder_list_fd(int folder)
 {
-    return list(folder, SIZE_MAX);
+    const FolderEntries entries = folder_entries(folder);
+    StrVec names = {0};
+    EACH (entry, &entries)
+        vec_push(&names, entry->name);
+    vec_sort(&names);
+    return names;
 }
 
 StrVec folder_list(const char *path)

@@ -101,11 +101,6 @@ ROWS
     assert_equal "$(calls)" ""
 }
 
-@test "a reserved option is refused, and never passed to the agent" {
-    cli sclaude --copy
-    assert_refused "--copy is not available"
-}
-
 @test "help needs no engine, under any name, and each command that it lists has its own" {
     local name commands
     for name in sagent sclaude scodex; do

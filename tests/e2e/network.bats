@@ -112,6 +112,30 @@ EOS
     refute grep secret "$MOCK_LOG"
 }
 
+@test "a nested pull, build and container go through the gate, and not round it" {
+    (($(id -u) != 0)) || skip "nested containers need an ordinary user"
+    inside sclaude --network allowlist --allow-host one.example.test --allow-host "$MOCK" <<EOS
+tar -chf - -C / usr/bin/{curl,sh} \$(ldd /usr/bin/curl | grep -o '/[^ ]*' | cut -c2-) | docker import - localhost/curl >&2
+get() { report "\$1" docker run --rm "\${@:3}" localhost/curl /usr/bin/curl -fsS -m 10 "\$2"; }
+get listed http://one.example.test/container
+get unlisted http://secret.example.test/
+get direct http://$MOCK/direct --env 'no_proxy=*'
+printf 'FROM localhost/curl\nRUN ["/usr/bin/curl", "-fsS", "http://one.example.test/build"]\n' >Dockerfile
+report build docker build .
+report "unlisted pull" docker pull secret.example.test/image
+podman pull --tls-verify=false one.example.test/image >&2 || true
+EOS
+    assert_lines "listed: yes" "unlisted: no" "direct: no" "build: yes" "unlisted pull: no"
+    for path in /container /build /v2/; do assert_matches "$(<"$MOCK_LOG")" "^get one.example.test $path"; done
+    refute grep -E 'secret|direct' "$MOCK_LOG"
+}
+
+@test "pip goes through the gate" {
+    inside sclaude --network allowlist --allow-host one.example.test --allow-host "$MOCK" <<<'
+        REQUESTS_CA_BUNDLE=mock.pem PIP_CERT=mock.pem pip download --retries 0 --index-url https://one.example.test/simple absent >&2 || true'
+    assert_matches "$(<"$MOCK_LOG")" '^get one.example.test /simple/absent/'
+}
+
 @test "a port is published through the gate" {
     local port
     port=$(free_port)

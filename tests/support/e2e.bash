@@ -91,6 +91,9 @@ limits_are_enforced() {
                       else .MemoryLimit and .PidsLimit end') == true ]]
 }
 
+# remove_image TAG: with the image of its tools.
+remove_image() { engine rmi "$1" "${1/sandbox/tools}" >/dev/null 2>&1 || true; }
+
 # image_tag [NAME=VALUE...]
 image_tag() { isolated "$@" sagent version --json | jq -er .image; }
 

@@ -4,6 +4,8 @@
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
+LEAN=(SAGENT_GO_VERSION=none SAGENT_RUST_VERSION=none)
+
 # make_server_certificate NAME: NAME-ca.pem, and NAME.pem (certificate and key) for localhost.
 make_server_certificate() {
     openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj "/CN=sagent test $1" -keyout "$1-ca.key" -out "$1-ca.pem" \
@@ -22,14 +24,13 @@ setup_file() {
     make_server_certificate stranger
     # With the host's own anchors, so that the build also gets through an inspecting proxy.
     cat trusted-ca.pem /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt >bundle.pem 2>/dev/null || true
-    VARIANT_TAG=$(image_tag "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem")
+    VARIANT_TAG=$(image_tag "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem")
     export VARIANT_TAG
 }
 
 teardown_file() {
-    if [[ ${VARIANT_TAG:-} && $VARIANT_TAG != "$(image_tag)" ]]; then
-        engine rmi "$VARIANT_TAG" || true
-    fi
+    [[ ! ${VARIANT_TAG:-} ]] || remove_image "$VARIANT_TAG"
+    remove_image "$(image_tag SAGENT_CODEX_VERSION=999.0.0)"
 }
 
 # The path of each request that the server at NAME got. A client that distrusts it sends none.
@@ -39,7 +40,7 @@ clients_that_reached() {
 
 @test "two first launches at once build once, with progress on stderr" {
     local name pid
-    with_env "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
+    with_env "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
     refute engine image inspect "$VARIANT_TAG"
     for name in a b; do
         mkdir "$name"
@@ -50,7 +51,7 @@ clients_that_reached() {
         wait "$pid" || fail "$(cat a.err b.err)"
     done
     assert_equal "$(cat a.out b.out)" $'ran\nran'
-    assert_equal "$(engine_calls build)" 1
+    assert_equal "$(grep -cF -e "--tag $VARIANT_TAG" "$ENGINE_LOG")" 1
     assert_matches "$(cat a.err b.err)" '[0-9]+ ?(/|of) ?[0-9]+'
     engine image inspect "$VARIANT_TAG" >/dev/null
 }
@@ -58,7 +59,7 @@ clients_that_reached() {
 @test "every client trusts SAGENT_CA_BUNDLE, and still distrusts a stranger" {
     cp "$SUPPORT/model_server.py" "$SUPPORT/tls-clients.sh" "$CERTIFICATES"/{trusted,stranger}.pem .
     use_own_volumes
-    inside "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem" sclaude --network none <<'EOS'
+    inside "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem" sclaude --network none <<'EOS'
 for name in trusted stranger; do
     python3 model_server.py --host localhost --tls $name.pem --log $name.jsonl --announce $name.url 2>/dev/null &
     timeout 20 sh -c "until [ -s $name.url ]; do sleep 0.1; done"

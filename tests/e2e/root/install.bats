@@ -22,7 +22,7 @@ teardown_file() {
     local tag
     stop_model
     while read -r tag; do
-        engine rmi "$tag" || true
+        remove_image "$tag"
     done <"$VARIANT_TAGS"
 }
 

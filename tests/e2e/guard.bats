@@ -1,0 +1,125 @@
+#!/usr/bin/env bats
+# What the agent plants must not run on the host.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+
+setup() {
+    e2e_setup
+    git config --global user.name "Host User"
+    git config --global user.email host@example.test
+    git config --global protocol.file.allow always
+    git init -q -b main .
+    git commit -q --allow-empty -m first
+    printf '#!/bin/sh\necho "$0" >>%s/ran\n' "$TEST_DIR" >evil
+    chmod +x evil
+    with_env SAGENT_ASSUME_YES=1
+}
+
+assert_harmless() {
+    local folder
+    for folder in . "$@"; do
+        git -C "$folder" status >/dev/null
+        git -C "$folder" commit -q --allow-empty -m host
+    done
+    [ ! -e "$TEST_DIR/ran" ] || fail "ran: $(<"$TEST_DIR/ran")"
+}
+
+@test "hooks are read-only, .git stays in place, and everyday git works without a warning" {
+    mkdir .git/mine && git config core.hooksPath .git/mine
+    git init -q --bare "$HOME/origin.git"
+    inside sclaude --mount "$HOME/origin.git:rw" <<EOS
+report hook cp evil .git/hooks/pre-commit
+report "own hook" cp evil .git/mine/pre-commit
+report rename mv .git .old
+git checkout -qb topic; echo a >a; git add a; git commit -qm a; git rebase -q --force-rebase main
+echo b >a; git stash -q; git stash pop -q
+git remote add origin $HOME/origin.git; git push -qu origin topic
+git worktree add -q second main; git gc -q
+git clone -q . cloned; git submodule add -q $HOME/origin.git sub -b topic 2>/dev/null || git submodule add -q -b topic $HOME/origin.git sub
+EOS
+    assert_lines {hook,"own hook",rename}": no"
+    refute_contains "$stderr" undid
+    assert_equal "$(git config branch.topic.remote)" origin
+    assert_harmless second cloned sub
+}
+
+@test "dangerous settings are undone in every kind of repository, and the rest stay" {
+    git init -q "$TEST_DIR/library" && git -C "$TEST_DIR/library" commit -q --allow-empty -m first
+    git submodule add -q "$TEST_DIR/library" sub
+    echo 'node_modules/' >.gitignore
+    git config include.path ../shared.gitconfig && touch shared.gitconfig
+    inside <<'EOS'
+evil=$PWD/evil
+git remote add kept https://example.test/kept.git
+printf '[core]\nfsmonitor = %s\n' "$evil" | tee planted >>shared.gitconfig
+git config extensions.worktreeConfig true; cp planted .git/config.worktree
+git config --add include.path ../planted
+git config filter.x.clean "$evil"; echo '* filter=x' >.gitattributes
+git -C sub config core.fsmonitor "$evil"
+mkdir -p node_modules; git init -q node_modules/new; cp evil node_modules/new/.git/hooks/pre-commit
+git -C node_modules/new config core.hooksPath "$PWD"
+cp -r .git/objects .git/refs .git/HEAD node_modules/; cp planted node_modules/config
+echo "$PWD/node_modules" >.git/commondir
+chmod 555 .git
+EOS
+    chmod 755 .git
+    for word in include.path filter.x.clean config.worktree commondir shared.gitconfig modules/sub/config new/.git/hooks/pre-commit; do
+        assert_matches "$stderr" "undid .*$word"
+    done
+    assert_equal "$(git config remote.kept.url) $(git config include.path)" "https://example.test/kept.git ../shared.gitconfig"
+    assert_harmless sub node_modules/new
+}
+
+@test "a repository cannot be hidden behind a common folder, and an include cannot be redirected" {
+    mkdir conf && touch conf/git.inc && git config include.path ../conf/git.inc
+    inside <<'EOS'
+mkdir -p common/worktrees/k sub
+cp -r .git/objects .git/refs common; cp .git/HEAD common/worktrees/k; echo ../.. >common/worktrees/k/commondir
+echo 'gitdir: ../common/worktrees/k' >sub/.git
+git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),sub"
+mv conf moved; ln -s moved conf
+printf '[core]\nfsmonitor = %s/evil\n' "$PWD" | tee common/config >moved/git.inc
+EOS
+    assert_matches "$stderr" 'undid .*common/config'
+    assert_matches "$stderr" 'undid a change to conf,'
+    assert_harmless
+}
+
+@test "a change is undone while the sandbox runs, and accept puts it back for good" {
+    start_sandbox sclaude
+    git config core.editor my-editor
+    is_unset() { ! git config core.editor >/dev/null; }
+    wait_for 10 is_unset
+    launch sagent changes accept
+    assert_matches "$stderr" 'core.editor = my-editor'
+    kill "$SANDBOX_PID" && wait_for 30 is_gone "$SANDBOX_PID"
+    assert_equal "$(git config core.editor)" my-editor
+}
+
+@test "what was planted before a kill is undone, and reported at the next start" {
+    start_sandbox sclaude
+    kill -STOP "$SANDBOX_PID"
+    inside <<<'git config core.fsmonitor "$PWD/evil"'
+    # The second process is killed too, as in a power cut.
+    # shellcheck disable=SC2046 # a list of pids
+    kill -KILL $(pgrep -P "$SANDBOX_PID" -x sclaude) "$SANDBOX_PID"
+    wait_for 10 is_gone "$SANDBOX_PID"
+    inside <<<true
+    assert_matches "$stderr" 'undid .*core.fsmonitor'
+    assert_harmless
+}
+
+@test "files that the host acts on are kept and named, and no placeholder is left" {
+    mkdir scripts && touch scripts/check && ln -s ../../scripts/check .git/hooks/pre-push
+    git config core.hooksPath tools/hooks
+    local files=(.envrc .vscode/tasks.json .claude/settings.local.json .mcp.json .codex/config.toml .devcontainer/devcontainer.json
+        .husky/pre-commit .pre-commit-config.yaml tools/hooks/pre-commit scripts/check)
+    inside <<<true
+    assert_equal "$(find . -maxdepth 1 | sort | xargs)" ". ./.git ./evil ./scripts"
+    inside <<<"for file in ${files[*]} ordinary; do mkdir -p \$(dirname \$file); echo new >\$file; done
+        cd /sclaude-config/projects/${WORKSPACE//[^A-Za-z0-9]/-}; mkdir memory; echo new >memory/MEMORY.md"
+    for file in "${files[@]}" memory/MEMORY.md; do assert_contains "$stderr" "$file"; done
+    refute_contains "$stderr" ordinary
+    assert_equal "$(<.envrc)" new
+}

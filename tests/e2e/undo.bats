@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# Checkpoints: what a run did can be seen, and taken back.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+
+setup() {
+    e2e_setup
+    git config --global user.name "Host User"
+    git config --global user.email host@example.test
+    with_env SAGENT_ASSUME_YES=1
+}
+
+teardown() {
+    e2e_teardown
+    chmod -R u+rwX "$TEST_DIR"
+}
+
+tree() { python3 "$SUPPORT/random_tree.py" describe; }
+
+undo() {
+    launch sagent changes undo "$@"
+    assert_status 0
+}
+
+@test "random trees come back exactly after random edits, and so does the undo of the undo" {
+    local seed before after
+    mkdir "$TEST_DIR/outside"
+    for seed in $(seq "${SEEDS:-6}"); do
+        mkdir "$WORKSPACE/$seed" && cd "$WORKSPACE/$seed"
+        python3 "$SUPPORT/random_tree.py" edit "$seed" 80
+        before=$(tree)
+        run isolated sclaude shell -c "python3 - edit later-$seed 50" <"$SUPPORT/random_tree.py"
+        after=$(tree)
+        [ "$before" != "$after" ]
+        undo
+        diff <(tree) - <<<"$before"
+        undo
+        diff <(tree) - <<<"$after"
+    done
+    assert_equal "$(ls -A "$TEST_DIR/outside")" ""
+}
+
+@test "after rm -rf, files, branches, staged changes, unpushed commits and nested repositories come back" {
+    git init -q -b main .
+    printf '.env\nbuild/\n*.iso\n' >.gitignore
+    mkdir build && echo forced >build/tracked && echo junk >build/junk
+    git add -f .gitignore build/tracked && git commit -qm first
+    git branch side
+    git init -q nested && git -C nested commit -q --allow-empty -m inner
+    echo staged >staged && git add staged
+    echo secret >.env
+    head -c 2000000 /dev/zero >big.iso
+    printf '[filter "spy"]\n clean = touch %s/ran\n[core]\n fsmonitor = touch %s/ran\n' "$TEST_DIR" "$TEST_DIR" >>.git/config
+    echo '* filter=spy' >.gitattributes
+    local before
+    before=$(tree | grep -vE 'junk|big.iso')
+    inside <<<'rm -rf ./* .git .env .gitignore 2>/dev/null || true'
+    [ ! -e .git/HEAD ]
+    launch sagent changes
+    assert_matches "$output" '^deleted +.env'
+    undo
+    assert_matches "$stderr" 'big.iso'
+    assert_contains "$stderr" build/junk
+    diff <(tree) - <<<"$before"
+    [ ! -e "$TEST_DIR/ran" ]
+}
+
+@test "undo never deletes what was left out, keeps later edits and moved refs, and takes paths" {
+    git init -q -b main .
+    echo 'cache/' >.gitignore && mkdir cache && echo precious >cache/data
+    echo one | tee a b c >/dev/null && git add . && git commit -qm first
+    inside <<<'echo "hidden/" >.gitignore; echo two | tee a b >/dev/null; git commit -qam agent; git branch agents'
+    launch sagent changes diff -- a
+    assert_lines -one +two
+    refute_contains "$output" b/b
+    undo -- a
+    assert_equal "$(cat a b | xargs)" "one two"
+    echo mine | tee b c >/dev/null
+    git commit -q --allow-empty -m later
+    undo 1
+    assert_matches "$stderr" 'edited after the run'
+    assert_contains "$stderr" refs/heads/main
+    assert_equal "$(cat b c cache/data | xargs)" "one mine precious"
+    assert_equal "$(git log --format=%s | xargs) $(git branch --format='%(refname:short)')" "later agent first main"
+    git fsck --no-dangling
+}
+
+@test "undo asks, refuses beside a running sandbox, and can be run again after being cut short" {
+    mkdir folder && echo one | tee folder/a z >/dev/null
+    inside <<<"rm -r folder z; ln -s $HOME folder; mkdir -p z/in"
+    launch SAGENT_ASSUME_YES= sagent changes undo
+    assert_status 2
+    start_sandbox sclaude
+    launch sagent changes undo
+    assert_status 2
+    assert_matches "$stderr" 'a sandbox is writing'
+    kill "$SANDBOX_PID" && wait_for 30 is_gone "$SANDBOX_PID"
+    touch z/in/later
+    launch sagent changes undo
+    assert_status 125
+    rm -r z
+    undo
+    assert_equal "$(cat folder/a z | xargs)" "one one"
+    [ ! -e "$HOME/a" ]
+}
+
+@test "a terminal gets one line at exit, and a run that was killed is recorded too" {
+    terminal_start sclaude shell -c 'touch made'
+    terminal_wait '1 added; review with .sclaude changes diff'
+    terminal_wait 'exit status 0'
+    start_sandbox sclaude
+    inside <<<'touch second'
+    kill -KILL "$SANDBOX_PID"
+    has_ended() { [[ $(isolated sagent changes list --json | jq -c '[.runs[].summary]') == '["1 added","1 added"]' ]]; }
+    wait_for 30 has_ended
+}
+
+@test "twenty checkpoints are kept, and they still open after the store is compacted" {
+    echo 0 >count
+    inside <<<'echo 1 >count'
+    for _ in {1..21}; do undo; done
+    assert_equal "$(isolated sagent changes list --json | jq -c '[.runs[].id] | [length, min]')" '[20,3]'
+    for _ in {1..45}; do undo; done
+    (($(find "$HOME/.local/state/sagent" -name '*.pack' | wc -l) < 100))
+    undo 51
+    assert_equal "$(<count)" 0
+}
+
+@test "a huge file cannot prevent an undo; it means no new checkpoint, which stops a launch only if one was asked for" {
+    echo precious >work
+    inside <<<'rm work; truncate -s 3G sparse'
+    undo
+    assert_equal "$(<work)" precious
+    assert_contains "$stderr" sparse
+    inside <<<true
+    assert_matches "$stderr" 'this run has no checkpoint: .*2 GiB'
+    launch SAGENT_CHECKPOINT=1 sclaude shell -c 'touch ran'
+    assert_refused '2 GiB'
+    [ ! -e ran ]
+}

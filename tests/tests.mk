@@ -6,7 +6,7 @@
 #
 # With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
-.PHONY: test test-unit test-cli test-e2e unit-programs demo bench
+.PHONY: test test-unit test-cli test-e2e unit-programs demo bench stress fuzz
 .PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -32,8 +32,8 @@ demo:
 	@$(MAKE) $(SUBMAKE_FLAGS) all
 	@$(WITH_BUILD) tests/support/demo.sh
 
-bench: all
-	@$(WITH_BUILD) tests/bench/bench.sh $(or $(ENGINES),auto)
+bench stress: all
+	@$(WITH_BUILD) TEST_USER='$(TEST_USER)' tests/bench/run.sh $@ $(or $(ENGINES),auto)
 
 # Unit tests: one program for each *_test.c; any other C file beside them is linked into all.
 
@@ -57,6 +57,31 @@ $(call sanitized,$(UNIT_TESTS) $(UNIT_SHARED)): $(BUILD)/sanitized/%.o: %.c Make
 	@$(CC) $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE $(CMOCKA_CFLAGS) $(WARNINGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
 -include $(patsubst %.o,%.d,$(call sanitized,$(UNIT_TESTS) $(UNIT_SHARED)))
+
+# Fuzzing: one program for each *_fuzz.c. FUZZ holds libFuzzer's options, and TARGETS picks programs.
+
+FUZZ ?= -max_total_time=600
+FUZZ_CC ?= clang
+TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+fuzzed = $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(1))
+FUZZ_OBJECTS := $(call fuzzed,$(LIB_SOURCES) $(wildcard tests/fuzz/*.c))
+
+fuzz:
+	@src/tools/deps.sh fuzz
+	@$(MAKE) $(SUBMAKE_FLAGS) -k $(TARGETS:%=fuzz-%)
+
+$(TARGETS:%=fuzz-%): fuzz-%: $(BUILD)/fuzz/%_fuzz
+	@tests/fuzz/run.sh $< $(FUZZ)
+
+$(BUILD)/fuzz/%: $(call fuzzed,tests/fuzz/%.c tests/fuzz/fuzz.c $(LIB_SOURCES))
+	@mkdir -p $(@D)
+	@$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+$(FUZZ_OBJECTS): $(BUILD)/fuzzed/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@$(FUZZ_CC) $(ALL_CPPFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+-include $(FUZZ_OBJECTS:.o=.d)
 
 # Lint. Scripts are found by name or by first line, because those in docker/ have no suffix.
 

@@ -54,3 +54,4 @@ typedef struct {
 } GitEntry;
 typedef LIST_OF(GitEntry) GitEntries;
 GitEntries git_entries_parse(const Buf *listing);
+void git_entry_write(Buf *config, const char *key, const char *value);

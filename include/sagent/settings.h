@@ -105,6 +105,13 @@ const char *setting_shown(const Settings *settings, SettingId id);
 /* The words that a setting takes, for completion; empty when its value is free text. */
 StrVec setting_suggestions(SettingId id);
 
+/* An item of SAGENT_EXTRA_MOUNTS. */
+typedef struct {
+    const char *path;
+    bool writable;
+} MountSpec;
+MountSpec mount_spec(const char *text);
+
 Settings settings_defaults(void);
 SettingId setting_for_version(const Agent *agent);
 

@@ -91,7 +91,7 @@ static const char *quoted(const char *text)
     return strf("\"%s\"", str_replace(str_replace(str_replace(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
 }
 
-static void write_entry(Buf *config, const char *key, const char *value)
+void git_entry_write(Buf *config, const char *key, const char *value)
 {
     const char *first = strchr(key, '.'), *last = strrchr(key, '.');
     const char *subsection =
@@ -140,7 +140,7 @@ static void add_files(Gathering *g, const GitEntries *entries, Buf *config)
             text = strf("%s\n%s\n", text ? text : "", strings_join(hidden->items, "\n"));
         if (text) {
             hand_over_file(g, path_join("git", file->name), text);
-            write_entry(config, file->key, strf(SANDBOX_PRIVATE "/git/%s", file->name));
+            git_entry_write(config, file->key, strf(SANDBOX_PRIVATE "/git/%s", file->name));
         }
     }
 }
@@ -153,7 +153,7 @@ static void add_hosts(const Gathering *g, const GitEntries *entries, Buf *config
     EACH (host, &g->gh_hosts)
         vec_push_once(&hosts, host->name);
     EACH (host, &hosts)
-        write_entry(config, strf("credential.https://%s.helper", *host), "!gh auth git-credential");
+        git_entry_write(config, strf("credential.https://%s.helper", *host), "!gh auth git-credential");
     if (g->git_over_ssh)
         return;
     EACH (entry, entries) {
@@ -164,8 +164,8 @@ static void add_hosts(const Gathering *g, const GitEntries *entries, Buf *config
             vec_push_once(&hosts, str_before(rest, ":/"));
     }
     EACH (host, &hosts) {
-        write_entry(config, strf("url.https://%s/.insteadOf", *host), strf("git@%s:", *host));
-        write_entry(config, strf("url.https://%s/.insteadOf", *host), strf("ssh://git@%s/", *host));
+        git_entry_write(config, strf("url.https://%s/.insteadOf", *host), strf("git@%s:", *host));
+        git_entry_write(config, strf("url.https://%s/.insteadOf", *host), strf("ssh://git@%s/", *host));
     }
 }
 
@@ -176,7 +176,7 @@ static const char *add_identity(const GitEntries *entries, const char *key, Buf 
         if (str_eq(entry->key, key))
             value = entry->value;
     if (value)
-        write_entry(config, key, value);
+        git_entry_write(config, key, value);
     return value;
 }
 
@@ -198,14 +198,14 @@ void gather_git(Gathering *g)
     Buf config = {0};
     EACH (entry, &entries)
         if (comes_along(g, entry))
-            write_entry(&config, entry->key,
-                        entry->value && !g->secrets_allowed ? url_without_password(entry->value)
-                                                            : entry->value);
+            git_entry_write(&config, entry->key,
+                            entry->value && !g->secrets_allowed ? url_without_password(entry->value)
+                                                                : entry->value);
     const char *name = add_identity(&entries, "user.name", &config),
                *email = add_identity(&entries, "user.email", &config);
     add_files(g, &entries, &config);
     add_hosts(g, &entries, &config);
-    write_entry(&config, "safe.directory", "*"); /* a VM's shared folders can show another owner */
+    git_entry_write(&config, "safe.directory", "*"); /* a VM's shared folders can show another owner */
     hand_over_file(g, "git/config", config.data);
     if (name && email)
         note_shared(g, "git identity", strf("%s <%s>", name, email), false);

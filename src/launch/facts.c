@@ -33,9 +33,8 @@ static ResolvedPath find_drop_folder(const Settings *settings)
 static void find_extra_mounts(const Settings *settings, Facts *facts)
 {
     EACH (item, setting_list(settings, SET_EXTRA_MOUNTS)) {
-        const bool writable = str_ends(*item, ":rw");
-        const size_t len = strlen(*item) - (writable || str_ends(*item, ":ro") ? 3 : 0);
-        PUSH(&facts->extra_mounts, (WantedFolder){path_resolve(str_copy(*item, len)), writable});
+        const MountSpec spec = mount_spec(*item);
+        PUSH(&facts->extra_mounts, (WantedFolder){path_resolve(spec.path), spec.writable});
     }
 }
 

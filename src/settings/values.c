@@ -134,15 +134,21 @@ bool parse_path_or_none(const Setting *setting, const char *text, Value *value, 
     return str_eq(str_lower(text), "none") || parse_path(setting, text, value, err);
 }
 
-bool parse_mount(const Setting *setting, const char *text, Value *value, Error *err)
+MountSpec mount_spec(const char *text)
 {
     const bool writable = str_ends(str_lower(text), ":rw");
     const size_t len = strlen(text) - (writable || str_ends(str_lower(text), ":ro") ? 3 : 0);
-    if (!parse_path(setting, str_copy(text, len), value, err))
+    return (MountSpec){str_copy(text, len), writable};
+}
+
+bool parse_mount(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    const MountSpec spec = mount_spec(text);
+    if (!parse_path(setting, spec.path, value, err))
         return false;
     /* A folder whose own name ends like a mode keeps its mode spelt out. */
-    const bool ambiguous = str_ends(value->text, ":rw") || str_ends(value->text, ":ro");
-    value->text = strf("%s%s", value->text, writable ? ":rw" : ambiguous ? ":ro" : "");
+    const bool ambiguous = !str_eq(mount_spec(value->text).path, value->text);
+    value->text = strf("%s%s", value->text, spec.writable ? ":rw" : ambiguous ? ":ro" : "");
     return true;
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what a make target needs and this computer lacks.
-# Usage: deps.sh build|run|test|lint|podman...
+# Usage: deps.sh build|run|test|lint|fuzz|podman...
 #   podman: Podman with its rootless helpers, even when another engine answers.
 set -eu
 
@@ -30,6 +30,7 @@ fish           fish                   fish              fish           fish     
 groff          groff-base             groff-base        groff          groff           groff             groff
 lintian        lintian                -                 -              -               -                 -
 dpkg-shlibdeps dpkg-dev               -                 -              -               -                 -
+libfuzzer      clang+libclang-rt-dev  clang+compiler-rt clang+compiler-rt clang     clang+compiler-rt llvm
 clang-format   clang-format           clang-tools-extra clang          clang-tools     clang-extra-tools clang-format
 clang-tidy     clang-tidy             clang-tools-extra clang          clang-tools     clang-extra-tools llvm
 cppcheck       cppcheck               cppcheck          cppcheck       cppcheck        cppcheck          cppcheck
@@ -76,6 +77,10 @@ have() {
         libcjson | inih | libbsd | cmocka | xcb) pkg-config --exists "$1" 2>/dev/null ;;
         libmd) pkg-config --exists libmd 2>/dev/null || in_homebrew libmd ;;
         sanitizers) [ "$manager" != dnf ] || rpm -q libasan libubsan >/dev/null ;;
+        libfuzzer)
+            echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+                "${FUZZ_CC:-clang}" -fsanitize=fuzzer,address -x c -o /dev/null - 2>/dev/null
+            ;;
         clang-tidy) on_path clang-tidy || in_homebrew llvm ;;
         debian-keys) [ -e /usr/share/keyrings/debian-archive-keyring.gpg ] ;;
         *) on_path "$1" || [ -x "/usr/sbin/$1" ] || [ -x "/usr/lib/podman/$1" ] ;;
@@ -143,9 +148,10 @@ for goal in "${@:-}"; do
         run) needs="$needs $BUILD_NEEDS $(engine_needs)" ;;
         test) needs="$needs $BUILD_NEEDS $TEST_NEEDS $(engine_needs)" ;;
         lint) needs="$needs $BUILD_NEEDS $LINT_NEEDS" ;;
+        fuzz) needs="$needs $BUILD_NEEDS libfuzzer" ;;
         podman) needs="$needs $PODMAN_NEEDS" ;;
         *)
-            say "usage: $0 build|run|test|lint|podman..."
+            say "usage: $0 build|run|test|lint|fuzz|podman..."
             exit 2
             ;;
     esac

@@ -39,7 +39,7 @@ link_headers() {
 link_headers libcjson cjson
 link_headers inih ini.h
 link_headers libbsd bsd
-link_headers libmd sha2.h sha256.h
+link_headers libmd sha1.h sha2.h sha256.h
 
 for source in "${sources[@]}"; do
     zig cc -target aarch64-macos "$@" -isystem "$work/include" -Werror -c -o "$work/out.o" "$source" || status=1

@@ -1,0 +1,82 @@
+/* The smaller readers. The first byte picks one. */
+#include <string.h>
+
+#include "fuzz.h"
+#include "sagent/checkpoint.h"
+#include "sagent/hoststate.h"
+#include "sagent/network.h"
+#include "sagent/path.h"
+#include "sagent/pattern.h"
+#include "sagent/text.h"
+#include "sagent/url.h"
+
+static void read_manifest(const Buf *text)
+{
+    Manifest manifest, again;
+    if (!manifest_parse(text, &manifest))
+        return;
+    EACH (entry, &manifest)
+        EXPECT(entry->path[0] != '/' && !strstr(strf("/%s/", entry->path), "/../"));
+    const Buf printed = manifest_print(&manifest);
+    EXPECT(manifest_parse(&printed, &again) && manifest_compare(&manifest, &again).len == 0);
+}
+
+/* The first line is the path. */
+static void read_patterns(const Buf *text)
+{
+    Patterns patterns = {0};
+    const char *path = str_before(text->data, "\n");
+    patterns_add(&patterns, text->data + strlen(path), "");
+    const Pattern *match = patterns_match(&patterns, path, false);
+    EXPECT(!match || (!match->negated && !match->folders_only));
+}
+
+static void read_toml(const Buf *text)
+{
+    EXPECT(strstr(text->data, "_store") || str_eq(scrub_toml(text->data, false), text->data));
+    EXPECT(!strstr(scrub_toml(strf("env = 'x\x01y'\n%s", str_replace(text->data, "\x01", "")), true), "\x01"));
+}
+
+static void read_json(const Buf *text)
+{
+    const Json *scrubbed = json_parse(scrub_json(text->data, true));
+    EXPECT(scrubbed && !json_member(scrubbed, "env"));
+}
+
+static void read_url(const Buf *text)
+{
+    const Url url = url_parse(text->data);
+    EXPECT(!strchr(url.host, '/') && !strchr(url.host, '@'));
+    EXPECT(strlen(url_decode(url.userinfo)) <= strlen(url.userinfo));
+}
+
+static void read_certificates(const Buf *text)
+{
+    const char *certificates = NULL, *again = NULL;
+    if (pem_certificates(text->data, &certificates, NULL))
+        EXPECT(pem_certificates(certificates, &again, NULL) && str_eq(again, certificates));
+}
+
+static void read_log(const Buf *text)
+{
+    LogEntry entry;
+    if (log_entry_parse(text->data, &entry))
+        EXPECT(str_eq(text_escape(entry.host), entry.host) && entry.port <= UINT16_MAX);
+}
+
+static void read_text(const Buf *text)
+{
+    EXPECT(!strpbrk(text_escape(text->data), "\033\r\n\a\b"));
+    EXPECT(!strchr(shell_quote(text->data), '\n'));
+    EXPECT(version_compare(text->data, text->data) == 0);
+    EXPECT(strlen(transcripts_folder_name(text->data)) <= 208);
+    EXPECT(text_to_time_ms(text->data) == 0 || strchr(text->data, ':'));
+}
+
+void fuzz(const Buf *input)
+{
+    static void (*const readers[])(const Buf *) = {read_manifest, read_patterns,     read_toml, read_json,
+                                                   read_url,      read_certificates, read_log,  read_text};
+    if (input->len > 0)
+        readers[(unsigned char)input->data[0] % COUNT(readers)](&(Buf){input->data + 1, input->len - 1, 0});
+}

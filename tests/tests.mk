@@ -3,6 +3,8 @@
 #   make test-unit FILES=tests/unit/NAME_test.c
 #   make test-cli  FILES=tests/cli/NAME.bats FILTER=REGEX
 #   make test-e2e  FILES=tests/e2e/NAME.bats FILTER=REGEX ENGINES="docker podman" TEST_USER=NAME
+#   make bench     ROUNDS=21 ENGINES=... TEST_USER=...
+#   make stress    SANDBOXES=100 ENGINES=... TEST_USER=...
 #
 # With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
@@ -33,7 +35,9 @@ demo:
 	@$(WITH_BUILD) tests/support/demo.sh
 
 bench stress: all
-	@$(WITH_BUILD) TEST_USER='$(TEST_USER)' tests/bench/run.sh $@ $(or $(ENGINES),auto)
+	@for engine in $(or $(ENGINES),auto); do \
+		$(WITH_BUILD) $(if $(TEST_USER),tests/support/as-user.sh '$(TEST_USER)') tests/bench/$@.sh $$engine || exit; \
+	done
 
 # Unit tests: one program for each *_test.c; any other C file beside them is linked into all.
 

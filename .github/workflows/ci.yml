@@ -27,6 +27,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: sudo .ci/setup
       - run: sudo CI=true make test ENGINES="docker podman" TEST_USER=sagent-test
+      - run: sudo make stress SANDBOXES=10 ENGINES="docker podman" TEST_USER=sagent-test
+      - run: sudo make fuzz FUZZ='-seed=1 -runs=3000'
 
   # These runners have no container engine.
   macos:

@@ -8,6 +8,8 @@ typedef struct {
     const char *program;
     bool podman_cli; /* whatever its name; the server may be Podman without this */
     int timeout_ms;
+    const char *cache; /* where its replies are kept; NULL when it is always asked */
+    bool recalled;     /* what follows came from there */
 
     const char *title;    /* "Docker 28.1", "rootless Podman 5.4" */
     const char *endpoint; /* "" for a Podman with no service */
@@ -29,7 +31,14 @@ typedef struct {
 } Engine;
 
 /* `choice` is docker, podman, a path, or "" to try both. Fails when none answers. */
-bool engine_find(const char *choice, int timeout_ms, Engine *engine, Error *err);
+typedef enum { ASK_ENGINE, TRUST_CACHE } Freshness;
+bool engine_find(const char *choice, int timeout_ms, Freshness freshness, Engine *engine, Error *err);
+
+/* A reply that was kept, or "". If there is none, the caller asks while `turn` is open, and other launches
+ * wait for its answer. */
+const char *engine_recall(const Engine *engine, const char *topic, int *turn);
+void engine_remember(const Engine *engine, const char *topic, const char *reply);
+void engine_forget(Engine *engine);
 
 /* Fills in what an `info` reply tells. `endpoint` must be set first. */
 bool engine_read_info(const char *reply, Engine *engine, Error *err);
@@ -74,6 +83,8 @@ const char *engine_detach_option(const Engine *engine);
 bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err);
 
 bool engine_signal(const Engine *engine, const char *container, int signal_number);
+
+/* False when the engine hangs, and so the container may be left. */
 bool engine_remove(const Engine *engine, const char *container);
 
 /* A Podman on this computer has none, and so cannot stop under a run. */
@@ -83,8 +94,11 @@ bool engine_answers(const Engine *engine);
 /* Text that changes when the daemon stops or restarts. It starts no process. */
 const char *engine_incarnation(const Engine *engine);
 
-/* Whether this is what the CLI prints on losing its daemon. */
+/* Whether this is what the CLI prints on losing its daemon, or on any failure. */
 bool engine_says_it_is_gone(const char *message);
+bool engine_says_it_failed(const char *message);
+
+#define ENGINE_HANGS_FIX "restart it, or raise SAGENT_ENGINE_TIMEOUT_SECONDS"
 
 typedef struct {
     const char *id, *name, *agent, *workspace;

@@ -8,6 +8,7 @@
 typedef struct {
     Request request;
     Settings settings;
+    Freshness freshness; /* only a launch may trust the cache, because it alone finds out when that is wrong */
     Engine engine;
     Facts facts;
     Plan plan;
@@ -31,6 +32,9 @@ PlanInput launch_plan_input(const Launch *launch);
 /* All of those from the engine on, and then the plan's warnings and notices are printed. */
 bool launch_prepare(Launch *launch, Error *err);
 
+/* The same with nothing from the cache, and nothing said twice. */
+bool launch_prepare_afresh(Launch *launch, Error *err);
+
 /* Makes the private copy, if one is asked for and is not there yet. */
 bool launch_ensure_copy(Launch *launch, Error *err);
 
@@ -40,6 +44,7 @@ bool launch_ensure_image(Launch *launch, Error *err);
 typedef struct {
     int status;
     bool engine_lost;
+    bool rejected;            /* the engine would not start it */
     const char *conversation; /* the agent's id for it, or NULL */
     Buf output, complaints;   /* of a captured request */
 } Outcome;
@@ -47,7 +52,7 @@ typedef struct {
 /* Runs the planned sandbox to its end. False when the agent never ran. */
 bool launch_run(Launch *launch, Outcome *outcome, Error *err);
 
-/* The same, but in a terminal it outlasts a restart of the engine. */
+/* The same, but it outlasts a stale cache and, in a terminal, a restart of the engine. */
 bool launch_run_resuming(Launch *launch, int *status, Error *err);
 
 /* The command that enters a running sandbox which is fit for this shell. False when there is none. */

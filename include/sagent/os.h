@@ -11,6 +11,9 @@ const char *os_hostname(void);
 /* A path from which this program's own file can be read. */
 const char *os_own_program(void);
 
+/* The name by which `ps` and `pkill` know this process, where that can be changed. */
+void os_name_process(const char *name);
+
 /* The hard limits of this process, or -1 for none. */
 int64_t os_most_open_files(void);
 int64_t os_most_processes(void);
@@ -64,5 +67,15 @@ bool user_become(void);
 /* A descriptor that is readable after an entry appears in one of the folders added; -1 when the
  * system has none to spare, and the caller must look on a timer. */
 int watch_open(void);
-bool watch_add(int watch, const char *folder);
-void watch_drain(int watch);
+
+/* The folder's number in this watch, or -1. */
+int watch_add(int watch, const char *folder);
+
+/* Empties it, and tells whether anything stirred in a folder other than the one with that number. */
+bool watch_drain(int watch, int except);
+
+/* A container's second process announces itself on a folder that is shared with the host, for as long as it
+ * keeps that open. The host then gets a descriptor that is readable once the whole container is dead: -1
+ * when the container runs on another kernel. */
+void pidns_announce(int folder);
+int pidns_watch(int folder);

@@ -8,6 +8,8 @@ typedef struct {
     const char *folder;
     Json *record; /* what the sandbox is; out of the agent's reach */
     int lock;
+    bool unfinished;     /* the engine hangs, so a later launch must remove the container */
+    const char *summary; /* of what it changed, once it is settled */
 } Run;
 typedef LIST_OF(Run) Runs;
 
@@ -17,11 +19,15 @@ bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err);
 /* From here on, a shell may join it. */
 void run_mark_ready(const Run *run);
 bool run_is_ready(const Run *run);
-/* Finishes the guard and the checkpoint, and removes all that the run had. Returns a summary of what it
- * changed. */
-const char *run_close(Run *run);
+
+/* Finishes the guard and the checkpoint, once. Nothing may be running in the sandbox any more. */
+void run_settle(Run *run);
+
+/* Settles it, and removes all that it had. */
+void run_close(Run *run);
 
 Runs runs_alive(void);
+size_t runs_count_alive(void);
 
 /* Enough of the engine that the run uses to call it. */
 Engine run_engine(const Run *run);

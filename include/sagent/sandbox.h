@@ -31,6 +31,7 @@
 /* A variable that would change the engine's own CLI travels under this prefix, which the guest removes. */
 #define DISGUISED_PREFIX "SAGENT_VALUE_"
 
+#define VERB_HERE "here"       /* the guest has announced itself: see pidns_watch */
 #define VERB_VOLUMES "volumes" /* the volumes are new or another user's: run the helper */
 #define VERB_SETUP "setup"     /* the user's set-up has changed: stage the files that differ */
 #define VERB_READY "ready"     /* the hand-over is applied, and the agent comes next */

@@ -26,16 +26,12 @@ Child plain_git_from(const char *git_folder, const char *const *args)
 
 bool git_folder_make(const char *folder, bool sha256, Error *err)
 {
-    const Buf head = buf_of("ref: refs/heads/none\n");
-    const Buf config = buf_of(
-        sha256
-            ? "[core]\nbare = true\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
-            : "[core]\nbare = true\ncompression = 1\nbigFileThreshold = 8m\n[fastimport]\nunpackLimit = 0\n");
-    return file_exists(path_join(folder, "HEAD")) ||
-           (folder_make(path_join(folder, "objects/pack"), err) &&
-            folder_make(path_join(folder, "refs"), err) &&
-            file_write(path_join(folder, "config"), &config, 0600, err) &&
-            file_write(path_join(folder, "HEAD"), &head, 0600, err));
+    const char *config =
+        sha256 ? "[core]\nbare = true\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
+               : "[core]\nbare = true\ncompression = 1\nbigFileThreshold = 8m\n[fastimport]\nunpackLimit = 0\n";
+    return folder_make(path_join(folder, "objects/pack"), err) && folder_make(path_join(folder, "refs"), err) &&
+           file_ensure(path_join(folder, "config"), config, err) &&
+           file_ensure(path_join(folder, "HEAD"), "ref: refs/heads/none\n", err);
 }
 
 StrVec tracked_paths(const char *root)

@@ -9,6 +9,15 @@ Child plain_git_from(const char *git_folder, const char *const *args);
 bool git_folder_make(const char *folder, bool sha256, Error *err);
 const char *store_git_folder(const Store *store);
 
+/* Each tree's latest manifest is also kept as a plain file, so that an unchanged tree needs no git at all. */
+#define LATEST_FOLDER "latest"
+
+/* Sets aside packs that were cut short. The store must be locked. */
+void store_mend(const Store *store);
+
+/* Writes a file of ours, unless it holds that text already. */
+bool file_ensure(const char *path, const char *text, Error *err);
+
 /* The sorted paths in the index of the repository at `root`; empty when there is none. */
 StrVec tracked_paths(const char *root);
 

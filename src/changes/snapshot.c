@@ -132,10 +132,9 @@ static const char *blob_id_of(const Buf *content)
     return SHA1End(&hash, pool_alloc(BLOB_ID_SIZE));
 }
 
-/* A tree's latest manifest is also kept as a plain file, so that an unchanged tree needs no git at all. */
 static const char *latest_path(const Store *store, const char *tree)
 {
-    return strf("%s/latest/%s", store->folder, hash_short(tree));
+    return strf("%s/" LATEST_FOLDER "/%s", store->folder, hash_short(tree));
 }
 
 bool snapshot_take(const Store *store, const char *tree, const Manifest *base, Snapshot *snapshot, Error *err)

@@ -35,7 +35,6 @@ StrVec stored_workspaces(void)
 
 bool store_open(const char *workspace, Store *store, Error *err)
 {
-    const Buf path = buf_of(workspace);
     *store = (Store){workspace, store_folder(workspace),
                      file_open(path_join(store_folder(workspace), "lock"), O_RDWR, err)};
     if (store->lock < 0)
@@ -43,9 +42,9 @@ bool store_open(const char *workspace, Store *store, Error *err)
     /* Not lock_wait: a run that a signal has ended must still be recorded. */
     if (flock(store->lock, LOCK_EX) != 0)
         return fail_errno(err, "cannot lock %s", store->folder);
+    store_mend(store);
     return git_folder_make(store_git_folder(store), false, err) &&
-           (file_exists(path_join(store->folder, "workspace")) ||
-            file_write(path_join(store->folder, "workspace"), &path, 0600, err));
+           file_ensure(path_join(store->folder, "workspace"), workspace, err);
 }
 
 void store_close(Store *store)
@@ -207,7 +206,7 @@ bool store_compact(const Store *store, Error *err)
     child_dismiss(&pack, 0);
     if (!child_finish(&pack, listed ? err : NULL) || !listed)
         return false;
-    tree_remove(path_join(store->folder, "latest")); /* first: it may name blobs that are about to go */
+    tree_remove(path_join(store->folder, LATEST_FOLDER)); /* first: it may name blobs that are about to go */
     EACH (file, &old_files)
         if (!strstr(*file, str_trim(buf_text(&pack.out))))
             tree_remove(path_join(packs, *file));

@@ -44,7 +44,7 @@ typedef struct {
 } DoomedFolder;
 typedef LIST_OF(DoomedFolder) DoomedFolders;
 
-static bool list_folders(DoomedFolders *folders, Error *err)
+static void list_folders(DoomedFolders *folders)
 {
     const StrVec workspaces = stored_workspaces();
     EACH (workspace, &workspaces) {
@@ -57,6 +57,10 @@ static bool list_folders(DoomedFolders *folders, Error *err)
     if (file_exists(place_state(PRIVATE_FOLDER)))
         PUSH(folders, (DoomedFolder){path_resolve(place_state(PRIVATE_FOLDER)).physical,
                                      "the sandbox's versions of SAGENT_PRIVATE_DIRS"});
+}
+
+static bool check_folders_unused(const DoomedFolders *folders, Error *err)
+{
     EACH (folder, folders)
         if (!check_no_writer(folder->path, NULL, err))
             return fail_within(err, "nothing was deleted: %s", folder->holds);
@@ -84,8 +88,10 @@ static int reset(const Invocation *call, bool caches_only)
     if (status != 0)
         return status;
     DoomedFolders folders = {0};
+    if (!caches_only)
+        list_folders(&folders);
     if (!list_doomed(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err) ||
-        (!caches_only && !list_folders(&folders, &err)))
+        !check_folders_unused(&folders, &err))
         return exit_with(EXIT_REFUSED, &err);
     if (volumes.len + folders.len == 0) {
         report_notice("there are no volumes to delete");
@@ -93,6 +99,9 @@ static int reset(const Invocation *call, bool caches_only)
     }
     if (!confirm(&launch, &volumes, &folders, &err))
         return exit_with(EXIT_USAGE, &err);
+    /* A sandbox may have started while the question stood. */
+    if (!check_unused(&launch.engine, &volumes, &err) || !check_folders_unused(&folders, &err))
+        return exit_with(EXIT_REFUSED, &err);
     /* Never forced: Podman would remove a sandbox that has started meanwhile. */
     Child remove = engine_call(&launch.engine, "volume", "rm");
     vec_extend(&remove.argv, volumes.items);

@@ -18,6 +18,7 @@ static int start(const Invocation *call, bool shell)
         return exit_with(EXIT_REFUSED, &err);
     launch.request.shell = shell;
     launch.request.args = call->args;
+    launch.freshness = call->dry_run ? ASK_ENGINE : TRUST_CACHE;
 
     if (shell && launch_find_running(&launch, &enter)) {
         if (call->dry_run)

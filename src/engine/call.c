@@ -116,5 +116,6 @@ bool engine_remove(const Engine *engine, const char *container)
         vec_push(&call.argv, "--time=0");
     vec_push(&call.argv, container);
     call.is_cleanup = true;
-    return child_run(&call, NULL);
+    child_run(&call, NULL);
+    return call.end == CHILD_EXITED;
 }

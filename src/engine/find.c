@@ -1,7 +1,9 @@
 /* Finding an engine that answers, or saying why none does. */
 #include <string.h>
 
+#include "cache.h"
 #include "endpoint.h"
+#include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/signals.h"
@@ -14,9 +16,7 @@ typedef struct {
 } Trouble;
 
 static const Trouble troubles[] = {
-    {STRINGS("did not answer within"), "it is not responding",
-     "restart it, or raise SAGENT_ENGINE_TIMEOUT_SECONDS",
-     "restart it, or raise SAGENT_ENGINE_TIMEOUT_SECONDS"},
+    {STRINGS("did not answer within"), "it is not responding", ENGINE_HANGS_FIX, ENGINE_HANGS_FIX},
     {STRINGS("permission denied"), "there is no permission to use its socket",
      "run `sudo usermod -aG docker $USER` and log in again",
      "check CONTAINER_HOST, and who owns Podman's folders"},
@@ -42,26 +42,34 @@ static bool explain(const char *name, const char *complaint, Error *err)
                 err->cause);
 }
 
-static bool probe(const char *name, int timeout_ms, Engine *engine, Error *err)
+static bool probe(const char *name, int timeout_ms, Freshness freshness, Engine *engine, Error *err)
 {
     *engine = (Engine){.program = program_find(name), .timeout_ms = timeout_ms, .endpoint = docker_endpoint()};
     if (!engine->program)
         return fail(err, "%s is not installed", text_escape(name));
+    AUTO_FD turn = -1;
+    engine->cache = freshness == TRUST_CACHE ? cache_folder_for(engine) : NULL;
+    engine->recalled = engine_read_info(engine_recall(engine, "info", &turn), engine, NULL);
+    if (engine->recalled)
+        return true;
     /* `--format json` prints the word "json" on older Docker CLIs. */
     Child info = engine_call(engine, "info", "--format", "{{json .}}");
-    if (child_run(&info, err) && engine_read_info(buf_text(&info.out), engine, err))
+    if (child_run(&info, err) && engine_read_info(buf_text(&info.out), engine, err)) {
+        if (cache_would_notice_changes(engine))
+            engine_remember(engine, "info", buf_text(&info.out));
         return true;
+    }
     return explain(name, strf("%s %s", err->cause, buf_text(&info.err)), err);
 }
 
-bool engine_find(const char *choice, int timeout_ms, Engine *engine, Error *err)
+bool engine_find(const char *choice, int timeout_ms, Freshness freshness, Engine *engine, Error *err)
 {
     Buf findings = {0};
     bool any_installed = false;
     const char *const *candidates = *choice ? STRINGS(choice) : STRINGS("docker", "podman");
     EACH_STRING (name, candidates) {
         Error finding = {0};
-        if (probe(*name, timeout_ms, engine, &finding))
+        if (probe(*name, timeout_ms, freshness, engine, &finding))
             return true;
         any_installed |= engine->program != NULL;
         *engine = (Engine){0};

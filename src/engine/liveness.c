@@ -28,6 +28,14 @@ const char *engine_incarnation(const Engine *engine)
     return buf_text(&marks);
 }
 
+bool engine_says_it_failed(const char *message)
+{
+    EACH_STRING (phrase, STRINGS("error", "connect", "unable to find image"))
+        if (strstr(str_lower(message), *phrase))
+            return true;
+    return false;
+}
+
 bool engine_says_it_is_gone(const char *message)
 {
     EACH_STRING (phrase,

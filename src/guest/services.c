@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -121,25 +120,31 @@ static void start_health_checks(void)
             spawn(STRINGS("/opt/sagent/libexec/health-checks", *container), "/dev/null", -1);
 }
 
+/* Not inotify: a user has few of those, and closing one would hold up the sandbox's end. */
+static bool wake_on_changes(const char *folder)
+{
+    const int fd = folder_open(folder);
+    return fcntl(fd, F_SETSIG, SIGCHLD) == 0 && /* which wakes us already */
+           fcntl(fd, F_NOTIFY, DN_CREATE | DN_DELETE | DN_RENAME | DN_MULTISHOT) == 0;
+}
+
 static _Noreturn void manage(void)
 {
-    const int watch = watch_open(), wake = signals_fd();
-    EACH_STRING (folder, STRINGS(NESTED_RUN, "/run/buildkit", STARTED_FOLDER))
-        inotify_add_watch(watch, *folder, IN_CREATE | IN_DELETE | IN_MOVE);
+    const int wake = signals_fd();
+    const bool woken =
+        wake_on_changes(NESTED_RUN) && wake_on_changes("/run/buildkit") && wake_on_changes(STARTED_FOLDER);
     for (;;) {
         POOL_SCOPE;
         reap();
         mend_sockets();
         start_health_checks();
-        struct pollfd fds[COUNT(services) + 2] = {{.fd = watch, .events = POLLIN},
-                                                  {.fd = wake, .events = POLLIN}};
+        struct pollfd fds[COUNT(services) + 1] = {[COUNT(services)] = {.fd = wake, .events = POLLIN}};
         for (size_t i = 0; i < COUNT(services); i++)
-            fds[i + 2] = (struct pollfd){.fd = services[i].pid ? -1 : services[i].listener, .events = POLLIN};
-        poll(fds, COUNT(fds), watch < 0 ? 1000 : -1);
-        watch_drain(watch);
+            fds[i] = (struct pollfd){.fd = services[i].pid ? -1 : services[i].listener, .events = POLLIN};
+        poll(fds, COUNT(fds), woken ? -1 : 1000);
         signals_drain();
         for (size_t i = 0; i < COUNT(services); i++) {
-            if (!fds[i + 2].revents)
+            if (!fds[i].revents)
                 continue;
             services[i].started_ms = clock_ms();
             services[i].pid =

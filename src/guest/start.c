@@ -38,6 +38,14 @@ static bool check_workspace(const Json *handover, Error *err)
                workspace);
 }
 
+/* The descriptor stays open until the agent takes this process over. */
+static bool announce(const Json *handover, Error *err)
+{
+    (void)handover;
+    pidns_announce(folder_open(SANDBOX_RUN));
+    return spool_tell(SANDBOX_SPOOL, VERB_HERE, &(Buf){0}) || fail_errno(err, "cannot write to " SANDBOX_SPOOL);
+}
+
 static bool check_inodes(const Json *handover, Error *err)
 {
     const Json *pins = json_at(handover, "inodes");
@@ -59,6 +67,7 @@ typedef struct {
 } Step;
 
 static const Step steps[] = {
+    {announce, NULL},
     {check_workspace, NULL},
     {check_inodes, NULL},
     {volumes_prepare, NULL},

@@ -30,17 +30,25 @@ static void furnish_home(void)
     }
 }
 
+/* Sandboxes that start together take turns, so that one helper serves them all. */
+static bool ask_for_helper(const StrVec *folders, Error *err)
+{
+    Buf answer = {0};
+    AUTO_FD turn = folder_open(SANDBOX_HOME);
+    lock_wait(turn);
+    return !first_not_ours(folders) ||
+           spool_ask(SANDBOX_SPOOL, VERB_VOLUMES, &(Buf){0}, HELPER_WAIT_MS, &answer, err);
+}
+
 bool volumes_prepare(const Json *handover, Error *err)
 {
     const StrVec volumes = json_strings(handover, "volumes");
-    Buf answer = {0};
-    StrVec mount_points = {0};
+    StrVec needed = json_strings(handover, "volumes");
     const StrVec candidates = json_strings(handover, "mount_points"), shared = json_strings(handover, "shared");
     EACH (folder, &candidates)
         if (!strings_have(shared.items, path_below(*folder, config_path(handover, ""))))
-            vec_push(&mount_points, *folder);
-    if ((first_not_ours(&volumes) || first_not_ours(&mount_points)) &&
-        !spool_ask(SANDBOX_SPOOL, VERB_VOLUMES, &(Buf){0}, HELPER_WAIT_MS, &answer, err))
+            vec_push(&needed, *folder);
+    if (first_not_ours(&needed) && !ask_for_helper(&needed, err))
         return fail_within(err, "cannot prepare the volumes");
     if (first_not_ours(&volumes))
         return fail(err,

@@ -9,7 +9,7 @@
 
 static const char *mark_of(const char *folder)
 {
-    return place_state(path_join("writable", hash_short(folder)));
+    return place_state(path_join("writable-1", hash_short(folder)));
 }
 
 void writable_remember(const char *folder)

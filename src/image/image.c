@@ -49,7 +49,7 @@ static bool hash_archive(const char *path, const char **hash, Error *err)
     if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
         return fail(err, "%s is not a file\npoint it at a BuildKit release tarball, or unset it",
                     text_escape(path));
-    const char *cached = place_cache(strf("archive-%s", hash_short(strf("%s %s", path, file_stamp(&info)))));
+    const char *cached = place_cache(strf("archives-1/%s", hash_short(strf("%s %s", path, file_stamp(&info)))));
     if (strlen(*hash = file_text(cached)) == HASH_DIGITS)
         return true;
     char *digits = pool_alloc(HASH_DIGITS + 1);
@@ -100,18 +100,39 @@ StrVec image_hashes(const Settings *settings, User user)
     return hashes;
 }
 
-bool image_find(const Settings *settings, User user, const Engine *engine, Image *image, Error *err)
+/* Whether it is the one that the engine had last time, or else has now. */
+static bool is_there(const Engine *engine, const char *recalled, Image *image, Error *err)
+{
+    image->present = str_eq(recalled, image->tag);
+    return *recalled || engine_has_image(engine, image->tag, &image->present, err);
+}
+
+static bool find_either(const Engine *engine, const char *recalled, Image *image, Error *err)
 {
     Image trusting = {0};
-    if (!image_describe(settings, user, image, err) ||
-        !engine_has_image(engine, image->tag, &image->present, err))
+    if (!is_there(engine, recalled, image, err))
         return false;
     if (image->present || !image_with_host_store(image, &trusting))
         return true;
-    if (!engine_has_image(engine, trusting.tag, &trusting.present, err))
+    if (!is_there(engine, recalled, &trusting, err))
         return false;
     if (trusting.present)
         *image = trusting;
+    return true;
+}
+
+bool image_find(const Settings *settings, User user, const Engine *engine, Image *image, Error *err)
+{
+    if (!image_describe(settings, user, image, err))
+        return false;
+    AUTO_FD turn = -1;
+    const char *topic = image->tag, *recalled = engine_recall(engine, topic, &turn);
+    if (*recalled && find_either(engine, recalled, image, err) && image->present)
+        return true;
+    if (!find_either(engine, "", image, err))
+        return false;
+    if (image->present)
+        engine_remember(engine, topic, image->tag);
     return true;
 }
 

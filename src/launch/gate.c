@@ -55,7 +55,8 @@ bool gate_start(Session *session, Error *err)
     session->gate = plan_gate_command(&launch->plan, &launch->engine);
     session->gate.on_output = on_output;
     session->gate.context = session;
-    session->has_gate = child_run(&create, err) && child_start(&session->gate, err);
+    session->has_gate = reaper_start_call(session->reaper, &create, err) && child_finish(&create, err) &&
+                        reaper_start_call(session->reaper, &session->gate, err);
     return session->has_gate || fail_within(err, "cannot start the gate");
 }
 
@@ -72,9 +73,16 @@ void gate_configure(const Session *session, const HostTokens *tokens)
     child_send(&session->gate, line, strlen(line));
 }
 
+void gate_dismiss(Session *session)
+{
+    if (session->has_gate)
+        child_dismiss(&session->gate, session->launch->engine.timeout_ms);
+    session->gate_dismissed = true;
+}
+
 static void finish(Session *session, Error *err)
 {
-    child_dismiss(&session->gate, session->launch->engine.timeout_ms);
+    gate_dismiss(session);
     child_finish(&session->gate, err);
     session->has_gate = false;
 }
@@ -84,7 +92,7 @@ void gate_serve(Session *session)
     if (!session->has_gate)
         return;
     child_collect(&session->gate);
-    if (!child_poll(&session->gate))
+    if (!child_poll(&session->gate) || session->gate_dismissed)
         return;
     Error err = {.cause = "it was stopped"};
     finish(session, &err);

@@ -2,6 +2,7 @@
  * is deleted by the guest once read. */
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "sagent/clipboard.h"
 #include "sagent/hoststate.h"
@@ -66,7 +67,7 @@ static bool write_handover(const Session *session)
         json_set_string(handover, "agent", launch->request.agent->name);
     json_set_bool(handover, "gated", launch->plan.gate != NULL);
     json_set_bool(handover, "unrouted", launch->plan.unrouted);
-    json_set_bool(handover, "alone", runs_alive().len == 1);
+    json_set_bool(handover, "alone", runs_count_alive() == 1);
     json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
     json_set_bool(handover, "needs_display", launch->request.agent->needs_display);
@@ -81,6 +82,11 @@ static bool write_handover(const Session *session)
     describe_mounts(launch, handover);
     const Buf text = buf_of(json_print_compact(handover));
     return file_write_at(session->shared, HANDOVER_FILE, &text, 0600);
+}
+
+bool sandbox_has_started(const Session *session)
+{
+    return session->ready || (session->handed_over && faccessat(session->shared, HANDOVER_FILE, F_OK, 0) != 0);
 }
 
 bool handover_write(const Session *session, Error *err)

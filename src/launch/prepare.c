@@ -40,7 +40,7 @@ bool launch_find_engine(Launch *launch, Error *err)
     const int64_t seconds = setting_number(&launch->settings, SET_ENGINE_TIMEOUT);
     const int timeout_ms = seconds < INT32_MAX / 1000 ? (int)seconds * 1000 : INT32_MAX;
     Engine engine = {0};
-    if (!engine_find(setting_text(&launch->settings, SET_ENGINE), timeout_ms, &engine, err))
+    if (!engine_find(setting_text(&launch->settings, SET_ENGINE), timeout_ms, launch->freshness, &engine, err))
         return false;
     launch->engine = engine;
     return true;
@@ -65,20 +65,54 @@ bool launch_find_image(Launch *launch, Error *err)
     return found;
 }
 
+static bool look(Launch *launch, Error *err)
+{
+    return launch_find_engine(launch, err) && launch_gather_facts(launch, err) && launch_plan(launch, err) &&
+           launch_find_image(launch, err);
+}
+
+static void distrust_cache(Launch *launch)
+{
+    engine_forget(&launch->engine);
+    launch->freshness = ASK_ENGINE;
+}
+
+static void report_news(const Plan *plan, const Plan *before)
+{
+    EACH (warning, &plan->warnings)
+        if (!strings_have(before->warnings.items, *warning))
+            report_warning("%s", *warning);
+    EACH (notice, &plan->notices)
+        if (!strings_have(before->notices.items, *notice))
+            report_notice("%s", *notice);
+}
+
+bool launch_prepare_afresh(Launch *launch, Error *err)
+{
+    const Plan before = launch->plan;
+    distrust_cache(launch);
+    if (!look(launch, err))
+        return false;
+    report_news(&launch->plan, &before);
+    return true;
+}
+
 bool launch_prepare(Launch *launch, Error *err)
 {
-    if (!launch_find_engine(launch, err) || !launch_gather_facts(launch, err) || !launch_plan(launch, err) ||
-        !launch_find_image(launch, err))
+    bool allowed = look(launch, err);
+    /* Neither a refusal nor a build rests on what the engine said earlier. */
+    if ((!allowed || !launch->image.present) && launch->engine.recalled) {
+        distrust_cache(launch);
+        allowed = look(launch, err);
+    }
+    if (!allowed)
         return false;
     /* A mistyped name would otherwise drop every protection in the file without a word. */
     if (env_or("SAGENT_CONFIG_FILE", NULL) && !launch->facts.settings_file.exists &&
         !str_starts(launch->settings.file, "/dev/"))
         report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
                        launch->settings.file);
-    EACH (warning, &launch->plan.warnings)
-        report_warning("%s", *warning);
-    EACH (notice, &launch->plan.notices)
-        report_notice("%s", *notice);
+    report_news(&launch->plan, &(Plan){0});
     return true;
 }
 

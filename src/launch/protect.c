@@ -27,10 +27,11 @@ static bool take_checkpoint(const Session *session, Error *err)
 }
 
 /* Only when there are more than before, since on macOS each costs a descriptor every time. */
-static void watch_folders(GuardWatch *guard, const StrVec *folders)
+static void watch_folders(Session *session, const StrVec *folders)
 {
+    GuardWatch *guard = &session->guard;
     for (size_t i = 0; folders->len > guard->watched && i < folders->len && i < MOST_WATCHED; i++)
-        watch_add(guard->watch, folders->items[i]);
+        watch_add(session->watch, folders->items[i]);
     if (folders->len > guard->watched)
         guard->watched = folders->len < MOST_WATCHED ? folders->len : SIZE_MAX;
 }
@@ -40,8 +41,7 @@ static bool start_guard(Session *session, Error *err)
     const Json *baseline = guard_baseline(&session->launch->facts, &session->launch->plan);
     const Buf text = buf_of(json_print_compact(baseline));
     const StrVec folders = guard_folders(baseline);
-    session->guard.watch = watch_open();
-    watch_folders(&session->guard, &folders);
+    watch_folders(session, &folders);
     session->guard.active = true;
     return file_write(path_join(session->run.folder, BASELINE_FILE), &text, 0600, err);
 }
@@ -85,19 +85,18 @@ int protect_serve(Session *session, bool stirred)
 {
     POOL_SCOPE;
     GuardWatch *guard = &session->guard;
-    guard->owes_check |= guard->active && (stirred || guard->watch < 0);
+    guard->owes_check |= guard->active && (stirred || session->watch < 0);
     const int64_t started = clock_ms();
     const bool whole = guard->owes_check && started >= guard->rested_ms;
     if (guard->active && (stirred || whole)) {
-        watch_drain(guard->watch);
         const Json *baseline = json_parse(file_text(path_join(session->run.folder, BASELINE_FILE)));
         const StrVec folders = guard_check(baseline, whole ? CHECK_WHOLE : CHECK_QUICK);
-        watch_folders(guard, &folders);
+        watch_folders(session, &folders);
         if (!session->launch->plan.terminal) /* otherwise it would be drawn over, so it waits for the end */
             guard_report(session->launch->plan.workspace);
     }
     if (whole) {
-        guard->owes_check = guard->watch < 0;
+        guard->owes_check = session->watch < 0;
         guard->rested_ms = clock_ms() + LEAST_REST_MS + (clock_ms() - started) * REST_PER_WORK;
     }
     return !guard->owes_check ? -1 : guard->rested_ms > clock_ms() ? (int)(guard->rested_ms - clock_ms()) : 0;

@@ -9,6 +9,14 @@
 
 typedef bool Handler(Session *session, const SpoolRequest *request, Buf *answer, Error *err);
 
+static bool on_here(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    (void)request, (void)answer, (void)err;
+    if (session->processes < 0)
+        session->processes = pidns_watch(session->shared);
+    return true;
+}
+
 static bool on_volumes(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     (void)request, (void)answer;
@@ -57,10 +65,11 @@ static const struct {
     Handler *handle;
     bool from_agent; /* the others count only until the agent runs, while the guest alone can ask */
 } handlers[] = {
-    {VERB_VOLUMES, on_volumes, false},    {VERB_SETUP, on_setup, false},
-    {VERB_READY, on_outcome, false},      {VERB_FAILED, on_outcome, false},
-    {VERB_COPY, on_clipboard, true},      {VERB_PASTE_TEXT, on_clipboard, true},
-    {VERB_PASTE_PNG, on_clipboard, true}, {VERB_TYPES, on_clipboard, true},
+    {VERB_HERE, on_here, false},           {VERB_VOLUMES, on_volumes, false},
+    {VERB_SETUP, on_setup, false},         {VERB_READY, on_outcome, false},
+    {VERB_FAILED, on_outcome, false},      {VERB_COPY, on_clipboard, true},
+    {VERB_PASTE_TEXT, on_clipboard, true}, {VERB_PASTE_PNG, on_clipboard, true},
+    {VERB_TYPES, on_clipboard, true},
 };
 
 static bool dispatch(Session *session, const SpoolRequest *request, Buf *answer, Error *err)

@@ -1,7 +1,8 @@
-/* Carrying on after the engine has stopped under a run. */
+/* Carrying on when the engine has changed since it was last asked, or stops under a run. */
 #include "sagent/launch.h"
 #include "sagent/report.h"
 #include "sagent/signals.h"
+#include "sagent/text.h"
 
 enum { RETRY_MS = 1000 };
 
@@ -9,6 +10,7 @@ static bool engine_is_back(Launch *launch)
 {
     POOL_SCOPE;
     Launch scratch = *launch;
+    scratch.freshness = ASK_ENGINE;
     Error ignored = {0};
     return launch_find_engine(&scratch, &ignored);
 }
@@ -34,10 +36,33 @@ static bool prepare_again(Launch *launch, const char *conversation, Error *err)
     return launch_prepare(launch, err) && launch_ensure_image(launch, err);
 }
 
+static const char *command_text(const Launch *launch)
+{
+    return shell_join(plan_run_command(&launch->plan, &launch->engine, launch->facts.env).argv.items);
+}
+
+/* The same command is never tried twice: it would fail again, and may have used up some of the input. */
+static bool run_despite_cache(Launch *launch, Outcome *outcome, Error *err)
+{
+    if (launch_run(launch, outcome, err))
+        return true;
+    if (!outcome->rejected || !launch->engine.cache || signals_stop())
+        return false;
+    const Error rejection = *err;
+    const char *rejected = command_text(launch);
+    if (!launch_prepare_afresh(launch, err))
+        return false;
+    if (launch->image.present && str_eq(command_text(launch), rejected)) {
+        *err = rejection;
+        return false;
+    }
+    return launch_ensure_image(launch, err) && launch_run(launch, outcome, err);
+}
+
 bool launch_run_resuming(Launch *launch, int *status, Error *err)
 {
     const char *conversation = NULL;
-    for (Outcome outcome = {0}; launch_run(launch, &outcome, err);) {
+    for (Outcome outcome = {0}; run_despite_cache(launch, &outcome, err);) {
         *status = outcome.status;
         if (!outcome.engine_lost)
             return true;

@@ -59,6 +59,7 @@ static bool open_session(Session *session, Error *err)
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
     session->reaper = reaper_start(session);
+    session->watch = watch_open();
     return session->reaper >= 0 || fail_errno(err, "cannot start a process");
 }
 
@@ -75,7 +76,7 @@ static const char *conversation_id(const Session *session)
 static bool lost_engine(const Session *session, const char *incarnation)
 {
     const Engine *engine = &session->launch->engine;
-    if (signals_stop() || !engine_has_daemon(engine))
+    if (!session->ready || signals_stop() || !engine_has_daemon(engine))
         return false;
     return (session->engine.status != 0 && !engine_answers(engine)) ||
            !str_eq(engine_incarnation(engine), incarnation);
@@ -84,8 +85,10 @@ static bool lost_engine(const Session *session, const char *incarnation)
 static void conclude(Session *session, const char *incarnation, Outcome *outcome)
 {
     const Launch *launch = session->launch;
-    if (session->engine.status != 0 || signals_stop()) /* the CLI may have ended without the container */
-        engine_remove(&launch->engine, launch->plan.container);
+    session->run.unfinished |= session->hung;
+    /* The CLI may have ended without the container. */
+    if (!session->run.unfinished && (session->engine.status != 0 || signals_stop()))
+        session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
     *outcome = (Outcome){
         .status = session->failed   ? EXIT_REFUSED
                   : session->forced ? EXIT_SIGNAL_BASE + signals_stop()
@@ -97,6 +100,16 @@ static void conclude(Session *session, const char *incarnation, Outcome *outcome
     };
 }
 
+static bool explain_no_start(const Session *session, Outcome *outcome, Error *err)
+{
+    const char *title = session->launch->engine.title;
+    if (session->hung)
+        return fail(err, "%s is not responding, and has not started the sandbox\n" ENGINE_HANGS_FIX, title);
+    outcome->rejected = true;
+    return fail(err, "%s could not start the sandbox\n%s\n`%s doctor` checks the usual causes", title,
+                session->held_stderr, report_name());
+}
+
 static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
 {
     const Launch *launch = session->launch;
@@ -105,35 +118,38 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     session->engine = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
     if (!launch->request.captured)
         stderr_relay_attach(session);
-    if (!gate_start(session, err) || !child_start(&session->engine, err))
+    outcome->rejected = !gate_start(session, err);
+    if (outcome->rejected || !reaper_start_call(session->reaper, &session->engine, err))
         return false;
-    const bool handed_over = protect_begin(session, err) && handover_write(session, err);
-    if (!handed_over) /* the guest then gives up, and leaves the explanation to us */
-        file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600);
+    session->handed_over = protect_begin(session, err) && handover_write(session, err);
+    /* The guest then gives up, and leaves the explanation to us. A full disk has no room even for that. */
+    if (!session->handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
+        tree_remove_at(session->shared, SPOOL_FOLDER);
     supervise(session);
     child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
         terminal_restore(&terminal, session->engine.status != 0 && session->ready);
     conclude(session, incarnation, outcome);
+    if (!session->ready && !session->failed)
+        return session->handed_over && explain_no_start(session, outcome, err);
     if (!outcome->engine_lost)
         stderr_relay_release(session);
-    if (!handed_over || session->ready || session->failed || outcome->engine_lost)
-        return handed_over;
-    return fail(err,
-                "%s could not start the sandbox\nits own message is above; `%s doctor` checks the usual causes",
-                launch->engine.title, report_name());
+    return session->handed_over;
 }
 
 bool launch_run(Launch *launch, Outcome *outcome, Error *err)
 {
+    *outcome = (Outcome){0};
     runs_sweep();
-    Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1, .guard.watch = -1};
+    Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1, .watch = -1, .processes = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     gate_stop(&session);
     fd_close(&session.shared);
     fd_close(&session.spool);
-    fd_close(&session.guard.watch);
-    const char *summary = run_close(&session.run);
+    fd_close(&session.watch);
+    fd_close(&session.processes);
+    run_close(&session.run);
+    const char *summary = session.run.summary;
     guard_report(launch->plan.workspace);
     if (*summary && isatty(STDERR_FILENO))
         report_notice("%s; review with `%s changes diff`, or take it back with `%s changes undo`", summary,

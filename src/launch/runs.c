@@ -144,35 +144,53 @@ static void remove_gate(const Run *run)
     }
 }
 
-const char *run_close(Run *run)
+void run_settle(Run *run)
 {
-    remove_gate(run);
-    tidy_shared_folders(run);
-    const char *summary = protect_finish(run);
-    if (json_first(json_at(run->record, "mount_points")))
-        remove_placeholders(run);
-    tree_remove(run->folder);
-    fd_close(&run->lock);
-    return summary;
+    if (!run->summary)
+        run->summary = protect_finish(run);
 }
 
-static Runs runs_where(bool alive)
+void run_close(Run *run)
 {
-    Runs runs = {0};
-    const StrVec ids = folder_list(place_state("runs"));
-    EACH (id, &ids) {
-        const char *folder = place_state(path_join("runs", *id));
-        /* The record is read first: it is written only once the lock is held. */
-        Json *record = json_parse(file_text(path_join(folder, RECORD_FILE)));
-        if (lock_is_held(path_join(folder, LOCK_FILE)) == alive)
-            PUSH(&runs, (Run){folder, json_number(record, "format", 0) == RECORD_FORMAT ? record : NULL, -1});
-    }
-    return runs;
+    if (!run->unfinished)
+        remove_gate(run);
+    tidy_shared_folders(run);
+    run_settle(run);
+    if (json_first(json_at(run->record, "mount_points")))
+        remove_placeholders(run);
+    tree_remove(run->unfinished ? path_join(run->folder, RUN_SHARED) : run->folder);
+    fd_close(&run->lock);
+}
+
+static Json *read_record(const char *folder)
+{
+    Json *record = json_parse(file_text(path_join(folder, RECORD_FILE)));
+    return json_number(record, "format", 0) == RECORD_FORMAT ? record : NULL;
+}
+
+static StrVec folders_where(bool alive)
+{
+    StrVec folders = {0};
+    const char *all = place_state("runs");
+    const StrVec ids = folder_list(all);
+    EACH (id, &ids)
+        if (lock_is_held(strf("%s/%s/" LOCK_FILE, all, *id)) == alive)
+            vec_push(&folders, path_join(all, *id));
+    return folders;
 }
 
 Runs runs_alive(void)
 {
-    return runs_where(true);
+    Runs runs = {0};
+    const StrVec folders = folders_where(true);
+    EACH (folder, &folders)
+        PUSH(&runs, (Run){*folder, read_record(*folder), .lock = -1});
+    return runs;
+}
+
+size_t runs_count_alive(void)
+{
+    return folders_where(true).len;
 }
 
 Engine run_engine(const Run *run)
@@ -182,23 +200,27 @@ Engine run_engine(const Run *run)
                     .timeout_ms = CALL_TIMEOUT_MS};
 }
 
-static bool is_being_opened(const Run *run)
+/* A record is written only once the lock is held. Without one, the run may be just opening. */
+static bool sweep(const char *folder)
 {
-    return !run->record && clock_now() - file_modified(run->folder) < SECONDS_TO_TAKE_THE_LOCK;
+    POOL_SCOPE;
+    AUTO_FD claim = folder_open(folder); /* against other sweepers */
+    Run run = {folder, lock_try(claim) ? read_record(folder) : NULL, .lock = -1};
+    if (!lock_try(claim) || lock_is_held(path_join(folder, LOCK_FILE)) ||
+        (!run.record && clock_now() - file_modified(folder) < SECONDS_TO_TAKE_THE_LOCK))
+        return false;
+    const Engine engine = run_engine(&run);
+    const char *container = json_string(run.record, "container", NULL);
+    run.unfinished = container && !engine_remove(&engine, container);
+    run_close(&run);
+    return !run.unfinished;
 }
 
 size_t runs_sweep(void)
 {
     size_t swept = 0;
-    const Runs dead = runs_where(false);
-    EACH (run, &dead) {
-        if (is_being_opened(run))
-            continue;
-        const Engine engine = run_engine(run);
-        if (json_string(run->record, "container", NULL))
-            engine_remove(&engine, json_string(run->record, "container", ""));
-        run_close(run);
-        swept++;
-    }
+    const StrVec dead = folders_where(false);
+    EACH (folder, &dead)
+        swept += sweep(*folder);
     return swept;
 }

@@ -13,7 +13,6 @@ typedef struct {
 
 typedef struct {
     bool active;
-    int watch;
     size_t watched;
     bool owes_check;   /* something has stirred since the last whole one */
     int64_t rested_ms; /* when the next may be */
@@ -24,19 +23,27 @@ typedef struct {
     Run run;
     Child engine;      /* its CLI, attached to the sandbox */
     int shared, spool; /* opened before the agent runs, so that it cannot swap them for links */
-    bool ready;        /* the guest has reached the agent */
-    bool failed;       /* the guest has given up, and said why */
-    bool forced;       /* it was removed before it ended by itself */
+    int watch;         /* one for the spool and the guard, because a user has few */
+    int processes;     /* readable once the sandbox has none; -1 when only the engine can tell */
+    bool handed_over;
+    int64_t start_checks; /* how often the engine has been given more time to start it */
+    bool hung;            /* and then none */
+    bool ready;           /* the guest has reached the agent */
+    bool failed;          /* the guest has given up, and said why */
+    bool forced;          /* it was removed before it ended by itself */
     Child gate;
-    bool has_gate;
+    bool has_gate, gate_dismissed;
     Refusals refusals;
     GuardWatch guard;
     int reaper;
-    char held_stderr[600];
+    char held_stderr[2000];
 } Session;
 
 /* Writes what the guest needs into the run folder. */
 bool handover_write(const Session *session, Error *err);
+
+/* The guest's first act is to take the hand-over. */
+bool sandbox_has_started(const Session *session);
 
 /* Serves the sandbox's requests and our signals until the engine's CLI ends. */
 void supervise(Session *session);
@@ -50,6 +57,7 @@ void stderr_relay_release(Session *session);
 bool gate_start(Session *session, Error *err);
 void gate_configure(const Session *session, const HostTokens *tokens);
 void gate_serve(Session *session);
+void gate_dismiss(Session *session);
 void gate_stop(Session *session);
 
 /* Before the agent can write; whenever the wait ends, returning how long the next may be; and once
@@ -63,4 +71,5 @@ bool own_volumes(const Launch *launch, Error *err);
 
 /* Forks a process that removes the sandbox if this one dies without reaper_dismiss. -1 on failure. */
 int reaper_start(Session *session);
+bool reaper_start_call(int reaper, Child *call, Error *err);
 void reaper_dismiss(int *reaper);

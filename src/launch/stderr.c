@@ -1,20 +1,27 @@
 /* The engine's CLI shares stderr with the agent. Everything passes through at once, except what the CLI
- * says on losing its daemon: that waits until we know whether we have something better to say. */
+ * says when it cannot start or loses its daemon: that waits until we know whether we can do better. */
 #include <string.h>
 #include <unistd.h>
 
 #include "session.h"
 
-enum { LONGEST_COMPLAINT = 600 };
+static bool should_hold(const Session *session, const Buf *said)
+{
+    const size_t held = strlen(session->held_stderr);
+    if (held + said->len >= sizeof session->held_stderr || strlen(said->data) != said->len)
+        return false;
+    if (sandbox_has_started(session))
+        return held == 0 && engine_says_it_is_gone(said->data);
+    return held > 0 || engine_says_it_failed(said->data);
+}
 
 static void pass_on(Child *cli)
 {
+    POOL_SCOPE;
     Session *session = cli->context;
-    const bool is_complaint = cli->err.len < LONGEST_COMPLAINT && strlen(cli->err.data) == cli->err.len &&
-                              engine_says_it_is_gone(cli->err.data);
-    if (is_complaint && !session->held_stderr[0])
-        memcpy(session->held_stderr, cli->err.data, cli->err.len + 1);
-    else {
+    if (should_hold(session, &cli->err)) {
+        memcpy(session->held_stderr + strlen(session->held_stderr), cli->err.data, cli->err.len + 1);
+    } else {
         stderr_relay_release(session);
         fd_write(STDERR_FILENO, cli->err.data, cli->err.len);
     }
@@ -23,7 +30,6 @@ static void pass_on(Child *cli)
 
 void stderr_relay_attach(Session *session)
 {
-    _Static_assert(sizeof session->held_stderr >= LONGEST_COMPLAINT, "a complaint must fit");
     session->engine.pipes_stderr = true;
     session->engine.on_output = pass_on;
     session->engine.context = session;

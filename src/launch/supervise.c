@@ -3,11 +3,12 @@
 #include <unistd.h>
 
 #include "sagent/path.h"
+#include "sagent/report.h"
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
 #include "session.h"
 
-enum { GRACE_MS = 3000, RETRY_MS = 100, UNWATCHED_MS = 50 };
+enum { GRACE_MS = 3000, RETRY_MS = 100, UNWATCHED_MS = 50, MOST_START_CHECKS = 60 };
 
 /* The agent gets the signal and a moment to save its work. A second signal ends that moment. */
 static void stop_sandbox(Session *session)
@@ -25,16 +26,52 @@ static void stop_sandbox(Session *session)
     if (child_poll(&session->engine))
         return;
     session->forced = true;
-    engine_remove(&launch->engine, launch->plan.container);
+    session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
     child_kill(&session->engine);
+}
+
+/* A start has no deadline of its own: an image's first run is slow, and so is a busy computer. A daemon that
+ * answers nothing else is hung. Podman would wait for its own start, so it can only be given time.
+ * Returns how long until the next look, or -1 for never. */
+static int watch_start(Session *session, int64_t since_ms)
+{
+    POOL_SCOPE;
+    const Engine *engine = &session->launch->engine;
+    const int64_t left_ms = since_ms + (session->start_checks + 1) * engine->timeout_ms - clock_ms();
+    if (sandbox_has_started(session))
+        return -1;
+    if (left_ms > 0)
+        return (int)left_ms;
+    const bool lost =
+        ++session->start_checks > MOST_START_CHECKS || (engine_has_daemon(engine) && !engine_answers(engine));
+    session->hung = lost && !sandbox_has_started(session) && !signals_stop();
+    if (!lost && session->start_checks == 1)
+        report_notice("waiting for %s to start the sandbox (Ctrl+C gives up)", engine->title);
+    return 0;
+}
+
+static int sooner(int a_ms, int b_ms)
+{
+    return a_ms < 0 || (b_ms >= 0 && b_ms < a_ms) ? b_ms : a_ms;
+}
+
+/* The engine takes a good while to clear a dead container away, so what we have left to do is done meanwhile.
+ */
+static void wind_down(Session *session)
+{
+    gate_dismiss(session);
+    session->guard.active = session->guard.owes_check = false;
+    run_settle(&session->run);
+    fd_close(&session->processes);
+    fd_close(&session->watch); /* which takes Linux several ticks */
 }
 
 void supervise(Session *session)
 {
-    AUTO_FD watch = watch_open();
-    const bool watching = watch_add(watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
+    const int spool = watch_add(session->watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
+    const int64_t since_ms = clock_ms();
     for (bool stirred = false;;) {
-        const int guard_ms = protect_serve(session, stirred);
+        const int wait_ms = sooner(protect_serve(session, stirred), watch_start(session, since_ms));
         gate_serve(session);
         serve_requests(session);
         if (child_poll(&session->engine))
@@ -43,18 +80,24 @@ void supervise(Session *session)
             stop_sandbox(session);
             break;
         }
+        if (session->hung) {
+            tree_remove(path_join(session->run.folder, RUN_SHARED)); /* if it starts after all, it gives up */
+            child_kill(&session->engine);
+            break;
+        }
         struct pollfd fds[] = {
-            {.fd = session->guard.watch, .events = POLLIN},
+            {.fd = session->processes, .events = POLLIN},
+            {.fd = session->watch, .events = POLLIN},
             {.fd = signals_fd(), .events = POLLIN},
-            {.fd = watch, .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
             {.fd = session->has_gate ? child_output_fd(&session->gate, STDOUT_FILENO) : -1, .events = POLLIN},
         };
-        poll(fds, COUNT(fds), watching ? guard_ms : UNWATCHED_MS);
-        stirred = fds[0].revents != 0;
+        poll(fds, COUNT(fds), sooner(wait_ms, spool < 0 ? UNWATCHED_MS : -1));
         signals_drain();
-        watch_drain(watch);
+        stirred = watch_drain(session->watch, spool);
+        if (fds[0].revents)
+            wind_down(session);
         child_collect(&session->engine);
     }
     serve_requests(session); /* a short run can end before its "ready" is read */

@@ -12,6 +12,7 @@ extern char **environ;
 #else
 #include <bsd/stdlib.h>
 #include <bsd/unistd.h>
+#include <sys/prctl.h>
 #endif
 
 bool os_is_macos(void)
@@ -40,6 +41,15 @@ const char *os_own_program(void)
     return path;
 #else
     return "/proc/self/exe";
+#endif
+}
+
+void os_name_process(const char *name)
+{
+#ifdef __APPLE__
+    (void)name;
+#else
+    prctl(PR_SET_NAME, name);
 #endif
 }
 

@@ -13,23 +13,25 @@ int watch_open(void)
     return kqueue();
 }
 
-bool watch_add(int watch, const char *folder)
+int watch_add(int watch, const char *folder)
 {
     const int fd = open(folder, O_EVTONLY | O_CLOEXEC); /* the watch lasts while this is open */
     struct kevent change;
     EV_SET(&change, (uintptr_t)fd, EVFILT_VNODE, EV_ADD | EV_CLEAR, NOTE_WRITE, 0, NULL);
-    return fd >= 0 && kevent(watch, &change, 1, NULL, 0, NULL) == 0;
+    return fd >= 0 && kevent(watch, &change, 1, NULL, 0, NULL) == 0 ? fd : -1;
 }
 
-void watch_drain(int watch)
+bool watch_drain(int watch, int except)
 {
-    struct kevent events[16];
-    while (kevent(watch, NULL, 0, events, COUNT(events), &(struct timespec){0}) > 0)
-        continue;
+    bool stirred = false;
+    for (struct kevent event; kevent(watch, NULL, 0, &event, 1, &(struct timespec){0}) > 0;)
+        stirred |= (int)event.ident != except;
+    return stirred;
 }
 
 #else
 
+#include <string.h>
 #include <sys/inotify.h>
 
 int watch_open(void)
@@ -37,17 +39,24 @@ int watch_open(void)
     return inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
 }
 
-bool watch_add(int watch, const char *folder)
+int watch_add(int watch, const char *folder)
 {
     const uint32_t events = IN_MOVED_TO | IN_CREATE | IN_CLOSE_WRITE;
-    return inotify_add_watch(watch, folder, events | IN_ONLYDIR | IN_DONT_FOLLOW) >= 0;
+    return inotify_add_watch(watch, folder, events | IN_ONLYDIR | IN_DONT_FOLLOW);
 }
 
-void watch_drain(int watch)
+/* One read, so that a flood of events cannot hold the caller here. What is left wakes it again. */
+bool watch_drain(int watch, int except)
 {
-    char events[4096];
-    while (read(watch, events, sizeof events) == (ssize_t)sizeof events)
-        continue;
+    char events[16384];
+    const ssize_t len = read(watch, events, sizeof events);
+    struct inotify_event event;
+    for (ssize_t at = 0; at < len; at += (ssize_t)(sizeof event + event.len)) {
+        memcpy(&event, events + at, sizeof event);
+        if (event.wd != except || event.mask & IN_Q_OVERFLOW)
+            return true;
+    }
+    return false;
 }
 
 #endif

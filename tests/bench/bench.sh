@@ -1,16 +1,12 @@
 #!/usr/bin/env bash
-# The figures in docs/performance.md: medians of alternating runs, in a scratch home. Needs bash 5.
-# Usage: bench.sh docker|podman|auto
+# The figures in docs/performance.md: medians of alternating runs, in a scratch home.
 set -euo pipefail
-: "${BUILD_DIR:?}" "${ROUNDS:=9}"
+: "${ROUNDS:=21}"
 
-# shellcheck source=../support/scratch.bash
-source "$(dirname "$0")/../support/scratch.bash"
+# shellcheck source=common.bash
+source "$(dirname "$0")/common.bash"
 # shellcheck source=../support/network.bash
 source "$SUPPORT/network.bash"
-choose_engine "$1"
-make_scratch
-trap remove_scratch EXIT
 
 # compare LABEL COMMAND [LABEL COMMAND]...: the first is the reference.
 compare() {
@@ -19,59 +15,81 @@ compare() {
         for ((i = 1; i < $#; i += 2)); do
             start=${EPOCHREALTIME/[.,]/}
             eval "${commands[i]}" </dev/null >/dev/null 2>"$SCRATCH/errors" || { cat "$SCRATCH/errors" >&2 && exit 1; }
-            ((round == 0)) || times[i]+="$(((${EPOCHREALTIME/[.,]/} - start) / 1000)) "
-            sleep "${PAUSE:-0}"
+            ((round == 0)) || times[i]+="$((${EPOCHREALTIME/[.,]/} - start)) "
+            sleep "${PAUSE:-0.1}" # the kernel and the engine are still tidying up
         done
     done
     for ((i = 1; i < $#; i += 2)); do
         median=$(xargs -n 1 <<<"${times[i]}" | sort -n | sed -n "$((ROUNDS / 2 + 1))p")
-        printf '%-52s %6d ms  %4d%%\n' "${commands[i - 1]}" "$median" $((100 * median / ${reference:=$median}))
+        median=$((median / 1000)).$((median % 1000 / 100))
+        print_figure "${commands[i - 1]}" "$median" ms "${reference:=$median}"
     done
     echo
 }
 
-# make_repository FILES: and enters it.
-make_repository() {
-    local folder
-    mkdir "$SCRATCH/$1" && cd "$SCRATCH/$1"
-    for ((folder = 0; folder < $1 / 100; folder++)); do
-        mkdir "$folder" && seq -f "$folder line %g" 5000 | split -l 50 - "$folder/"
-    done
-    git init -q && git add . && git -c gc.auto=0 commit -qm files && git gc -q
-    sleep 3 # a file this fresh is read again at every checkpoint
+measure_launches() {
+    local allowlist="isolated SAGENT_CREDENTIALS=broker sclaude --network allowlist"
+    compare "The floor: the engine's command, running true" "isolated $(bare_command true)" \
+        "A no-op, with every default on" "isolated sclaude shell -c true" \
+        "The same without a checkpoint (5,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
+        "With allowlist and the broker" "$allowlist shell -c true"
+    PAUSE=1 compare "Until the command starts" "read -r < <(isolated sclaude shell -c echo)" \
+        "The same behind the gate" "read -r < <($allowlist shell -c echo)"
+    PAUSE=0 compare "A program that does nothing" "$(type -P true)" \
+        "help" "$BUILD_DIR/sagent help" \
+        "config get" "$BUILD_DIR/sagent config get MEMORY_LIMIT"
 }
 
-mkdir -p "$HOME/.claude/skills/"skill{1..50} "$HOME/.config/gh"
-for skill in "$HOME/.claude/skills/"*; do seq 200 >"$skill/SKILL.md"; done
-echo '{"claudeAiOauth": {"accessToken": "fake", "expiresAt": 1}}' >"$HOME/.claude/.credentials.json"
-printf '[user]\nname = Bench\nemail = bench@example.test\n' >"$HOME/.gitconfig"
-printf 'github.com:\n  user: bench\n  oauth_token: fake\n' >"$HOME/.config/gh/hosts.yml"
+# sum_of FIELD FILE...: a column of /proc's "Name: number" lines.
+sum_of() { awk -v field="^$1" '$0 ~ field { sum += $2 } END { print sum + 0 }' "${@:2}"; }
+
+measure_idle_sandbox() {
+    local wrapper container wakes
+    exec_isolated sclaude shell -c 'touch idle; exec sleep 600' </dev/null >/dev/null 2>&1 &
+    wrapper=$!
+    wait_for 60 test -e idle
+    container=$(containers_under "$PWD")
+    compare "A bare exec" "isolated $ENGINE exec $container true" "shell, attaching" "isolated sclaude shell -c true"
+
+    print_figure "The waiting wrapper, resident" "$(sum_of VmRSS "/proc/$wrapper/status")" KiB
+    print_figure "Its reaper" "$(sum_of VmRSS "/proc/$(pgrep -P $wrapper -x sandbox-reaper)/status")" KiB
+    wakes=$(sum_of '.*ctxt_switches' "/proc/$wrapper/status")
+    sleep 10
+    print_figure "Its wake-ups in 10 idle seconds" $(($(sum_of '.*ctxt_switches' "/proc/$wrapper/status") - wakes)) ""
+    print_figure "All processes inside but the command, resident" \
+        "$(engine exec "$container" ps -e -o rss,comm | awk '$2 != "ps" && $2 != "sleep" { sum += $1 } END { print sum }')" KiB
+    echo
+    kill "$wrapper"
+    wait "$wrapper" || true
+}
+
+measure_download() {
+    local network speed download
+    start_mock
+    use_mock
+    download="curl -fsS --cacert mock.pem --resolve big.example.test:443:$MOCK -o /dev/null -w '%{speed_download}'"
+    for network in open allowlist; do
+        speed=$(isolated sclaude --network $network --allow-host big.example.test --allow-host "$MOCK" \
+            shell -c "$download https://big.example.test/big/2000" </dev/null 2>/dev/null)
+        print_figure "A 2 GB download over TLS, $network" $((speed / 1000000)) MB/s
+    done
+}
+
+# A file that has just changed is read again at every checkpoint.
+settle() { sync && sleep 3; }
+
+echo "$ENGINE, medians of $ROUNDS"
+furnish_home
 with_env ANTHROPIC_API_KEY=fake
 
-make_repository 5000
+make_repository "$SCRATCH/usual" 5000 && settle
 isolated sclaude shell -c true </dev/null
-mkdir "$SCRATCH/run"
-floor=$(isolated sclaude --dry-run shell 2>/dev/null |
-    sed -E "s#source=[^,]*/runs/[0-9a-f]+/shared#source=$SCRATCH/run#; s# (sagent-sandbox:[0-9a-f]+) .*# --entrypoint true \\1#")
-compare "The engine's own command, running true" "isolated $floor" \
-    "A no-op, with every default on" "isolated sclaude shell -c true" \
-    "The same without a checkpoint (5,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
-    "With allowlist and the broker" "isolated SAGENT_CREDENTIALS=broker sclaude --network allowlist shell -c true"
+measure_launches
+measure_idle_sandbox
 
-# The rest of each run goes on in the background, so a pause follows it.
-until_started() { read -r < <(isolated sclaude "$@" shell -c echo); }
-PAUSE=1 compare "Until the command starts" until_started \
-    "The same behind the gate" "until_started --network allowlist"
-
-make_repository 50000
+make_repository "$SCRATCH/large" 50000 && settle
 compare "Without a checkpoint (50,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
     "With one" "isolated sclaude shell -c true"
 
 mkdir "$SCRATCH/download" && cd "$SCRATCH/download"
-start_mock
-use_mock
-download="curl -fsS --cacert mock.pem --resolve big.example.test:443:$MOCK -o /dev/null -w '%{speed_download}' https://big.example.test/big/2000"
-for network in open allowlist; do
-    speed=$(isolated sclaude --network $network --allow-host big.example.test --allow-host "$MOCK" shell -c "$download" </dev/null 2>/dev/null)
-    printf '%-52s %6d MB/s\n' "A 2 GB download over TLS, $network" $((speed / 1000000))
-done
+measure_download

@@ -98,3 +98,10 @@ ROWS
     wait "$pid" || status=$?
     assert_status 143
 }
+
+@test "a reply of 100 MB is cut off" {
+    head -c 100000000 /dev/zero | tr '\0' '[' >"$STUB/docker.info"
+    cli sclaude
+    assert_refused "printed far more than expected"
+    ((${#stderr} < 1000))
+}

@@ -103,7 +103,7 @@ EOS
     inside <<<'git config core.fsmonitor "$PWD/evil"'
     # The second process is killed too, as in a power cut.
     # shellcheck disable=SC2046 # a list of pids
-    kill -KILL $(pgrep -P "$SANDBOX_PID" -x sclaude) "$SANDBOX_PID"
+    kill -KILL $(pgrep -P "$SANDBOX_PID" -x sandbox-reaper) "$SANDBOX_PID"
     wait_for 10 is_gone "$SANDBOX_PID"
     inside <<<true
     assert_matches "$stderr" 'undid .*core.fsmonitor'

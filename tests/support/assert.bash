@@ -27,6 +27,12 @@ assert_lines() {
     done
 }
 
+# assert_one_message REGEX: it was refused, and said nothing else but the usual remarks at a start.
+assert_one_message() {
+    assert_refused "$1" &&
+        assert_equal "$(grep -E '^[^ ]' <<<"$stderr" | grep -cvE 'cut from|not enforce|running as root|waiting for')" 1
+}
+
 # assert_refused REGEX: the last launch was refused, for that reason, and printed no result.
 assert_refused() {
     assert_status 125 && assert_matches "$stderr" "$1" && assert_equal "$output" ""

@@ -70,6 +70,33 @@ start_sandbox() {
     SANDBOX_HOSTNAME=$(<"$out")
 }
 
+# intercept PROGRAM SCRIPT: later launches run the script in place of the engine or git. `real` is the real one.
+intercept() {
+    local real=$SCRATCH/bin/$1
+    [[ -e $real ]] || real=$(command -v "$1")
+    mkdir -p "$TEST_DIR/intercepted"
+    printf '#!/usr/bin/env bash\nreal() { %q "$@"; }\n%s\n' "$real" "$2" >"$TEST_DIR/intercepted/new"
+    chmod +x "$TEST_DIR/intercepted/new"
+    mv "$TEST_DIR/intercepted/new" "$TEST_DIR/intercepted/$1"
+    with_env "PATH=$BUILD_DIR:$TEST_DIR/intercepted:$SCRATCH/bin:$PATH"
+}
+
+# in_background [NAME=VALUE...] COMMAND...: sets SANDBOX_PID. The output goes to $TEST_DIR/out and err.
+in_background() {
+    set -m
+    exec_isolated "$@" </dev/null >"$TEST_DIR/out" 2>"$TEST_DIR/err" 3>&- &
+    SANDBOX_PID=$!
+    set +m
+    STARTED_PIDS+=("$SANDBOX_PID")
+}
+
+# Sets $status, $output and $stderr, as `launch` does.
+wait_for_background() {
+    status=0
+    wait "$SANDBOX_PID" || status=$?
+    output=$(<"$TEST_DIR/out") stderr=$(<"$TEST_DIR/err")
+}
+
 # settings LINE...: writes the settings file.
 settings() {
     mkdir -p "$HOME/.config/sagent"

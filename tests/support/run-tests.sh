@@ -58,7 +58,7 @@ e2e_as() {
     local user=$1 engine=$2
     shift 2
     (($# > 0)) || return 0
-    record "$engine${user:+ as $user}" tests/support/run-e2e.sh ${user:+--user "$user"} "$engine" "$@"
+    record "$engine${user:+ as $user}" ${user:+tests/support/as-user.sh "$user"} tests/support/run-e2e.sh "$engine" "$@"
 }
 
 # The engines run side by side. The files in once/ and root/ build more images and do not depend

@@ -78,3 +78,32 @@ EOS
     assert_matches "$(<"${log/#\~/$HOME}")" 'step 1/'
     refute engine image inspect "$(image_tag SAGENT_CODEX_VERSION=999.0.0)"
 }
+
+@test "an image that was removed since the last launch is built again in the same launch" {
+    with_env "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
+    inside <<<true
+    engine tag "$VARIANT_TAG" "sagent-test:kept$VOLUME_SUFFIX" # its layers, for a short build
+    engine rmi "$VARIANT_TAG"
+    run --separate-stderr isolated sclaude shell -c cat <<<piped 3>&-
+    engine rmi "sagent-test:kept$VOLUME_SUFFIX"
+    assert_status 0
+    assert_equal "$output" piped
+    assert_matches "$stderr" "built $VARIANT_TAG"
+    refute_contains "$stderr" rror
+}
+
+@test "Ctrl+C ends a build, and leaves no image, no builder and no lock" {
+    local variant=(SAGENT_APT_PACKAGES=cowsay "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem")
+    in_background "${variant[@]}" sclaude shell -c 'touch ran'
+    wait_for 120 grep -q 'your Debian packages' "$TEST_DIR/err"
+    builder=$(pgrep -P "$SANDBOX_PID")
+    kill -INT "$SANDBOX_PID"
+    wait_for 10 is_gone "$SANDBOX_PID"
+    wait_for_background
+    assert_status 130
+    is_gone "$builder"
+    [ ! -e ran ]
+    [ ! -e "$HOME/.local/state/sagent/build" ]
+    flock --nonblock "$HOME/.local/state/sagent/build.lock" true
+    refute engine image inspect "$(image_tag "${variant[@]}")"
+}

@@ -38,9 +38,19 @@ teardown() {
     engine rmi "${tag/sandbox/tools}" >/dev/null
     engine tag "${usual/sandbox/tools}" "${tag/sandbox/tools}"
     MADE_IMAGES+=("$before")
-    launch sagent update
+    # Neither a sandbox that is running nor one that starts meanwhile is disturbed.
+    start_sandbox sclaude
+    local running=$SANDBOX_PID
+    in_background sagent update
+    wait_for 60 grep -q 'Claude Code and Codex' "$TEST_DIR/err"
+    inside scodex <<<'grep codex /opt/sagent/versions'
+    assert_equal "$output" "codex 0.1.0"
+    wait_for_background
     assert_status 0
     refute_contains "$stderr" 'Debian packages'
+    refute is_gone "$running"
+    inside scodex <<<'grep codex /opt/sagent/versions'
+    refute_contains "$output" " 0.1.0"
     : >"$ENGINE_LOG"
     launch sagent update
     assert_matches "$output" 'Codex .*up to date'

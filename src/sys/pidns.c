@@ -1,0 +1,54 @@
+/* Learning from the kernel that a container's processes are all gone, long before its engine says so.
+ * A lock on a shared folder names one of them in our own numbering. Its parent is the namespace's first
+ * process, whose end the kernel reports only after it has ended all the others. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "sagent/file.h"
+#include "sagent/os.h"
+
+void pidns_announce(int folder)
+{
+    fcntl(folder, F_SETLK, &(struct flock){.l_type = F_RDLCK});
+}
+
+#ifndef SYS_pidfd_open
+
+int pidns_watch(int folder)
+{
+    (void)folder;
+    return -1;
+}
+
+#else
+
+static pid_t announcer(int folder)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    return fcntl(folder, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
+}
+
+/* A process chooses only its name, which is the first line and has its newlines escaped. */
+static const char *status_field(int64_t pid, const char *name)
+{
+    const char *label = strf("\n%s:\t", name);
+    const char *line = strstr(file_text(strf("/proc/%lld/status", (long long)pid)), label);
+    return line ? str_before(line + strlen(label), "\n") : "";
+}
+
+int pidns_watch(int folder)
+{
+    const pid_t member = announcer(folder);
+    int64_t first = 0;
+    if (member <= 0 || !str_to_number(status_field(member, "PPid"), INT32_MAX, &first))
+        return -1;
+    AUTO_FD watch = (int)syscall(SYS_pidfd_open, (pid_t)first, 0);
+    /* Exactly one level below us, so that a namespace made inside cannot stand in. The lock is still held,
+     * so neither number has been reused. */
+    const bool is_first = str_eq(status_field(first, "NSpid"), strf("%lld\t1", (long long)first));
+    return is_first && announcer(folder) == member ? fd_take(&watch) : -1;
+}
+
+#endif

@@ -3,8 +3,10 @@
  * process, whose end the kernel reports only after it has ended all the others. */
 #include <fcntl.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 #include "sagent/file.h"
 #include "sagent/os.h"

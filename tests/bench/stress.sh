@@ -102,7 +102,7 @@ check_round() {
         git -C "$project" fsck --no-progress
         (cd "$project" && isolated sclaude changes diff >/dev/null)
     done
-    assert_equal "$(isolated sclaude shell -c 'cd $CLAUDE_CONFIG_DIR && jq -r .theme .claude.json &&
+    assert_equal "$(isolated sclaude shell -c 'cd /sclaude-config && jq -r .theme .claude.json &&
         jq -r .claudeAiOauth.accessToken .credentials.json && cat skills/*/SKILL.md | wc -l' </dev/null 2>/dev/null | xargs)" \
         "dark fake 10000"
 }

@@ -32,8 +32,7 @@ assert_undo_works() {
 @test "the working folder is deleted before the launch, or during it" {
     mkdir gone && cd gone && rmdir ../gone
     launch sclaude shell -c true
-    stderr=$(grep -v shell-init <<<"$stderr")
-    assert_one_message 'folder no longer exists'
+    assert_refused 'folder no longer exists'
 
     mkdir "$WORKSPACE/going" && cd "$WORKSPACE/going"
     start_sandbox sclaude

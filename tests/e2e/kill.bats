@@ -31,7 +31,7 @@ assert_recovers() {
     inside <<<'cat work'
     assert_equal "$output" precious
     is_cleared_away
-    for gate in $(grep -oE 'sagent-gate-[0-9a-f]+' "$ENGINE_LOG" | sort -u); do
+    grep -oE 'sagent-gate-[0-9a-f]+' "$ENGINE_LOG" | sort -u | while read -r gate; do
         refute engine volume inspect "$gate"
     done
 }

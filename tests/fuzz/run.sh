@@ -11,7 +11,8 @@ mkdir "$scratch/corpus"
 
 count=0
 while IFS=$'\t' read -r target seed; do
-    [[ $target != "$name" ]] || printf %b "$seed" >"$scratch/corpus/$((count += 1))"
+    count=$((count + 1))
+    [[ $target != "$name" ]] || printf %b "$seed" >"$scratch/corpus/$count"
 done <"$(dirname "$0")/seeds.tsv"
 
 if env -i PATH="$PATH" HOME="$scratch" "$program" -artifact_prefix="$program-" -max_len=2048 -timeout=10 "$@" \

@@ -6,7 +6,7 @@ source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 setup() {
     e2e_setup
-    ((EUID == 0)) && [[ $(uname -s) == Linux ]] || skip "needs root on Linux"
+    [[ $EUID == 0 && $(uname -s) == Linux ]] || skip "needs root on Linux"
     DISK=$TEST_DIR/disk
     mkdir "$DISK"
     mount -t tmpfs -o size=1m tmpfs "$DISK"

@@ -12,7 +12,7 @@ const char *store_git_folder(const Store *store);
 /* Each tree's latest manifest is also kept as a plain file, so that an unchanged tree needs no git at all. */
 #define LATEST_FOLDER "latest"
 
-/* Sets aside packs that were cut short. The store must be locked. */
+/* Sets aside packs that were cut short, and drops those never finished. The store must be locked. */
 void store_mend(const Store *store);
 
 /* Writes a file of ours, unless it holds that text already. */

@@ -48,6 +48,8 @@ void store_mend(const Store *store)
         const char *stem = path_join(packs, str_before(*name, "."));
         if (str_ends(*name, ".idx") && !(has_checksum(stem, ".pack", 1) && has_checksum(stem, ".idx", 2)))
             vec_push(&damaged, stem);
+        else if (str_starts(*name, "tmp_"))
+            unlink(path_join(packs, *name));
     }
     /* It vouches for contents that are gone, and a new checkpoint would lack them too. */
     if (damaged.len > 0 || names.len == 0)

@@ -16,6 +16,7 @@
 enum { BLOB_ID_SIZE = 41, QUIET_MS = 1000 };
 
 typedef struct {
+    const Store *store;
     Child git;
     Buf pending;
     SHA1_CTX hash;
@@ -93,7 +94,8 @@ static void import_entry(Import *import, const char *tree, Entry *entry)
 static bool import_start(const Store *store, Import *import, Error *err)
 {
     *import =
-        (Import){.git = plain_git(store_git_folder(store), "fast-import", "--quiet", "--depth=0", "--done"),
+        (Import){.store = store,
+                 .git = plain_git(store_git_folder(store), "fast-import", "--quiet", "--depth=0", "--done"),
                  .pending = buf_of(""),
                  .reported_ms = clock_ms()};
     import->git.keeps_input_open = true;
@@ -106,8 +108,10 @@ static bool import_finish(Import *import, Error *err)
     buf_puts(&import->pending, "done\n");
     flush(import);
     child_dismiss(&import->git, 0);
-    return child_finish(&import->git, NULL) ||
-           fail(err, "git could not write to the store: %s\nfree some disk space",
+    if (child_finish(&import->git, NULL))
+        return true;
+    store_mend(import->store); /* or what it did write would keep the disk full */
+    return fail(err, "git could not write to the store: %s\nfree some disk space",
                 text_excerpt(str_before(buf_text(&import->git.err), "\n")));
 }
 

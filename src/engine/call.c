@@ -1,6 +1,7 @@
 /* The calls that sagent makes to an engine. */
 #include "sagent/engine.h"
 #include "sagent/os.h"
+#include "sagent/places.h"
 
 enum { MOST_OPEN_FILES = 8192, HELPER_TIMEOUT_MS = 30 * 60 * 1000 /* a large volume takes a while */ };
 
@@ -14,7 +15,8 @@ Child engine_child(const Engine *engine, const char *const *args)
     Child call = child_of(engine->program);
     vec_extend(&call.argv, args);
     call.timeout_ms = engine->timeout_ms;
-    call.keep_root = true; /* reaching the engine is why one would use sudo */
+    call.keep_root = true;                      /* reaching the engine is why one would use sudo */
+    call.folder = place_working() ? NULL : "/"; /* Podman does nothing in a deleted folder */
     return call;
 }
 

@@ -112,7 +112,7 @@ assert_undo_works() {
 @test "a refusal never rests on the cache" {
     [[ $(uname -s) == Linux ]] || skip "an engine in a VM is always asked"
     inside <<<true
-    sed -i -E 's/"name=seccomp/"name=rootless", &/; s/"version": ?\{/"version":1,"x":{/' "$HOME"/.cache/sagent/engine-1/*/info
+    echo '{"ServerVersion": "1", "SecurityOptions": ["name=rootless"]}' | tee "$HOME"/.cache/sagent/engine-1/*/info
     inside <<<'cat work'
     assert_equal "$(engine_calls info)" 2
 }
@@ -127,7 +127,7 @@ assert_undo_works() {
 @test "a reset between a launch's plan and its start" {
     use_own_volumes
     inside <<<true
-    intercept "$ENGINE" "[[ \$* != *role=sandbox* ]] || SAGENT_ASSUME_YES=1 sclaude reset-caches 2>$TEST_DIR/reset; real \"\$@\""
+    intercept "$ENGINE" "[[ \$* != *role=sandbox* ]] || SAGENT_ASSUME_YES=1 sclaude reset-caches >$TEST_DIR/reset; real \"\$@\""
     inside <<<'touch ~/.npm-global/new'
     assert_matches "$(<"$TEST_DIR/reset")" deleted
 }
@@ -143,7 +143,7 @@ assert_undo_works() {
     start_sandbox sclaude
     touch "$TEST_DIR/go"
     SANDBOX_PID=$reset wait_for_background
-    assert_one_message 'in use|being used'
+    assert_refused 'in use|being used'
     inside <<<'uname -n; cat ~/file'
     assert_lines "$SANDBOX_HOSTNAME" kept
 }

@@ -11,6 +11,7 @@
 typedef struct {
     const char *tag; /* hashes all that goes into the image */
     const char *dockerfile;
+    const char *files;                            /* the name and hash of each that is copied in */
     const char *certificates;                     /* PEM, or "" */
     const char *buildkit_archive, *buildkit_hash; /* "" for the official release */
     bool trusts_host_store;

@@ -10,11 +10,17 @@
 
 enum { HASH_DIGITS = 64 };
 
+static const char *list_embedded_files(void)
+{
+    Buf list = {0};
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        buf_printf(&list, "%s %s\n", file->path, hash_bytes(file->content, file->len));
+    return buf_text(&list);
+}
+
 static const char *tag_of(const Image *image)
 {
-    Buf contents = {0};
-    for (const EmbeddedFile *file = embedded_files; file->path; file++)
-        buf_printf(&contents, "%s %s\n", file->path, hash_bytes(file->content, file->len));
+    Buf contents = buf_of(image->files);
     buf_puts(&contents, image->dockerfile);
     buf_puts(&contents, image->certificates);
     buf_puts(&contents, image->buildkit_hash);
@@ -64,6 +70,7 @@ static bool hash_archive(const char *path, const char **hash, Error *err)
 bool image_describe(const Settings *settings, User user, Image *image, Error *err)
 {
     *image = (Image){.dockerfile = dockerfile_render(settings, user),
+                     .files = list_embedded_files(),
                      .certificates = "",
                      .buildkit_archive = setting_text(settings, SET_BUILDKIT_ARCHIVE),
                      .buildkit_hash = ""};

@@ -84,12 +84,11 @@ static bool dispatch(Session *session, const SpoolRequest *request, Buf *answer,
 static StrVec pending(const Session *session)
 {
     const StrVec names = folder_list_fd(session->spool);
-    StrVec ordered = {0};
+    StrVec first = {0}, rest = {0};
     EACH (name, &names)
-        if (str_starts(*name, VERB_READY "."))
-            vec_push(&ordered, *name);
-    vec_extend(&ordered, names.items);
-    return ordered;
+        vec_push(str_starts(*name, VERB_READY ".") ? &first : &rest, *name);
+    vec_extend(&first, rest.items);
+    return first;
 }
 
 static void serve(Session *session, const char *name)

@@ -146,6 +146,7 @@ static void remove_gate(const Run *run)
 
 void run_settle(Run *run)
 {
+    unlink(path_join(run->folder, READY_FILE)); /* no shell may join it any more */
     if (!run->summary)
         run->summary = protect_finish(run);
 }

@@ -14,6 +14,9 @@ const char *os_own_program(void);
 /* The name by which `ps` and `pkill` know this process, where that can be changed. */
 void os_name_process(const char *name);
 
+/* Gives freed memory back to the system, where the allocator would keep it. */
+void os_return_memory(void);
+
 /* The hard limits of this process, or -1 for none. */
 int64_t os_most_open_files(void);
 int64_t os_most_processes(void);

@@ -81,7 +81,7 @@ typedef struct {
     const char *run_id, *run_folder;
 } Request;
 
-typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK, MOUNT_SOCKETS } MountKind;
+typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK, MOUNT_GATE_VOLUME } MountKind;
 
 typedef struct {
     MountKind kind;
@@ -124,8 +124,9 @@ typedef struct {
     StrVec security_options;
     LIST_OF(Port) ports;
 
-    const char *gate; /* the name of its container and of its volume; NULL for none */
-    bool unrouted;    /* the gate is the only way out */
+    const char *gate;   /* the name of its container; NULL for none */
+    Mount gate_sockets; /* what it shares with the sandbox */
+    bool unrouted;      /* the gate is the only way out */
     bool brokered;
     LIST_OF(Variable) withheld;         /* the real values of the placeholders */
     const char *upstream, *no_upstream; /* the company's proxy, and its exceptions */
@@ -184,8 +185,9 @@ const char *mount_option(const Mount *mount);
 const char *plan_limits_text(const Plan *plan);
 const char *cpus_text(int64_t thousandths);
 
-/* The run folder's layout: only RUN_SHARED is mounted, and the others serve as masks. */
+/* The run folder's layout: the first two are mounted, and the others serve as masks. */
 #define RUN_SHARED "shared"
+#define RUN_GATE "gate"
 #define RUN_EMPTY_FOLDER "empty"
 #define RUN_EMPTY_FILE "empty-file"
 #define RUN_SHUT_FOLDER "shut"

@@ -9,6 +9,7 @@ typedef struct {
     Json *record; /* what the sandbox is; out of the agent's reach */
     int lock;
     bool unfinished;     /* the engine hangs, so a later launch must remove the container */
+    bool gate_is_gone;   /* its container, that is */
     const char *summary; /* of what it changed, once it is settled */
 } Run;
 typedef LIST_OF(Run) Runs;

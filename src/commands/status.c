@@ -71,7 +71,7 @@ static void show_mounts(Status *status)
     static const char *const kinds[] = {[MOUNT_FOLDER] = "folder",
                                         [MOUNT_VOLUME] = "volume",
                                         [MOUNT_MASK] = "mask",
-                                        [MOUNT_SOCKETS] = "volume"};
+                                        [MOUNT_GATE_VOLUME] = "volume"};
     Json *mounts = json_set(status->json, "mounts", json_array());
     EACH (mount, &status->launch.plan.mounts) {
         const char *mode = mount->writable ? "rw" : "ro";

@@ -20,11 +20,9 @@ static const char *list_embedded_files(void)
 
 static const char *tag_of(const Image *image)
 {
-    Buf contents = buf_of(image->files);
-    buf_puts(&contents, image->dockerfile);
-    buf_puts(&contents, image->certificates);
-    buf_puts(&contents, image->buildkit_hash);
-    return strf(IMAGE_REPOSITORY ":%s", hash_short(contents.data));
+    const char *certificates = hash_bytes(image->certificates, strlen(image->certificates));
+    return strf(IMAGE_REPOSITORY ":%s", hash_short(strf("%s%s%s%s", image->files, image->dockerfile,
+                                                        certificates, image->buildkit_hash)));
 }
 
 static bool read_bundle(const char *path, const char **certificates, Error *err)
@@ -83,13 +81,23 @@ bool image_describe(const Settings *settings, User user, Image *image, Error *er
     return true;
 }
 
-bool image_with_host_store(const Image *plain, Image *trusting)
+static bool add_host_store(Buf *certificates)
 {
+    POOL_SCOPE;
     const char *store = NULL;
     if (!pem_certificates(host_trust_store(), &store, NULL))
         return false;
+    buf_puts(certificates, store);
+    return true;
+}
+
+bool image_with_host_store(const Image *plain, Image *trusting)
+{
+    Buf certificates = buf_of(plain->certificates);
+    if (!add_host_store(&certificates))
+        return false;
     *trusting = *plain;
-    trusting->certificates = strf("%s%s", plain->certificates, store);
+    trusting->certificates = certificates.data;
     trusting->trusts_host_store = true;
     trusting->tag = tag_of(trusting);
     return true;

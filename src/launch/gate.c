@@ -45,18 +45,24 @@ static void on_output(Child *gate)
     gate->out.len -= len;
 }
 
+static bool make_volume(const Session *session, Error *err)
+{
+    const Launch *launch = session->launch;
+    Child create =
+        engine_call(&launch->engine, "volume", "create", "--label", LABEL_ROLE "=gate", launch->plan.gate);
+    return launch->plan.gate_sockets.kind != MOUNT_GATE_VOLUME ||
+           (reaper_start_call(session->reaper, &create, err) && child_finish(&create, err));
+}
+
 bool gate_start(Session *session, Error *err)
 {
     const Launch *launch = session->launch;
     if (!launch->plan.gate)
         return true;
-    Child create =
-        engine_call(&launch->engine, "volume", "create", "--label", LABEL_ROLE "=gate", launch->plan.gate);
     session->gate = plan_gate_command(&launch->plan, &launch->engine);
     session->gate.on_output = on_output;
     session->gate.context = session;
-    session->has_gate = reaper_start_call(session->reaper, &create, err) && child_finish(&create, err) &&
-                        reaper_start_call(session->reaper, &session->gate, err);
+    session->has_gate = make_volume(session, err) && reaper_start_call(session->reaper, &session->gate, err);
     return session->has_gate || fail_within(err, "cannot start the gate");
 }
 
@@ -83,7 +89,7 @@ void gate_dismiss(Session *session)
 static void finish(Session *session, Error *err)
 {
     gate_dismiss(session);
-    child_finish(&session->gate, err);
+    session->run.gate_is_gone = child_finish(&session->gate, err);
     session->has_gate = false;
 }
 

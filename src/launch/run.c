@@ -43,7 +43,8 @@ static bool check_ports(const Plan *plan, Error *err)
 static void remember_writable_folders(const Launch *launch)
 {
     EACH (mount, &launch->plan.mounts)
-        if (mount->kind == MOUNT_FOLDER && mount->writable && !str_eq(mount->target, SANDBOX_RUN) &&
+        if (mount->kind == MOUNT_FOLDER && mount->writable &&
+            !path_within(mount->source, launch->request.run_folder) &&
             !path_within(launch->facts.home, mount->source))
             writable_remember(mount->source);
 }

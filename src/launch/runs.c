@@ -29,6 +29,7 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_number(record, "started", clock_now());
     json_set_bool(record, "nested", plan->nested);
     json_set_string(record, "gate", plan->gate);
+    json_set_bool(record, "gate_has_volume", plan->gate_sockets.kind == MOUNT_GATE_VOLUME);
     json_set_bool(record, "brokered", plan->brokered);
     StrVec shared = {0};
     EACH (mount, &plan->mounts)
@@ -135,7 +136,9 @@ static void remove_gate(const Run *run)
 {
     const char *gate = json_string(run->record, "gate", NULL);
     const Engine engine = run_engine(run);
-    for (int tries = 0; gate && tries < GATE_REMOVAL_TRIES; tries++) {
+    if (gate && !run->gate_is_gone)
+        engine_remove(&engine, gate);
+    for (int tries = 0; json_true(run->record, "gate_has_volume") && tries < GATE_REMOVAL_TRIES; tries++) {
         Child remove = engine_call(&engine, "volume", "rm", "--force", gate);
         remove.is_cleanup = true;
         if (child_run(&remove, NULL) || remove.end != CHILD_EXITED)

@@ -55,8 +55,7 @@ static int sooner(int a_ms, int b_ms)
     return a_ms < 0 || (b_ms >= 0 && b_ms < a_ms) ? b_ms : a_ms;
 }
 
-/* The engine takes a good while to clear a dead container away, so what we have left to do is done meanwhile.
- */
+/* The engine takes a good while to clear a dead container away, so we finish our own work meanwhile. */
 static void wind_down(Session *session)
 {
     gate_dismiss(session);
@@ -69,6 +68,7 @@ static void wind_down(Session *session)
 void supervise(Session *session)
 {
     const int spool = watch_add(session->watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
+    os_return_memory(); /* what the checkpoint and the hand-over used */
     const int64_t since_ms = clock_ms();
     for (bool stirred = false;;) {
         const int wait_ms = sooner(protect_serve(session, stirred), watch_start(session, since_ms));

@@ -1,5 +1,6 @@
 /* Whether the sandbox goes through a gate, and what it then holds in place of routes and secrets. */
 #include "sagent/netrule.h"
+#include "sagent/path.h"
 #include "sagent/plan.h"
 #include "sagent/sandbox.h"
 #include "sagent/url.h"
@@ -80,7 +81,13 @@ bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
     if (!plan->unrouted && !plan->brokered)
         return true;
     plan->gate = strf("sagent-gate-%s", plan->request.run_id);
-    PUSH(&plan->mounts, (Mount){MOUNT_SOCKETS, plan->gate, SANDBOX_GATE, true, "the way to the gate"});
+    /* A volume costs two more calls to the engine, but a folder that is shared with a VM cannot hold sockets.
+     */
+    const bool native = in->engine->shares_kernel;
+    plan->gate_sockets = (Mount){native ? MOUNT_FOLDER : MOUNT_GATE_VOLUME,
+                                 native ? path_join(plan->request.run_folder, RUN_GATE) : plan->gate,
+                                 SANDBOX_GATE, true, "the way to the gate"};
+    PUSH(&plan->mounts, plan->gate_sockets);
     return take_over_proxy(in->facts, plan, err) && (!plan->brokered || plan_broker(in->facts, plan, err));
 }
 
@@ -95,7 +102,10 @@ Child plan_gate_command(const Plan *plan, const Engine *engine)
     /* The sandbox drives its load, so it has ceilings too. */
     vec_add(&gate.argv, plan->memory.effective ? "--memory=1g" : NULL);
     vec_add(&gate.argv, plan->pids.effective ? "--pids-limit=2048" : NULL);
-    vec_add(&gate.argv, "--volume", strf("%s:" SANDBOX_GATE, plan->gate));
+    if (plan->gate_sockets.kind == MOUNT_FOLDER)
+        vec_add(&gate.argv, "--mount", mount_option(&plan->gate_sockets));
+    else /* without nocopy, so that it takes its mode from the image */
+        vec_add(&gate.argv, "--volume", strf("%s:" SANDBOX_GATE, plan->gate));
     EACH (port, &plan->ports)
         if (plan->unrouted)
             vec_add(&gate.argv, "--publish", port_option(port));

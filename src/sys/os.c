@@ -12,6 +12,7 @@ extern char **environ;
 #else
 #include <bsd/stdlib.h>
 #include <bsd/unistd.h>
+#include <malloc.h>
 #include <sys/prctl.h>
 #endif
 
@@ -50,6 +51,13 @@ void os_name_process(const char *name)
     (void)name;
 #else
     prctl(PR_SET_NAME, name);
+#endif
+}
+
+void os_return_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
 #endif
 }
 

@@ -49,10 +49,17 @@ assert_recovers() {
     assert_recovers
 }
 
-@test "while the gate is made" {
+@test "while the gate is started" {
+    kill_at "$ENGINE" '*gate/gate\ run' 'rm work' --network allowlist
+    assert_recovers
+}
+
+@test "while the gate's volume is made, or in use" {
+    pose_as_desktop
     kill_at "$ENGINE" 'volume\ create*' 'rm work' --network allowlist
     assert_recovers
-    kill_at "$ENGINE" '*gate/gate\ run' 'rm work' --network allowlist
+    start_sandbox sclaude --network allowlist
+    kill -KILL "$SANDBOX_PID"
     assert_recovers
 }
 
@@ -84,6 +91,7 @@ assert_recovers() {
 }
 
 @test "while the run is closed" {
+    pose_as_desktop
     kill_at "$ENGINE" 'volume\ rm*' 'touch made' --network allowlist
     assert_recovers
     [ -e made ]

@@ -91,14 +91,18 @@ EOS
     assert_matches "$(<"$HOME/.config/sagent/sagent.conf")" '^SAGENT_NETWORK_ALLOW = late.example.test'
 }
 
-@test "the gate and its volume go with a wrapper that is killed" {
+@test "for an engine in a VM the gate's sockets are in a volume, which goes with the run" {
     local volume
-    start_sandbox sclaude --network internet
-    volume=$(engine inspect --format '{{.Name}}' "$(gate_here)")
-    engine volume inspect "${volume#/}" >/dev/null
-    kill -KILL "$SANDBOX_PID"
-    all_gone() { [[ ! $(containers_under "$WORKSPACE") ]] && ! engine volume inspect "${volume#/}" >/dev/null 2>&1; }
-    wait_for 30 all_gone
+    pose_as_desktop
+    inside "SAGENT_NETWORK_ALLOW=one.example.test, $MOCK" sclaude --network allowlist <<EOS
+$GET
+get listed https://one.example.test/
+get unlisted https://two.example.test/
+EOS
+    assert_lines "listed: yes" "unlisted: no"
+    volume=$(sed -n 's/^volume create .* //p' "$ENGINE_LOG")
+    assert_matches "$volume" '^sagent-gate-'
+    refute engine volume inspect "$volume"
 }
 
 @test "a company proxy is the gate's upstream, and the policy still holds" {

@@ -103,6 +103,12 @@ settings() {
     printf '%s\n' "$@" >"$HOME/.config/sagent/sagent.conf"
 }
 
+# Later launches take the real engine for one in a VM.
+pose_as_desktop() {
+    [[ $ENGINE == docker ]] || skip "only Docker can pose as Docker Desktop"
+    with_env POSE_AS_DESKTOP=1
+}
+
 use_own_volumes() { VOLUME_SUFFIX=$VOLUME_SUFFIX-${TEST_DIR##*.}; }
 
 # engine_calls VERB_REGEX: how often sagent has called the engine with that verb in this test.

@@ -3,4 +3,6 @@
 # images and contexts in the real one. Each call is also logged, for tests that count or read them.
 [ -z "${ENGINE_LOG:-}" ] || printf '%s\n' "$(printf '%s' "$*" | tr '\n' ' ')" >>"$ENGINE_LOG"
 unset XDG_CACHE_HOME
-HOME=$ENGINE_HOME XDG_CONFIG_HOME=$ENGINE_CONFIG_HOME XDG_DATA_HOME=$ENGINE_DATA_HOME exec "$ENGINE_PATH" "$@"
+export HOME="$ENGINE_HOME" XDG_CONFIG_HOME="$ENGINE_CONFIG_HOME" XDG_DATA_HOME="$ENGINE_DATA_HOME"
+[ "${POSE_AS_DESKTOP:-}" ] && [ "$1" = info ] || exec "$ENGINE_PATH" "$@"
+"$ENGINE_PATH" "$@" | jq -c '.OperatingSystem = "Docker Desktop"'

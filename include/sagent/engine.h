@@ -22,7 +22,8 @@ typedef struct {
     int64_t cpus, memory; /* 0 when it reports none */
     bool limits_memory, limits_swap, limits_cpu, limits_pids;
     bool has_apparmor;
-    int64_t mapped_ids; /* of a rootless Podman */
+    bool creates_singly; /* see engine_wait_turn */
+    int64_t mapped_ids;  /* of a rootless Podman */
 
     StrVec runtimes;             /* those it knows; empty when it takes any */
     const char *default_runtime; /* set only where its own default cannot work */
@@ -63,6 +64,9 @@ Child engine_child(const Engine *engine, const char *const *args);
 
 /* Runs a call and returns the lines that it printed. */
 bool engine_lines(Child *call, StrVec *lines, Error *err);
+
+/* Call it before creating a container with several volumes, and close `turn` once that exists. */
+bool engine_wait_turn(const Engine *engine, int *turn, Error *err);
 
 /* The start of a `run` command line. `runtime` may be "". */
 StrVec engine_run_prefix(const Engine *engine, const char *runtime);

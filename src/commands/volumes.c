@@ -2,6 +2,7 @@
 #include "sagent/volumes.h"
 #include "common.h"
 #include "sagent/copies.h"
+#include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/sandbox.h"
@@ -29,7 +30,9 @@ static StrVec measure(const Engine *engine, const char *image, const StrVec *vol
     EACH (volume, volumes)
         vec_add(&du.argv, "--volume", strf("%s:" HELPER_VOLUMES "/%s:ro,nocopy", *volume, *volume));
     vec_add(&du.argv, image, "du", "--block-size=1", "--max-depth=1", HELPER_VOLUMES);
-    child_run(&du, NULL); /* it also fails when a file vanishes as it counts */
+    AUTO_FD turn = -1;
+    if (engine_wait_turn(engine, &turn, NULL))
+        child_run(&du, NULL); /* it also fails when a file vanishes as it counts */
     return str_split(buf_text(&du.out), "\n");
 }
 

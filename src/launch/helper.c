@@ -1,7 +1,5 @@
 /* The root helper. It sees the volumes and nothing else: no host folder and no network. */
-#include <fcntl.h>
-
-#include "sagent/places.h"
+#include "sagent/file.h"
 #include "sagent/sandbox.h"
 #include "sagent/volumes.h"
 #include "session.h"
@@ -20,5 +18,6 @@ bool own_volumes(const Launch *launch, Error *err)
                      kind->has_other_owners ? "top" : "whole", kind->name));
     vec_add(&helper.argv, plan->image, "/opt/sagent/bin/own-volumes",
             strf("%u:%u", (unsigned)user.uid, (unsigned)user.gid));
-    return child_run(&helper, err);
+    AUTO_FD turn = -1;
+    return engine_wait_turn(&launch->engine, &turn, err) && child_run(&helper, err);
 }

@@ -99,6 +99,7 @@ static void serve(Session *session, const char *name)
     Error err = {0};
     if (!spool_take(session->spool, name, &request))
         return;
+    fd_close(&session->turn);
     if (dispatch(session, &request, &answer, &err))
         spool_answer(session->spool, &request, &answer);
     else

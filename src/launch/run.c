@@ -120,13 +120,15 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     if (!launch->request.captured)
         stderr_relay_attach(session);
     outcome->rejected = !gate_start(session, err);
-    if (outcome->rejected || !reaper_start_call(session->reaper, &session->engine, err))
+    if (outcome->rejected || !engine_wait_turn(&launch->engine, &session->turn, err) ||
+        !reaper_start_call(session->reaper, &session->engine, err))
         return false;
     session->handed_over = protect_begin(session, err) && handover_write(session, err);
     /* The guest then gives up, and leaves the explanation to us. A full disk has no room even for that. */
     if (!session->handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
         tree_remove_at(session->shared, SPOOL_FOLDER);
     supervise(session);
+    fd_close(&session->turn);
     child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
         terminal_restore(&terminal, session->engine.status != 0 && session->ready);
@@ -142,13 +144,13 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
 {
     *outcome = (Outcome){0};
     runs_sweep();
-    Session session = {.launch = launch, .shared = -1, .spool = -1, .reaper = -1, .watch = -1, .processes = -1};
+    Session session = {
+        .launch = launch, .shared = -1, .spool = -1, .reaper = -1, .watch = -1, .processes = -1, .turn = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     gate_stop(&session);
-    fd_close(&session.shared);
-    fd_close(&session.spool);
-    fd_close(&session.watch);
-    fd_close(&session.processes);
+    int *const open[] = {&session.turn, &session.shared, &session.spool, &session.watch, &session.processes};
+    EACH_IN_ARRAY (fd, open)
+        fd_close(*fd);
     run_close(&session.run);
     const char *summary = session.run.summary;
     guard_report(launch->plan.workspace);

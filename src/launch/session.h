@@ -25,6 +25,7 @@ typedef struct {
     int shared, spool; /* opened before the agent runs, so that it cannot swap them for links */
     int watch;         /* one for the spool and the guard, because a user has few */
     int processes;     /* readable once the sandbox has none; -1 when only the engine can tell */
+    int turn;          /* held until the container exists */
     bool handed_over;
     int64_t start_checks; /* how often the engine has been given more time to start it */
     bool hung;            /* and then none */

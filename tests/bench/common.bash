@@ -22,7 +22,7 @@ furnish_home() {
     mkdir -p "$HOME/.claude/skills/"skill{1..50} "$HOME/.config/gh"
     for skill in "$HOME/.claude/skills/"*; do seq 200 >"$skill/SKILL.md"; done
     echo '{"claudeAiOauth": {"accessToken": "fake", "expiresAt": 1}}' >"$HOME/.claude/.credentials.json"
-    echo '{"hasCompletedOnboarding": true, "theme": "dark"}' >"$HOME/.claude.json"
+    echo '{"hasCompletedOnboarding": true, "theme": "light"}' >"$HOME/.claude.json"
     printf '[user]\nname = Bench\nemail = bench@example.test\n' >"$HOME/.gitconfig"
     printf 'github.com:\n  user: bench\n  oauth_token: fake\n' >"$HOME/.config/gh/hosts.yml"
 }

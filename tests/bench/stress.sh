@@ -13,6 +13,8 @@ source "$SUPPORT/model.bash"
 
 BASE_SUFFIX=$VOLUME_SUFFIX
 CAN_NEST=$((EUID != 0))
+# Podman before 4.8 deadlocks when it creates such containers side by side.
+CREATES_SINGLY=$(engine --version | grep -E '^podman version (3\.|4\.[0-7]\.)' || true)
 
 make_projects() {
     local project
@@ -34,7 +36,7 @@ EOS
 
 # The kinds of round. Each starts sandbox number $1.
 
-start_bare() { eval "exec_isolated ${BARE[$1 % PROJECTS]} work $1"; }
+start_bare() { eval "exec_isolated ${BARE[$1 % PROJECTS]/ run / run --cidfile $ROUND/id.$1 } work $1"; }
 
 # With a mount of its own, or the shell would join a sandbox that is already running.
 start_plain() { exec_isolated sclaude --mount "$ROUND/mount$1" shell work "$@"; }
@@ -75,8 +77,9 @@ run_round() {
         "start_$kind" "$i" </dev/null >"$ROUND/output.$i" 2>&1 {hold}>&- &
         PIDS+=($!)
         echo $! >>"$ROUND/pids"
+        [[ $kind != bare || ! $CREATES_SINGLY ]] || until [[ -s $ROUND/id.$i || ! -e /proc/$! ]]; do sleep 0.01; done
     done
-    until all_are_held; do sleep 0.2; done
+    wait_for $((60 + 6 * count)) all_are_held || { kill "${PIDS[@]}" && exit 1; }
     exec {hold}>&-
     for i in "${!PIDS[@]}"; do
         wait "${PIDS[i]}" || { failed=$((failed + 1)) && sed "s/^/sandbox $i: /" "$ROUND/output.$i" >&2; }
@@ -104,7 +107,7 @@ check_round() {
     done
     assert_equal "$(isolated sclaude shell -c 'cd /sclaude-config && jq -r .theme .claude.json &&
         jq -r .claudeAiOauth.accessToken .credentials.json && cat skills/*/SKILL.md | wc -l' </dev/null 2>/dev/null | xargs)" \
-        "dark fake 10000"
+        "light fake 10000"
 }
 
 check_workloads() {

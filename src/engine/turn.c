@@ -1,0 +1,33 @@
+/* Before 4.8, Podman locks a new container's volumes in no fixed order. Two containers that are created at
+ * once can then deadlock, and take every later Podman command with them. So ours take turns. */
+#include <fcntl.h>
+
+#include "sagent/engine.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/places.h"
+#include "sagent/report.h"
+#include "sagent/signals.h"
+
+enum { SHORTEST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 100 };
+
+bool engine_wait_turn(const Engine *engine, int *turn, Error *err)
+{
+    if (!engine->creates_singly)
+        return true;
+    *turn = file_open(place_state("create.lock"), O_RDWR, err);
+    if (*turn < 0)
+        return false;
+    const int64_t since_ms = clock_ms();
+    bool told = false;
+    for (int pause_ms = SHORTEST_PAUSE_MS; !lock_try(*turn); pause_ms += pause_ms < LONGEST_PAUSE_MS) {
+        if (signals_stop())
+            return fail(err, "interrupted");
+        if (!told && clock_ms() - since_ms > engine->timeout_ms) {
+            report_notice("waiting for %s to start other sandboxes first (Ctrl+C gives up)", engine->title);
+            told = true;
+        }
+        signals_sleep(pause_ms);
+    }
+    return true;
+}

@@ -19,7 +19,10 @@
 /* The configuration volume once more, with nothing mounted over any of it. */
 #define SANDBOX_CONFIG_VIEW "/run/sagent-config"
 
-/* The volume shared with the gate, and the sandbox's own end of it. */
+/* Claude Code removes its empty folders, which unmounts them in other sandboxes. This file keeps one. */
+#define KEEPER_FILE ".sagent-keep"
+
+/* The folder shared with the gate, and the sandbox's own end of it. */
 #define SANDBOX_GATE "/run/sagent-gate"
 #define SANDBOX_PROXY_PORT 3128
 #define SANDBOX_PROXY_URL "http://127.0.0.1:3128"

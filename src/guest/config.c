@@ -25,7 +25,7 @@ static bool holds_files(const char *path)
         return S_ISREG(info.st_mode);
     const StrVec names = folder_list(path);
     EACH (name, &names)
-        if (holds_files(path_join(path, *name)))
+        if (!str_eq(*name, KEEPER_FILE) && holds_files(path_join(path, *name)))
             return true;
     return false;
 }
@@ -39,7 +39,8 @@ bool transcripts_prepare(const Json *handover, Error *err)
         if (!holds_files(covered))
             continue;
         Child move = child_of("rsync", "--recursive", "--times", "--omit-dir-times", "--ignore-existing",
-                              "--remove-source-files", strf("%s/", covered), config_path(handover, *name));
+                              "--remove-source-files", ("--exclude=" KEEPER_FILE), strf("%s/", covered),
+                              config_path(handover, *name));
         if (!child_run(&move, err))
             return false;
     }

@@ -88,6 +88,21 @@ static void remove_placeholders(const Run *run)
     }
 }
 
+static const char *keeper_name(const Run *run)
+{
+    return strf(KEEPER_FILE "-%s", path_name(run->folder));
+}
+
+/* Against the host's own Claude Code, which would remove an empty one from under the sandbox. */
+static void keep_shared_folders(const Run *run)
+{
+    const StrVec folders = json_strings(run->record, "shared_folders");
+    EACH (folder, &folders) {
+        AUTO_FD kept = folder_make(*folder, NULL) ? folder_open_physical(*folder) : -1;
+        file_write_at(kept, keeper_name(run), &(Buf){0}, 0600);
+    }
+}
+
 static bool make_masks(const Run *run, Error *err)
 {
     const char *shut = path_join(run->folder, RUN_SHUT_FOLDER);
@@ -103,8 +118,10 @@ bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
     run->lock = file_open(path_join(run->folder, LOCK_FILE), O_RDWR, err);
     if (run->lock < 0)
         return false;
-    return (lock_wait(run->lock) || fail_errno(err, "cannot lock %s", run->folder)) && save_record(run, err) &&
-           folder_make(path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER), err) && make_masks(run, err) &&
+    if (!(lock_wait(run->lock) || fail_errno(err, "cannot lock %s", run->folder)) || !save_record(run, err))
+        return false;
+    keep_shared_folders(run);
+    return folder_make(path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER), err) && make_masks(run, err) &&
            make_placeholders(run, err);
 }
 
@@ -125,6 +142,8 @@ static void tidy_shared_folders(const Run *run)
     EACH (folder, &folders) {
         /* A file's time can lag the clock by a tick. */
         const size_t removed = transcripts_tidy(*folder, json_number(run->record, "started", 0) - 1);
+        AUTO_FD kept = folder_open_physical(*folder);
+        unlinkat(kept, keeper_name(run), 0);
         if (removed > 0)
             report_warning("removed %s that the sandbox left in %s", text_count(removed, "link"),
                            path_shown(*folder, place_home()));

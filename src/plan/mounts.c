@@ -115,10 +115,22 @@ static void add_volumes(const PlanInput *in, Plan *plan)
     }
 }
 
+/* To mount something there, the engine makes the file: no other program could do it as early. */
+static void add_keepers(const Facts *facts, Plan *plan)
+{
+    EACH (shared, &facts->shared_folders) {
+        const char *covered =
+            path_join(SANDBOX_CONFIG_VIEW, path_below(shared->target, plan->request.agent->config_mount));
+        PUSH(&plan->mounts, (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE),
+                                    path_join(covered, KEEPER_FILE), false, "keeps a mount point in place"});
+    }
+}
+
 bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
 {
     const bool allowed = add_folders(in, plan, err);
     add_volumes(in, plan);
+    add_keepers(in->facts, plan);
     add_repository(in->facts, plan);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, "hand-over for this run"});

@@ -91,6 +91,20 @@ assert_conversation() {
     done
 }
 
+# Claude Code removes the empty ones wherever it runs.
+@test "a project's folder is never empty while it is shared, on the host or in the volume" {
+    start_sandbox sclaude
+    refute rmdir "$PROJECT_FOLDER"
+    mkdir ../other && cd ../other
+    inside <<<"cd /sclaude-config/projects; test -d ./${PROJECT_FOLDER##*/}; report removed rmdir ./${PROJECT_FOLDER##*/}"
+    assert_lines "removed: no"
+    kill "$SANDBOX_PID"
+    wait_for 30 is_gone "$SANDBOX_PID"
+    cd "$WORKSPACE"
+    inside <<<true
+    assert_equal "$(ls -A "$PROJECT_FOLDER")" ""
+}
+
 @test "a short cleanupPeriodDays inside does not prune the host's transcripts" {
     use_own_volumes
     mkdir -p "$PROJECT_FOLDER"

@@ -121,8 +121,8 @@ static void add_keepers(const Facts *facts, Plan *plan)
     EACH (shared, &facts->shared_folders) {
         const char *covered =
             path_join(SANDBOX_CONFIG_VIEW, path_below(shared->target, plan->request.agent->config_mount));
-        PUSH(&plan->mounts, (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE),
-                                    path_join(covered, KEEPER_FILE), false, "keeps a mount point in place"});
+        PUSH(&plan->mounts, (Mount){MOUNT_MASK, "/dev/null", path_join(covered, KEEPER_FILE), false,
+                                    "keeps a mount point in place"});
     }
 }
 

@@ -85,8 +85,7 @@ run_round() {
         wait "${PIDS[i]}" || { failed=$((failed + 1)) && sed "s/^/sandbox $i: /" "$ROUND/output.$i" >&2; }
     done
     TOOK=$(($(now_ms) - started))
-    # An engine that trips over itself says nothing about sagent.
-    [[ $kind == bare ]] || ((failed == 0)) || fail "$failed of $count launches failed"
+    ((failed == 0)) || fail "$failed of $count launches failed"
     [[ $kind == bare ]] || check_round "$count"
 }
 

@@ -5,7 +5,7 @@
 #include "sagent/tools.h"
 #include "values.h"
 
-StrVec setting_names(void)
+static StrVec setting_names(void)
 {
     StrVec names = {0};
     EACH_IN_ARRAY (setting, settings_table)

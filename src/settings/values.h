@@ -11,7 +11,5 @@ ValueParser parse_variable, parse_name, parse_image, parse_url, parse_package, p
 /* A key that only the shell wrappers knew. */
 bool setting_is_retired(const char *name);
 
-StrVec setting_names(void);
-
 /* Adds one list item, without looking for separators in it. */
 bool setting_add_item(SettingId id, const char *item, Value *value, Error *err);

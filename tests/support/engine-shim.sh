@@ -4,5 +4,8 @@
 [ -z "${ENGINE_LOG:-}" ] || printf '%s\n' "$(printf '%s' "$*" | tr '\n' ' ')" >>"$ENGINE_LOG"
 unset XDG_CACHE_HOME
 export HOME="$ENGINE_HOME" XDG_CONFIG_HOME="$ENGINE_CONFIG_HOME" XDG_DATA_HOME="$ENGINE_DATA_HOME"
-[ "${POSE_AS_DESKTOP:-}" ] && [ "$1" = info ] || exec "$ENGINE_PATH" "$@"
-"$ENGINE_PATH" "$@" | jq -c '.OperatingSystem = "Docker Desktop"'
+if [ "${POSE_AS_DESKTOP:-}" ] && [ "$1" = info ]; then
+    "$ENGINE_PATH" "$@" | jq -c '.OperatingSystem = "Docker Desktop"'
+    exit
+fi
+exec "$ENGINE_PATH" "$@"

@@ -108,7 +108,7 @@ bool engine_read_info(const char *reply, Engine *engine, Error *err)
         info = json_parse(strstr(reply, "\n{"));
     const StrVec complaints = json_strings(info, "ServerErrors"); /* older CLIs exit 0 with these */
     if (complaints.len > 0)
-        return fail(err, "%s", text_escape(complaints.items[0]));
+        return fail(err, "its `info` reports: %s", text_escape(complaints.items[0]));
     const bool podman_cli = cJSON_IsObject(json_at(info, "host"));
     if (!podman_cli && !*json_string(info, "ServerVersion", ""))
         return fail(err, "its `info` printed \"%s\", which is not an engine's JSON",

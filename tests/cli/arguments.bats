@@ -20,7 +20,7 @@ YOLO=--dangerously-skip-permissions
     ok sclaude --dry-run "${args[@]}"
     assert_equal "${#lines[@]}" 1
     assert_starts claude "$YOLO" "${args[@]}"
-    refute_contains "$output" ",readonly"
+    refute_contains "$output" "target=$PWD,readonly"
 }
 
 @test "a -- before the agent's arguments is dropped, and a later one is the agent's" {

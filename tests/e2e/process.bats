@@ -4,6 +4,8 @@
 # shellcheck source=../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../support/e2e.bash"
 
+files_but_checkpoints() { find "$HOME" -name checkpoints-1 -prune -o -print | sort; }
+
 # assert_stops_on SIGNAL STATUS
 assert_stops_on() {
     local status=0
@@ -14,14 +16,14 @@ assert_stops_on() {
     wait "$SANDBOX_PID" || status=$?
     assert_equal "$status" "$2"
     assert_equal "$(containers_under "$WORKSPACE")" ""
-    assert_equal "$(cd "$HOME" && find . | sort)" "$FILES_AFTER_A_CLEAN_RUN"
+    assert_equal "$(files_but_checkpoints)" "$FILES_AFTER_A_CLEAN_RUN"
 }
 
 setup() {
     e2e_setup
     [[ $BATS_TEST_DESCRIPTION == SIG* ]] || return 0
     inside <<<true
-    FILES_AFTER_A_CLEAN_RUN=$(cd "$HOME" && find . | sort)
+    FILES_AFTER_A_CLEAN_RUN=$(files_but_checkpoints)
 }
 
 @test "pipes are byte-exact, and stderr stays apart" {

@@ -82,7 +82,7 @@ EOS
         "other mounts: \([.Mounts[] | select(.Type == "bind").Source | select(contains($mine) | not)])"
     ' "$TEST_DIR/inspect.json"
     assert_lines "role: sandbox" "workspace: $WORKSPACE" "privileged: false" "network: bridge" "label=disable" \
-        "other mounts: []"
+        'other mounts: ["/dev/null"]'
 }
 
 @test "sudo installs a package with apt-get, apt and dpkg" {

@@ -5,8 +5,6 @@
 
 #include "sagent/path.h"
 
-enum { MOST_DOUBLE_STARS = 3 /* each multiplies the work, and the file may be hostile */ };
-
 void patterns_add(Patterns *patterns, const char *text, const char *base)
 {
     const StrVec lines = str_split(text, "\r\n");
@@ -20,23 +18,42 @@ void patterns_add(Patterns *patterns, const char *text, const char *base)
         glob = str_copy(glob, len - pattern.folders_only);
         pattern.anchored = strchr(glob, '/') != NULL;
         pattern.glob = glob + (*glob == '/');
-        if (*pattern.glob && **line != '#' &&
-            strlen(glob) - strlen(str_replace(glob, "**", "*")) <= MOST_DOUBLE_STARS)
+        if (*pattern.glob && **line != '#')
             PUSH(patterns, pattern);
     }
 }
 
+static const char *after_first_name(const char *path)
+{
+    const char *slash = strchr(path, '/');
+    return slash ? slash + 1 : NULL;
+}
+
+static bool first_names_match(const char *glob, const char *path)
+{
+    POOL_SCOPE;
+    return fnmatch(str_before(glob, "/"), str_before(path, "/"), 0) == 0;
+}
+
+/* Only the latest double star is ever given more, so a hostile pattern cannot multiply the work. */
 static bool matches_path(const char *glob, const char *path)
 {
-    const char *glob_rest = strchr(glob, '/'), *path_rest = strchr(path, '/');
-    if (str_eq(glob, "**"))
-        return true;
-    if (str_starts(glob, "**/"))
-        return matches_path(glob_rest + 1, path) || (path_rest && matches_path(glob, path_rest + 1));
-    if (!glob_rest || !path_rest)
-        return !glob_rest && !path_rest && fnmatch(glob, path, 0) == 0;
-    return fnmatch(str_before(glob, "/"), str_before(path, "/"), 0) == 0 &&
-           matches_path(glob_rest + 1, path_rest + 1);
+    const char *after_stars = NULL, *after_theirs = NULL;
+    while (path && !str_eq(glob, "**")) {
+        if (glob && str_starts(glob, "**/")) {
+            glob = after_stars = after_first_name(glob);
+            after_theirs = path;
+        } else if (glob && first_names_match(glob, path)) {
+            glob = after_first_name(glob);
+            path = after_first_name(path);
+        } else if (after_stars) {
+            glob = after_stars;
+            path = after_theirs = after_first_name(after_theirs);
+        } else {
+            return false;
+        }
+    }
+    return path || !glob;
 }
 
 const Pattern *patterns_match(const Patterns *patterns, const char *path, bool is_folder)

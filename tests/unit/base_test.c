@@ -5,6 +5,7 @@
 #include "sagent/hash.h"
 #include "sagent/json.h"
 #include "sagent/path.h"
+#include "sagent/pattern.h"
 #include "sagent/text.h"
 
 typedef const char *const Pair[2];
@@ -133,4 +134,32 @@ TEST(the_hash_is_sha256)
 {
     assert_text(hash_bytes("abc", 3), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     assert_text(hash_short("abc"), "ba7816bf8f01");
+}
+
+static bool selects(const char *glob, const char *path)
+{
+    Patterns patterns = {0};
+    patterns_add(&patterns, glob, "");
+    return patterns_match(&patterns, path, false) != NULL;
+}
+
+TEST(double_stars_match_as_in_git_however_many_there_are)
+{
+    static Pair matching[] = {{"**/b", "b"},
+                              {"a/**/b", "a/b"},
+                              {"a/**/b/c", "a/b/x/b/c"},
+                              {"a/**", "a/b/c"},
+                              {"**/a/**/b/**/c/**/d", "a/x/b/c/x/d"}},
+                others[] = {{"a/**", "a"}, {"a/**/b", "a/b/c"}, {"a/*/b", "a/x/y/b"}, {"a/**/b", "x/a/b"}};
+    EACH_IN_ARRAY (row, matching)
+        assert_true(selects((*row)[0], (*row)[1]));
+    EACH_IN_ARRAY (row, others)
+        assert_false(selects((*row)[0], (*row)[1]));
+    Buf glob = {0}, path = {0};
+    for (int i = 0; i < 100; i++) {
+        buf_puts(&glob, "**/a/");
+        buf_puts(&path, "a/a/");
+    }
+    assert_true(selects(strf("%sb", glob.data), strf("%sb", path.data)));
+    assert_false(selects(strf("%sb", glob.data), strf("%sc", path.data)));
 }

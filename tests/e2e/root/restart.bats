@@ -47,6 +47,7 @@ teardown_file() {
     stop_daemon
     kill "$MODEL_PID" "$NAMESPACE_PID"
     umount "$DAEMON/exec/netns/default" "$DAEMON/data" 2>/dev/null || true
+    rm -rf "$DAEMON/data"
 }
 
 setup() {

@@ -9,6 +9,11 @@ setup() {
     ((EUID == 0)) || skip "needs root"
 }
 
+teardown() {
+    e2e_teardown
+    [[ ! ${IMAGE_IS_NEW:-} ]] || remove_image "$(image_tag)"
+}
+
 image_size() { engine image inspect --format '{{.Size}}' "$(image_tag)"; }
 
 # assert_works_for UID GID
@@ -17,6 +22,8 @@ assert_works_for() {
     [[ $ENGINE == docker ]] || skip "these image builds are for Docker only"
     root_size=$(image_size)
     with_env "SUDO_UID=$1" "SUDO_GID=$2" SUDO_USER=someone
+    # One that was there already is in real use.
+    engine image inspect "$(image_tag)" >/dev/null 2>&1 || IMAGE_IS_NEW=1
     chown -R "$1:$2" "$TEST_DIR"
     # The volumes are those that another uid has just used.
     inside <<EOS

@@ -17,7 +17,8 @@ typedef struct {
     const char *hostname;
     const char *storage;
     bool is_podman, rootless, remaps_users;
-    bool shares_kernel; /* runs right here, not in a VM or on another computer */
+    bool loses_exit_status; /* of a container that is removed on exit */
+    bool shares_kernel;     /* runs right here, not in a VM or on another computer */
 
     int64_t cpus, memory; /* 0 when it reports none */
     bool limits_memory, limits_swap, limits_cpu, limits_pids;
@@ -44,7 +45,7 @@ void engine_forget(Engine *engine);
 /* Fills in what an `info` reply tells. `endpoint` must be set first. */
 bool engine_read_info(const char *reply, Engine *engine, Error *err);
 
-/* Refuses an engine on which files would not keep their owner. */
+/* Refuses an engine on which files would not keep their owner, or commands their exit status. */
 bool engine_check_usable(const Engine *engine, Error *err);
 
 /* Where the engine can see this computer's folders. */
@@ -70,6 +71,11 @@ bool engine_wait_turn(const Engine *engine, int *turn, Error *err);
 
 /* The start of a `run` command line. `runtime` may be "". */
 StrVec engine_run_prefix(const Engine *engine, const char *runtime);
+
+typedef struct {
+    const char *path, *number; /* of a character device, as MAJOR:MINOR */
+} Device;
+void engine_add_device(const Engine *engine, const Device *device, StrVec *argv);
 
 /* The start of a `build` command line. */
 StrVec engine_build_prefix(const Engine *engine);

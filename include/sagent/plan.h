@@ -194,4 +194,4 @@ const char *cpus_text(int64_t thousandths);
 #define RUN_SHUT_FILE "shut-file"
 
 extern const char *const sandbox_capabilities[];
-extern const char *const nested_devices[];
+extern const Device nested_devices[2];

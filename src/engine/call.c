@@ -57,6 +57,16 @@ StrVec engine_run_prefix(const Engine *engine, const char *runtime)
     return argv;
 }
 
+void engine_add_device(const Engine *engine, const Device *device, StrVec *argv)
+{
+    /* The docker CLI refuses --device unless the server names its OS, which only a recent Podman does. */
+    if (engine->is_podman && !engine->podman_cli)
+        vec_add(argv, "--mount", strf("type=bind,source=%s,target=%s", device->path, device->path),
+                "--device-cgroup-rule", strf("c %s rw", device->number));
+    else
+        vec_add(argv, "--device", device->path);
+}
+
 StrVec engine_build_prefix(const Engine *engine)
 {
     StrVec argv = prefix(engine, "build", engine->default_runtime);
@@ -74,6 +84,8 @@ static Child helper_on(const Engine *engine, const char *workspace, const char *
     vec_add(&helper.argv, "--label", strf(LABEL_WORKSPACE "=%s", workspace ? workspace : ""), "--label",
             LABEL_ROLE "=helper");
     vec_add(&helper.argv, "--network", network, "--security-opt", "no-new-privileges");
+    if (engine->limits_pids) /* Podman's Docker API can take no limit for a limit of one */
+        vec_push(&helper.argv, "--pids-limit=2048");
     return helper;
 }
 

@@ -96,6 +96,12 @@ bool engine_check_usable(const Engine *engine, Error *err)
             "the docker CLI talks to a rootless daemon (%s), which cannot keep your uid: the agent could not write your files\n"
             "use Podman's own CLI (`sagent config set SAGENT_CONTAINER_ENGINE podman`), or a rootful Docker",
             engine->title);
+    if (engine->loses_exit_status)
+        return fail(
+            err,
+            "%s reports every run as a success\n"
+            "use Podman's own CLI (`sagent config set SAGENT_CONTAINER_ENGINE podman`), or Podman 4.6 or later",
+            engine->title);
     if (engine->remaps_users)
         return fail(err,
                     "this Docker daemon has userns-remap on, so the agent could not write your files\n"

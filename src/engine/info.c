@@ -119,6 +119,7 @@ bool engine_read_info(const char *reply, Engine *engine, Error *err)
         strf("%s%s %s%s", engine->rootless ? "rootless " : "", engine->is_podman ? "Podman" : "Docker",
              text_excerpt(version), engine->is_podman && !podman_cli ? " through the docker CLI" : "");
     engine->creates_singly = engine->is_podman && version_compare(version, "4.8") < 0;
+    engine->loses_exit_status = engine->is_podman && !podman_cli && version_compare(version, "4.6") < 0;
     inherit_hard_limits(engine);
     return true;
 }

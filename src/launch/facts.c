@@ -41,9 +41,9 @@ static void find_extra_mounts(const Settings *settings, Facts *facts)
 /* An engine in a VM has devices of its own, which cannot be seen from here. */
 static const char *find_missing_device(const Engine *engine)
 {
-    EACH_STRING (device, engine->shares_kernel ? nested_devices : NULL)
-        if (!file_exists(*device))
-            return *device;
+    EACH_IN_ARRAY (device, nested_devices)
+        if (engine->shares_kernel && !file_exists(device->path))
+            return device->path;
     return NULL;
 }
 

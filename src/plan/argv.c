@@ -50,14 +50,15 @@ static void add_limits(const Plan *plan, const Engine *engine, StrVec *argv)
 }
 
 /* There is no no-new-privileges: it would stop sudo, and so apt. */
-static void add_confinement(const Plan *plan, StrVec *argv)
+static void add_confinement(const Plan *plan, const Engine *engine, StrVec *argv)
 {
     EACH_STRING (capability, sandbox_capabilities)
         vec_push(argv, strf("--cap-add=%s", *capability));
     EACH (option, &plan->security_options)
         vec_add(argv, "--security-opt", *option);
-    EACH_STRING (device, plan->nested ? nested_devices : NULL)
-        vec_add(argv, "--device", *device);
+    EACH_IN_ARRAY (device, nested_devices)
+        if (plan->nested)
+            engine_add_device(engine, device, argv);
     vec_add(argv, "--network", plan->network);
     EACH (port, &plan->ports)
         if (!plan->unrouted) /* otherwise the gate publishes it */
@@ -110,7 +111,7 @@ Child plan_run_command(const Plan *plan, const Engine *engine, const char *const
     vec_add(&run.argv, "--name", plan->container, "--label", strf(LABEL_WORKSPACE "=%s", plan->workspace));
     vec_add(&run.argv, "--label", LABEL_ROLE "=sandbox", "--label",
             strf(LABEL_AGENT "=%s", plan->request.agent->name));
-    add_confinement(plan, &run.argv);
+    add_confinement(plan, engine, &run.argv);
     add_limits(plan, engine, &run.argv);
     add_mounts(plan, &run.argv);
     add_session(plan, engine, host_env, &run);

@@ -6,7 +6,7 @@ const char *const sandbox_capabilities[] = {
     "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETGID", "SETUID", "SYS_CHROOT", "NET_BIND_SERVICE", NULL,
 };
 
-const char *const nested_devices[] = {"/dev/fuse", "/dev/net/tun", NULL};
+const Device nested_devices[] = {{"/dev/fuse", "10:229"}, {"/dev/net/tun", "10:200"}};
 
 static void plan_nested(const PlanInput *in, Plan *plan)
 {

@@ -21,10 +21,12 @@ source "$BATS_TEST_DIRNAME/../support/cli.bash"
     assert_matches "$output" "Podman .* through the docker CLI"
     ok sclaude --dry-run
     assert_contains "$output" " --pids-limit="
+    assert_contains "$output" "source=/dev/fuse,target=/dev/fuse --device-cgroup-rule 'c 10:229 rw'"
+    refute_contains "$output" " --device "
     refute_contains "$output" --http-proxy
 }
 
-@test "a daemon that would change the files' owner is refused before anything is built" {
+@test "a daemon that would change the files' owner or lose the exit status is refused before anything is built" {
     local reason filter
     while read -r reason filter; do
         stub_docker "$filter"
@@ -35,6 +37,7 @@ source "$BATS_TEST_DIRNAME/../support/cli.bash"
     done <<'ROWS'
 rootless.Docker .SecurityOptions += ["name=rootless"]
 rootless.Podman .SecurityOptions += ["name=rootless"] | .DockerRootDir = "/home/me/.local/share/containers/storage"
+Podman.4.6.or.later .ServerVersion = "4.5.1" | .DockerRootDir = "/var/lib/containers/storage"
 userns-remap .SecurityOptions += ["name=userns"]
 ROWS
     assert_only_looked

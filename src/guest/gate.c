@@ -6,7 +6,8 @@
 #include "sagent/file.h"
 #include "sagent/os.h"
 
-#define GATE_SOCKET SANDBOX_GATE "/proxy.sock"
+#define SOCKET_NAME "proxy.sock"
+#define GATE_SOCKET SANDBOX_GATE "/" SOCKET_NAME
 #define BROKER_BUNDLE SANDBOX_PRIVATE "/ca-certificates.crt"
 
 enum { GATE_WAIT_MS = 120000 };
@@ -24,9 +25,11 @@ static bool wait_until(bool (*condition)(void), Error *err)
     return true;
 }
 
+/* By the folder's listing, which shows the socket even where the runtime forbids it. */
 static bool gate_listens(void)
 {
-    return file_exists(GATE_SOCKET);
+    POOL_SCOPE;
+    return strings_have(folder_list(SANDBOX_GATE).items, SOCKET_NAME);
 }
 
 static bool forwarder_listens(void)
@@ -43,6 +46,9 @@ bool gate_connect(const Json *handover, Error *err)
     if (!daemon_start(STRINGS("socat", "-b", "262144", "-t", "60", listen, "UNIX-CONNECT:" GATE_SOCKET), err) ||
         !wait_until(forwarder_listens, err) || !wait_until(gate_listens, err))
         return false;
+    if (!file_exists(GATE_SOCKET))
+        return fail(err, "the runtime keeps the sandbox from the gate's socket\n"
+                         "register gVisor with --host-uds=all, or unset SAGENT_RUNTIME");
     const char *authority = file_text(SANDBOX_GATE "/ca.pem");
     const Buf bundle =
         buf_of(strf("%s%s", authority, *authority ? file_text("/etc/ssl/certs/ca-certificates.crt") : ""));

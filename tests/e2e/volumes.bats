@@ -30,7 +30,10 @@ EOS
 }
 
 @test "a warm launch starts one container and builds nothing" {
-    inside <<<true
+    use_own_volumes
+    # Podman 5 would hand an empty one back to root.
+    inside <<<'find ~/.npm-global /var/cache/apt /var/lib/apt/lists -maxdepth 0 -empty'
+    assert_equal "$output" ""
     : >"$ENGINE_LOG"
     inside <<<true
     assert_equal "$(engine_calls 'run|create')" 1

@@ -82,6 +82,7 @@ typedef LIST_OF(Checkpoint) Checkpoints;
 Checkpoints checkpoints_list(const Store *store);
 bool checkpoint_begin(const Store *store, const Snapshot *before, Checkpoint *checkpoint, Error *err);
 bool checkpoint_end(const Store *store, Checkpoint *checkpoint, Error *err);
+void checkpoint_drop(const Store *store, int64_t id);
 
 /* Drops the blobs that no checkpoint or copy needs any more. */
 bool store_compact(const Store *store, Error *err);

@@ -108,6 +108,9 @@ const char *engine_incarnation(const Engine *engine);
 bool engine_says_it_is_gone(const char *message);
 bool engine_says_it_failed(const char *message);
 
+/* Podman 5 refuses a container when another one makes a volume that it was about to make. */
+bool engine_says_it_raced(const char *message);
+
 #define ENGINE_HANGS_FIX "restart it, or raise SAGENT_ENGINE_TIMEOUT_SECONDS"
 
 typedef struct {

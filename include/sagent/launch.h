@@ -45,6 +45,7 @@ typedef struct {
     int status;
     bool engine_lost;
     bool rejected;            /* the engine would not start it */
+    bool raced;               /* only because another launch was making the same volume */
     const char *conversation; /* the agent's id for it, or NULL */
     Buf output, complaints;   /* of a captured request */
 } Outcome;

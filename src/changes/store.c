@@ -148,6 +148,11 @@ bool checkpoint_begin(const Store *store, const Snapshot *before, Checkpoint *ch
     return save(store, checkpoint, err);
 }
 
+void checkpoint_drop(const Store *store, int64_t id)
+{
+    tree_remove(record_path(store, id));
+}
+
 /* Only finished ones go, since a long run may be overtaken by many short ones. */
 static void forget_old(const Store *store)
 {

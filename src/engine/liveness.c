@@ -44,3 +44,8 @@ bool engine_says_it_is_gone(const char *message)
             return true;
     return false;
 }
+
+bool engine_says_it_raced(const char *message)
+{
+    return strstr(message, "creating named volume") && strstr(message, "volume already exists");
+}

@@ -1,5 +1,7 @@
 /* The checkpoint and the guard, around one run. What they need at the end is in the run folder, so
  * whichever process closes the run can finish the job. */
+#include <unistd.h>
+
 #include "sagent/checkpoint.h"
 #include "sagent/guard.h"
 #include "sagent/path.h"
@@ -102,6 +104,22 @@ int protect_serve(Session *session, bool stirred)
     return !guard->owes_check ? -1 : guard->rested_ms > clock_ms() ? (int)(guard->rested_ms - clock_ms()) : 0;
 }
 
+static bool open_checkpoint(const Run *run, Store *store, int64_t *id)
+{
+    Error ignored = {0};
+    return str_to_number(file_text(path_join(run->folder, CHECKPOINT_FILE)), INT64_MAX, id) &&
+           store_open(json_string(run->record, "workspace", ""), store, &ignored);
+}
+
+void protect_withdraw(const Run *run)
+{
+    AUTO_STORE store = {0};
+    int64_t id = 0;
+    /* The file goes first, because another run may then take the number. */
+    if (open_checkpoint(run, &store, &id) && unlink(path_join(run->folder, CHECKPOINT_FILE)) == 0)
+        checkpoint_drop(&store, id);
+}
+
 const char *protect_finish(const Run *run)
 {
     const Json *baseline = json_parse(file_text(path_join(run->folder, BASELINE_FILE)));
@@ -110,8 +128,7 @@ const char *protect_finish(const Run *run)
     AUTO_STORE store = {0};
     Error err = {0};
     int64_t id = 0;
-    if (!str_to_number(file_text(path_join(run->folder, CHECKPOINT_FILE)), INT64_MAX, &id) ||
-        !store_open(json_string(run->record, "workspace", ""), &store, &err))
+    if (!open_checkpoint(run, &store, &id))
         return "";
     const Checkpoints checkpoints = checkpoints_list(&store);
     EACH (checkpoint, &checkpoints) {

@@ -4,7 +4,7 @@
 #include "sagent/signals.h"
 #include "sagent/text.h"
 
-enum { RETRY_MS = 1000 };
+enum { RETRY_MS = 1000, MOST_RACES = 10 /* at least one for each volume */ };
 
 static bool engine_is_back(Launch *launch)
 {
@@ -41,10 +41,20 @@ static const char *command_text(const Launch *launch)
     return shell_join(plan_run_command(&launch->plan, &launch->engine, launch->facts.env).argv.items);
 }
 
-/* The same command is never tried twice: it would fail again, and may have used up some of the input. */
+/* A race is lost before the container exists, so none of the input has been read. */
+static bool run_despite_races(Launch *launch, Outcome *outcome, Error *err)
+{
+    for (int lost = 0; !launch_run(launch, outcome, err); lost++)
+        if (!outcome->raced || lost == MOST_RACES || signals_stop())
+            return false;
+    return true;
+}
+
+/* Otherwise the same command is never tried twice: it would fail again, and may have used up some of the input.
+ */
 static bool run_despite_cache(Launch *launch, Outcome *outcome, Error *err)
 {
-    if (launch_run(launch, outcome, err))
+    if (run_despite_races(launch, outcome, err))
         return true;
     if (!outcome->rejected || !launch->engine.cache || signals_stop())
         return false;
@@ -56,7 +66,7 @@ static bool run_despite_cache(Launch *launch, Outcome *outcome, Error *err)
         *err = rejection;
         return false;
     }
-    return launch_ensure_image(launch, err) && launch_run(launch, outcome, err);
+    return launch_ensure_image(launch, err) && run_despite_races(launch, outcome, err);
 }
 
 bool launch_run_resuming(Launch *launch, int *status, Error *err)

@@ -127,6 +127,19 @@ messages() { sed '/^time=/d' <<<"$stderr"; }
     inside <<<'touch ~/new /sclaude-config/new'
 }
 
+@test "a launch that loses the race to make a volume tries again, but not for ever" {
+    local lose="echo 'Error: creating named volume \"v\": volume already exists' >&2; exit 125"
+    intercept "$ENGINE" "if [[ \$* == *role=sandbox* ]] && mkdir $TEST_DIR/lost 2>/dev/null; then $lose; fi; real \"\$@\""
+    run --separate-stderr isolated sclaude shell -c cat <<<input 3>&-
+    assert_equal "$status $output" "0 input"
+    assert_equal "$(ls -d "$TEST_DIR/lost")" "$TEST_DIR/lost"
+    refute_contains "$stderr" 'already exists'
+    intercept "$ENGINE" "if [[ \$* == *role=sandbox* ]]; then $lose; fi; real \"\$@\""
+    launch sclaude shell -c true
+    assert_refused 'volume already exists'
+    assert_equal "$(find "$HOME/.local/state/sagent/checkpoints-1" -path '*/runs/*' -type f | grep -c .)" 1
+}
+
 @test "a reset between a launch's plan and its start" {
     use_own_volumes
     inside <<<true

@@ -50,8 +50,7 @@ static bool run_despite_races(Launch *launch, Outcome *outcome, Error *err)
     return true;
 }
 
-/* Otherwise the same command is never tried twice: it would fail again, and may have used up some of the input.
- */
+/* No other rejected command is tried twice: it would fail again, and may have used up some of the input. */
 static bool run_despite_cache(Launch *launch, Outcome *outcome, Error *err)
 {
     if (run_despite_races(launch, outcome, err))

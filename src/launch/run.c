@@ -108,7 +108,7 @@ static bool explain_no_start(const Session *session, Outcome *outcome, Error *er
         return fail(err, "%s is not responding, and has not started the sandbox\n" ENGINE_HANGS_FIX, title);
     outcome->rejected = true;
     outcome->raced = engine_says_it_raced(session->held_stderr);
-    if (outcome->raced)
+    if (!sandbox_has_started(session) && !session->run.unfinished)
         protect_withdraw(&session->run);
     return fail(err, "%s could not start the sandbox\n%s\n`%s doctor` checks the usual causes", title,
                 session->held_stderr, report_name());

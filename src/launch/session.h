@@ -67,7 +67,7 @@ bool protect_begin(Session *session, Error *err);
 int protect_serve(Session *session, bool stirred);
 const char *protect_finish(const Run *run);
 
-/* Drops the checkpoint of a run whose container was never made. */
+/* Drops the checkpoint of a run that the engine would not start. */
 void protect_withdraw(const Run *run);
 
 /* Runs the root helper that gives the volumes to the agent. */

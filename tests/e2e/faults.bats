@@ -43,19 +43,16 @@ assert_undo_works() {
     assert_equal "$(ls)" work
 }
 
-# Without the engine's own warnings, which carry the time.
-messages() { sed '/^time=/d' <<<"$stderr"; }
-
 @test "a cache folder that cannot be written changes nothing" {
     local usual
     inside <<<true
-    usual=$(messages)
+    usual=$stderr
     rm -r "$HOME/.cache/sagent"
     chmod 555 "$HOME/.cache"
     inside <<<true
-    assert_equal "$(messages)" "$usual"
+    assert_equal "$stderr" "$usual"
     inside XDG_CACHE_HOME=/proc/nowhere <<<true
-    assert_equal "$(messages)" "$usual"
+    assert_equal "$stderr" "$usual"
 }
 
 @test "a state folder that cannot be written stops the launch" {

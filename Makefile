@@ -24,7 +24,7 @@ FORTIFY := $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 ALL_CPPFLAGS = -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DSAGENT_VERSION=\"$(VERSION)\" -Iinclude \
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)
-LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -pthread
 
 GUEST_SOURCES := $(sort $(wildcard src/guest/*.c))
 SHARED_SOURCES := $(sort $(wildcard src/base/*.c src/sys/*.c))

@@ -1,102 +1,113 @@
-/* Checkpoints of a workspace. A manifest lists every path with its mode and content; the contents and
- * the manifests are blobs in a git directory of sagent's own, which no sandbox can reach. Git's trees are
- * not used: they cannot hold `.git`, an empty folder or a full mode. */
+/* Checkpoints of a workspace, in a store of sagent's own that no sandbox can reach. */
 #pragma once
 
-#include "sagent/file.h"
-#include "sagent/json.h"
+#include "sagent/git.h"
+#include "sagent/manifest.h"
+#include "sagent/plan.h"
 
-typedef enum { ENTRY_FILE = 'f', ENTRY_LINK = 'l', ENTRY_FOLDER = 'd', ENTRY_LEFT_OUT = 'x' } EntryKind;
-
-typedef struct {
-    const char *path;
-    const char *blob; /* "-" for a folder, or what was left out */
-    uint64_t stamp;   /* of the file as it was read; 0 when it must be read again */
-    int64_t size;     /* known only during a walk */
-    unsigned mode;
-    EntryKind kind;
-} Entry;
-
-/* Sorted by path. */
-typedef LIST_OF(Entry) Manifest;
-const Entry *manifest_find(const Manifest *manifest, const char *path);
-Buf manifest_print(const Manifest *manifest);
-bool manifest_parse(const Buf *text, Manifest *manifest);
-
-/* Either may be NULL, for a path that is not there. */
-bool entries_equal(const Entry *a, const Entry *b);
-
-typedef struct {
-    const char *path;
-    const Entry *before, *after;
-} Change;
-typedef LIST_OF(Change) Changes;
-Changes manifest_compare(const Manifest *before, const Manifest *after);
-
-/* The part of the path after a `.git` in it, or NULL. */
-const char *path_in_git(const char *path);
-
-/* Whether it is one of these or below one. An empty list selects everything. */
-bool path_is_selected(const char *path, const StrVec *only);
-
-/* "2 added, 1 changed", or "" for none. */
-const char *changes_summary(const Changes *changes);
-
-/* A workspace's store, locked until `lock` is closed. */
-typedef struct {
-    const char *workspace, *folder;
-    int lock;
-} Store;
-#define AUTO_STORE __attribute__((cleanup(store_close))) Store
-const char *store_folder(const char *workspace);
-bool store_open(const char *workspace, Store *store, Error *err);
-void store_close(Store *store);
+#define STORES_FOLDER "checkpoints-1"
 
 typedef struct {
     const char *id;
     Manifest manifest;
 } Snapshot;
 
-/* Records a tree: the workspace, or a copy of it. With a `base`, what that covered stays covered and
- * what it left out stays out, whatever .gitignore now says. */
-bool snapshot_take(const Store *store, const char *tree, const Manifest *base, Snapshot *snapshot, Error *err);
-bool snapshot_load(const Store *store, const char *id, Snapshot *snapshot, Error *err);
-bool blob_read(const Store *store, const char *blob, Buf *content, Error *err);
+/* A workspace's store, locked for as long as it is open. */
+typedef struct {
+    const char *workspace, *folder;
+    int lock;
+    bool is_closing; /* an end is being recorded. No signal stops that, since one may be what ended the run */
+    bool only_looks; /* snapshots are worked out, but not stored */
+    bool has_grown;
+    const char *latest_of; /* the tree that `latest` was read for */
+    Snapshot latest;
+} Store;
+#define AUTO_STORE __attribute__((cleanup(store_close))) Store
+bool store_open(const char *workspace, Store *store, Error *err);
+void store_close(Store *store);
+const char *store_folder(const char *workspace);
+StrVec stored_workspaces(void);
 
-/* Makes each path what `after` says, writing through no symlink. Carries on past a failure. */
-bool changes_write(const Store *store, const char *tree, const Changes *changes, Error *err);
+/* An empty folder for passing files to git. It lasts until the store is closed. */
+const char *store_scratch(const Store *store);
 
-/* A patch, with control characters escaped. */
-bool changes_patch(const Store *store, const Changes *changes, bool coloured, Buf *patch, Error *err);
+/* A folder to record: the workspace, or a copy of it. */
+typedef struct {
+    const char *top;
+    const char *outside_git; /* a git folder elsewhere that is this tree's own, or NULL */
+    bool records_branch;     /* the one that is checked out, wherever git keeps it */
+    Checkout checkout;       /* its top may lie above the tree's */
+    const char *settings_folder;
+    int64_t limit;
+    StrVec rebuildable, protected_paths;
+} Tree;
+Tree tree_of(const Settings *settings, const Facts *facts);
 
-/* A run, an undo or an apply. `after` is NULL until it has ended. */
+/* Where a manifest's path is on the disk. NULL for one that this tree has no place for. */
+const char *tree_path(const Tree *tree, const char *path);
+
+/* The full name of the branch that is checked out, or NULL. */
+const char *tree_branch(const Tree *tree);
+
+/* Records a tree. With a `base`, what that covered stays covered and what it left out stays out. */
+bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapshot *snapshot, Error *err);
+bool snapshot_load(Store *store, const char *id, Snapshot *snapshot, Error *err);
+
+/* Stores a manifest whose contents the store holds already. */
+bool snapshot_save(Store *store, Snapshot *snapshot, Error *err);
+
+/* Warns of what a snapshot has left out for its size, and gives the fix. */
+void report_too_large(const Manifest *manifest, const char *consequence);
+
+/* For a tree that is gone. */
+void snapshot_forget_tree(Store *store, const char *top);
+
+/* A run, an undo or an apply. */
 typedef struct {
     int64_t id, started;
-    const char *what; /* the agent's name, "undo" or "apply" */
+    int64_t ended_ms;   /* 0 until it has ended */
+    const char *what;   /* the agent's name, "shell", "undo" or "apply" */
+    const char *before; /* NULL for a run that had no checkpoint */
+    const char *after;  /* until the end: NULL for a run, and what is planned for the others */
+    const char *summary;
+    Tree tree;
+    bool is_damaged;
+    bool ended_late; /* its end was recorded by a later command */
+    bool overlapped; /* another sandbox could write the folder meanwhile */
     int64_t undoes;
-    const char *before, *after, *summary;
+    StrVec paths; /* that an undo or an apply was limited to */
+    /* Which copy an apply, or the undo of one, moved on, and what that copy's base was before. */
+    const char *copy, *copy_id, *copy_base;
+    bool with_commits;
 } Checkpoint;
 typedef LIST_OF(Checkpoint) Checkpoints;
 
+#define BY_UNDO "undo"
+#define BY_APPLY "apply"
+
 /* Oldest first. */
 Checkpoints checkpoints_list(const Store *store);
-bool checkpoint_begin(const Store *store, const Snapshot *before, Checkpoint *checkpoint, Error *err);
-bool checkpoint_end(const Store *store, Checkpoint *checkpoint, Error *err);
+const Checkpoint *checkpoints_find(const Checkpoints *all, int64_t id);
+
+/* Whether it is known to have changed nothing. */
+bool checkpoint_is_quiet(const Checkpoint *checkpoint);
+
+/* Gives it a number, unless it has one, and saves it. */
+bool checkpoint_save(const Store *store, Checkpoint *checkpoint, Error *err);
+
+/* Takes the closing snapshot, and tells what has changed. */
+bool checkpoint_end(Store *store, Checkpoint *checkpoint, Changes *changes, Error *err);
 void checkpoint_drop(const Store *store, int64_t id);
 
-/* Drops the blobs that no checkpoint or copy needs any more. */
-bool store_compact(const Store *store, Error *err);
-StrVec stored_workspaces(void);
+/* Notes a run that has no checkpoint, so that undo does not pass over it. It needs no disk space. */
+void checkpoint_note_missing(const Store *store);
 
-#define STORES_FOLDER "checkpoints-1"
+/* Forgets old checkpoints, and drops the content that no other needs, nor any of the `roots`. */
+typedef enum { TRIM_AFTER_QUIET_RUN, TRIM_WHEN_GROWN, TRIM_NOW } TrimMode;
+bool store_trim(Store *store, const StrVec *roots, TrimMode mode, Error *err);
 
-/* What undoing a checkpoint would do to the tree as it is now. */
-typedef struct {
-    Changes changes;
-    StrVec overwritten; /* changed by the run, and edited since */
-    StrVec kept;        /* edited only since the run */
-    StrVec moved_refs;
-    StrVec not_covered;
-    bool keeps_objects;
-} Undo;
-Undo undo_plan(const Manifest *before, const Manifest *after, const Manifest *now, const StrVec *only);
+/* Warnings wait in the store until a process with a terminal can print them. There is a limit to routine ones,
+ * which the agent can cause at will. */
+typedef enum { NOTICE_ROUTINE, NOTICE_VITAL } NoticeRank;
+void notice_add(const char *workspace, NoticeRank rank, const char *text);
+void notices_report(const char *workspace);

@@ -25,6 +25,7 @@ struct Child {
     bool pipes_stderr; /* though the streams are ours, stderr is collected */
     Buf input;
     bool keeps_input_open;           /* for child_send */
+    const char *input_file;          /* gives stdin instead of `input` */
     const char *output_file;         /* takes stdout instead of `out` */
     int timeout_ms;                  /* 0 for none */
     size_t output_limit;             /* 0 for 16 MiB */

@@ -1,43 +1,107 @@
-/* Private copies of a workspace, and what the sandbox is not shown of one. */
+/* Private copies of a workspace, and bringing their work home. */
 #pragma once
 
-#include "sagent/checkpoint.h"
-#include "sagent/plan.h"
+#include "sagent/rewrite.h"
 
 #define COPIES_FOLDER "copies-1"
 #define PRIVATE_FOLDER "private-1"
 #define DEFAULT_COPY "default"
 
+typedef struct {
+    const char *name, *folder;
+    const char *id;      /* stays the same when it is retired or renamed */
+    const char *base;    /* the snapshot since which changes count as its own; NULL if its record is damaged */
+    StrVec refs;         /* "OBJECT NAME" for each that it had at its base. Format 1 has only the objects */
+    const char *own_git; /* its own git folder, relative to its copy of an outside one; NULL for none */
+    int64_t made_ms;
+    int64_t retired; /* when it was applied or discarded, or 0 */
+} Copy;
+typedef LIST_OF(Copy) Copies;
+
 bool copy_check_name(const char *name, Error *err);
 const char *copy_folder(const char *workspace, const char *name);
-const char *copy_tree(const char *workspace, const char *name);
 bool copy_exists(const char *workspace, const char *name);
-StrVec copy_names(const char *workspace);
+
+/* Those in use by name, and then the retired ones, the latest first. */
+Copies copies_of(const char *workspace);
+typedef enum { COPY_IN_USE, COPY_RETIRED } CopyState;
+const Copy *copies_find(const Copies *copies, const char *name, CopyState state);
+
+const char *copy_top(const Copy *copy);
+Tree copy_tree(const Copy *copy, const Tree *workspace);
+
+/* Adds to the facts where a copy is, or will be, and where SAGENT_PRIVATE_DIRS are kept. */
+void copy_find(const char *name, Facts *facts);
+void private_folders_find(const Settings *settings, Facts *facts);
+
+/* A copy's private folders start as the project's. */
+bool private_folders_seed(const Facts *facts, Error *err);
 
 /* Does nothing if it exists. */
-bool copy_make(const char *workspace, const char *name, Error *err);
-bool copy_remove(const char *workspace, const char *name, Error *err);
+bool copy_make(const Tree *workspace, const char *name, Error *err);
 
 /* What it started as, and what it is now. */
-bool copy_load(const Store *store, const char *name, Snapshot *base, Snapshot *now, Error *err);
+bool copy_load(Store *store, const Copy *copy, const Tree *workspace, Snapshot *base, Snapshot *now,
+               Error *err);
+
+/* A retired copy is kept for a week. One that is restored gets a number if its name has been taken. */
+bool copy_retire(Store *store, const Copy *copy, Error *err);
+bool copy_restore(const Store *store, Copy *copy, Error *err);
+
+/* Removes what is past its time, of the copies and of the store. */
+bool copies_trim_store(Store *store, TrimMode mode, Error *err);
+
+/* Notes in an undo's record which copy it concerns, and then lets that copy offer the undone changes again. */
+void copy_note_undo(const Store *store, const Checkpoint *undone, Checkpoint *undo);
+bool copy_rewind(Store *store, const Checkpoint *undone, const StrVec *only, Error *err);
+
+/* Merges two versions of a file with their base, which may be NULL. It fills in the result's content and size.
+ */
+typedef enum { TEXT_MERGED, TEXT_CONFLICT, TEXT_UNMERGEABLE } TextOutcome;
+typedef TextOutcome TextMerger(void *context, const Entry *base, const Entry *ours, const Entry *theirs,
+                               Entry *result);
 
 typedef struct {
-    Changes changes;
-    StrVec conflicts, withheld, not_covered, branches;
+    const char *name;
+    const Manifest *base, *theirs, *ours;
+    StrVec only;
+    StrVec git_reads;     /* paths that git on this computer runs or includes */
+    StrVec outward_links; /* of the copy; sorted */
+    TextMerger *merge_text;
+    void *context;
+} MergeInput;
+
+typedef struct {
+    Changes changes; /* to the workspace */
+    Changes carried; /* the copy's own changes that those account for */
+    StrVec conflicts;
+    StrVec withheld;    /* not safe to carry over */
+    StrVec not_covered; /* changed, but the store does not hold them */
+    StrVec dropped;     /* not carried over, and not worth keeping the copy for */
 } Merge;
 
-/* A three-way merge of the copy's changes with the workspace's. Changes to `git_reads` are withheld.
- */
-bool copy_merge(const Store *store, const char *name, const Manifest *base, const Manifest *theirs,
-                const Manifest *ours, const StrVec *git_reads, Merge *merge, Error *err);
+/* A three-way merge of a copy's files with the workspace's, as a plain value. git's own data is not its
+ * business. */
+Merge merge_plan(const MergeInput *in);
 
-/* Brings the branches that have moved in the copy into the workspace's repository. */
-bool copy_bring_commits(const Store *store, const char *name, const Manifest *theirs, StrVec *branches,
-                        Error *err);
+typedef struct {
+    const Copy *copy;
+    Tree workspace;
+    StrVec only, git_reads;
+    bool with_commits;
+} ApplyRequest;
 
-/* From now on, only later changes count as the copy's. */
-bool copy_set_base(const Store *store, const char *name, const Snapshot *base, Error *err);
+typedef struct {
+    Merge merge;
+    StrVec refs;         /* those made in the workspace's repository */
+    const char *commits; /* what became of the current branch, in words; or NULL */
+    Error git_problem;   /* why its commits were not brought over */
+    bool merge_is_open;  /* git has conflicts for the user to resolve */
+    bool copy_stays;
+    const char *summary;
+    Checkpoint record; /* for the caller to end */
+} Applied;
 
-/* These add to the facts. */
-void hidden_find(const Settings *settings, Facts *facts);
-void private_folders_find(const Settings *settings, Facts *facts);
+/* The apply of this copy that was cut short, or NULL. */
+const Checkpoint *copy_unfinished_apply(const Checkpoints *all, const Copy *copy);
+bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Error *err);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sys/stat.h>
+#include <sys/types.h>
 
 #include "sagent/error.h"
 #include "sagent/str.h"
@@ -22,6 +23,9 @@ bool fd_write(int fd, const void *bytes, size_t len);
 /* Reads to the end. More than `limit` bytes fails with EFBIG. */
 bool fd_read(int fd, size_t limit, Buf *content);
 
+/* Fills the buffer, unless the file ends first. Returns how much was read, or -1. */
+ssize_t fd_read_full(int fd, void *bytes, size_t len);
+
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
@@ -37,6 +41,7 @@ int folder_open_physical(const char *path);
 int64_t file_modified(const char *path);
 
 int64_t file_changed_ns(const struct stat *info);
+int64_t file_modified_ns(const struct stat *info);
 
 /* Text that changes when the file's content or mode does. */
 const char *file_stamp(const struct stat *info);
@@ -49,7 +54,13 @@ bool file_write(const char *path, const Buf *content, mode_t mode, Error *err);
 bool file_write_durable(const char *path, const Buf *content, mode_t mode, Error *err);
 bool file_write_at(int folder, const char *name, const Buf *content, mode_t mode);
 
-bool link_write_at(int folder, const char *name, const char *target);
+bool file_append(const char *path, const void *bytes, size_t len);
+
+/* Writes a file, unless it holds that text already. */
+bool file_ensure(const char *path, const char *text, Error *err);
+
+/* -1 unless it is a regular file. */
+int file_open_regular_at(int folder, const char *name, int flags, struct stat *info);
 
 /* Opens or creates a private file with the given open(2) flags; -1 on failure. */
 int file_open(const char *path, int flags, Error *err);
@@ -59,12 +70,14 @@ bool folder_make(const char *path, Error *err);
 int folder_open(const char *path);
 int folder_open_at(int folder, const char *name);
 
-/* The same for a folder of ours whose permissions may have been taken away. */
+/* The same for a folder of ours whose permissions may have been taken away. They are given back for good:
+ * in the user's folders, use sagent/loan.h. */
 int folder_force_open_at(int folder, const char *name);
 
 /* The names in a folder, sorted; empty when it cannot be read. */
 StrVec folder_list(const char *path);
 StrVec folder_list_fd(int folder);
+bool folder_read(int folder, StrVec *names); /* false unless the list is whole */
 bool folder_has_entries(const char *path);
 
 /* With each entry's type, which costs no call of its own; in no order. */
@@ -77,6 +90,12 @@ FolderEntries folder_entries(int folder);
 
 /* The disk space that a file or a whole tree takes, following no symlink. */
 int64_t tree_size(const char *path);
+
+/* The latest change time in a file or a whole tree. It moves whenever anything in there changes. */
+int64_t tree_changed_ns_at(int folder, const char *name);
+
+/* Whether this file system is known to change a folder's time with each name that comes or goes. */
+bool folder_times_are_reliable(int folder);
 
 /* Bytes free on the file system that holds the path, or would hold it. -1 when unknown. */
 int64_t disk_free(const char *path);

@@ -1,34 +1,68 @@
 /* The guard: what the agent plants for the host to run is taken out again, or at least named. */
 #pragma once
 
-#include "sagent/plan.h"
+#include "sagent/checkpoint.h"
 
 /* Finds the hooks folders that can be mounted read-only. */
 void guard_find_hooks(Facts *facts);
 
-/* How things stand before the agent runs. It is kept in a file, so that another process can finish the job. */
-Json *guard_baseline(const Facts *facts, const Plan *plan);
+/* Finds what SAGENT_HIDE and SAGENT_PROTECT match. */
+void guard_find_matches(const Settings *settings, Facts *facts);
 
-/* The folders in which a change should prompt a check. */
-StrVec guard_folders(const Json *baseline);
+/* `state` is "link TARGET", "file MODE HASH", "folder" or "other". */
+typedef struct {
+    const char *path, *state;
+} PathState;
+typedef LIST_OF(PathState) PathStates; /* sorted by path */
 
-/* The paths in the tree that git already runs or includes. */
-StrVec guard_git_reads(const Json *baseline);
+/* How things stand before the agent runs. */
+typedef struct {
+    const char *workspace;
+    const char *folder; /* has the contents of the files in `states` */
+    const char *group;  /* names what is set aside in this run */
+    StrVec roots;       /* the folders that are looked through */
+    StrVec git_folders, pointers;
+    StrVec hook_folders; /* more of them, within a git folder */
+    const char *hooks_in_use;
+    StrVec includes;
+    StrVec named; /* more paths that the host acts on */
+    PathStates states, sensitive;
+} Baseline;
 
-/* Undoes dangerous changes, keeping them aside. A quick check looks only at the repositories that were
- * there at the start. Returns the folders to watch from now on. */
+/* `folder` is where it may keep files. */
+Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder);
+
+/* It is kept in a file, so that another process can finish the job. */
+bool baseline_save(const Baseline *baseline, const char *path, Error *err);
+bool baseline_load(const char *path, Baseline *baseline);
+
+/* The paths in the workspace that git already runs or includes, relative to it. */
+StrVec guard_git_reads(const Facts *facts, const char *scratch);
+
+/* Undoes changes that are not known to be harmless, keeping them aside. A quick check looks only at the
+ * repositories that were there at the start. Returns the folders in which a change should prompt the next. */
 typedef enum { CHECK_QUICK, CHECK_WHOLE, CHECK_LAST } GuardCheck;
-StrVec guard_check(const Json *baseline, GuardCheck check);
-
-/* Prints, once, what checks have found in this workspace, whichever process made them. */
-void guard_report(const char *workspace);
+StrVec guard_check(const Baseline *baseline, GuardCheck check);
+StrVec guard_folders(const Baseline *baseline, const StrVec *git_folders);
 
 /* Whether the host may act on this file: an editor's tasks, direnv, an agent's settings. */
 bool guard_is_sensitive(const char *path);
 
-/* Whether this git setting can start a program, or bring in another file. */
-bool git_setting_is_dangerous(const char *key, const char *value);
+/* Whether this git setting is known to start no program and to bring in no file. */
+bool git_setting_is_harmless(const char *key, const char *value);
+
+/* The same for a line of a rebase's to-do list. */
+bool git_todo_is_harmless(const char *line);
 
 /* What the latest run that had something taken out had taken out, a line each; and putting it back. */
 StrVec guard_set_aside(const char *workspace);
 bool guard_accept(const char *workspace, Error *err);
+
+/* What a run has left in a folder that reaches beyond that folder. */
+typedef struct {
+    StrVec set_id;         /* files that run as someone else, and folders that could hide some */
+    StrVec linked_outside; /* edited in place, with no checkpoint, and with another name elsewhere */
+} Traces;
+
+/* `recorded` is the folder as it is now, and spares looking at what that covers. It may be NULL. */
+Traces traces_find(const char *top, const Manifest *recorded, int64_t since_ms);

@@ -21,9 +21,12 @@ void os_return_memory(void);
 int64_t os_most_open_files(void);
 int64_t os_most_processes(void);
 
-/* A monotonic clock, and the time of day in seconds. */
+/* A monotonic clock, and the time of day in seconds and in milliseconds. */
 int64_t clock_ms(void);
 int64_t clock_now(void);
+int64_t clock_now_ms(void);
+
+int64_t os_cpu_count(void);
 
 const char *random_hex(size_t digits);
 

@@ -12,6 +12,10 @@ const char *path_tidy(const char *path);
 
 /* Whether `path` is `folder` or lies under it. */
 bool path_within(const char *path, const char *folder);
+bool path_within_any(const char *path, const char *const *folders);
+
+/* Like strcmp, but a folder's contents come straight after it. */
+int path_order(const char *a, const char *b);
 
 /* The part of `path` below `folder` ("" for the folder itself), or NULL. */
 const char *path_below(const char *path, const char *folder);

@@ -13,11 +13,20 @@ typedef struct {
     bool writable;
 } WantedFolder;
 
+/* What the guard looks for in a mounted folder. */
+typedef enum {
+    WATCH_NOTHING,
+    WATCH_REPOSITORIES,
+    WATCH_ALL_FILES,
+    WATCH_MEMORY /* the files in its `memory` */
+} Watch;
+
 /* A host folder that is mounted within the agent's configuration. */
 typedef struct {
     ResolvedPath path;
     const char *target, *purpose;
     bool planted; /* reached through a link that an agent could have made */
+    Watch watch;
 } SharedFolder;
 
 typedef struct {
@@ -28,20 +37,21 @@ typedef struct {
     const char *refused_git_folder;
     StrVec other_worktrees; /* the .git file of each */
     ResolvedPath dot_git;
-    StrVec hook_folders;    /* those within a git folder */
-    const char *hooks_path; /* where core.hooksPath leads, or NULL */
+    StrVec hook_folders;      /* those within a git folder */
+    const char *hooks_path;   /* where core.hooksPath leads, or NULL */
+    const char *hooks_in_use; /* that, or else the usual folder */
 } Repository;
 
-/* A match of SAGENT_HIDE, relative to the workspace. */
+/* What a setting's pattern matches, relative to the workspace. */
 typedef struct {
     const char *path;
-    bool is_folder;
-
-    bool tracked;
-} Hidden;
+    bool is_folder, tracked;
+} Match;
+typedef LIST_OF(Match) Matches;
 
 typedef struct {
     const char *name, *store;
+    const char *seed; /* what a new one starts as, or NULL */
     ResolvedPath place;
 } PrivateFolder;
 
@@ -57,7 +67,8 @@ typedef struct {
     const char *working_folder;
     Repository repository;
     const char *copy_tree; /* mounted in the workspace's place; NULL for none */
-    LIST_OF(Hidden) hidden;
+    const char *copy_git;  /* the same for a git folder outside it */
+    Matches hidden, protected_paths;
     LIST_OF(PrivateFolder) private_folders;
     LIST_OF(SharedFolder) shared_folders;
     ResolvedPath workspace;
@@ -70,6 +81,9 @@ typedef struct {
     EngineShares shares;
     const char *missing_device; /* one that nested containers need, or NULL */
 } Facts;
+
+/* Where the user's git can be asked for settings, without a `.git` that the agent wrote leading it astray. */
+const char *repository_settings_folder(const Facts *facts);
 
 /* What the user asked to run, and under which names. */
 typedef struct {
@@ -88,6 +102,7 @@ typedef struct {
     const char *source, *target;
     bool writable;
     const char *purpose; /* for people: "workspace", "drop folder" */
+    Watch watch;
 } Mount;
 
 typedef struct {

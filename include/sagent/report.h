@@ -19,10 +19,18 @@ void report_problem(const char *consequence, const Error *err);
 bool report_debugging(void);
 void report_debug(const char *format, ...) PRINTF_LIKE(1);
 
-typedef enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_RED = 31, STYLE_GREEN = 32, STYLE_YELLOW = 33 } Style;
+typedef enum {
+    STYLE_BOLD = 1,
+    STYLE_DIM = 2,
+    STYLE_RED = 31,
+    STYLE_GREEN = 32,
+    STYLE_YELLOW = 33,
+    STYLE_CYAN = 36
+} Style;
 
 /* Coloured only when the stream is a terminal and NO_COLOR is unset. */
 const char *styled(FILE *stream, Style style, const char *text);
 
 /* Asks a yes-or-no question. SAGENT_ASSUME_YES=1 answers it; without that or a terminal it fails. */
 bool report_confirm(const char *question, Error *err);
+bool report_assumes_yes(void);

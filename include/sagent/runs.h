@@ -10,6 +10,7 @@ typedef struct {
     int lock;
     bool unfinished;     /* the engine hangs, so a later launch must remove the container */
     bool gate_is_gone;   /* its container, that is */
+    bool is_abandoned;   /* it died a while ago, and a later command is closing it */
     const char *summary; /* of what it changed, once it is settled */
 } Run;
 typedef LIST_OF(Run) Runs;
@@ -29,6 +30,9 @@ void run_close(Run *run);
 
 Runs runs_alive(void);
 size_t runs_count_alive(void);
+
+/* Those that can write to a folder, or to a part of it. */
+Runs runs_writing(const char *folder);
 
 /* Enough of the engine that the run uses to call it. */
 Engine run_engine(const Run *run);

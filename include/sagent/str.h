@@ -12,6 +12,7 @@ typedef struct {
     size_t len, cap;
 } Buf;
 
+void buf_reserve(Buf *buf, size_t more);
 void buf_add(Buf *buf, const void *bytes, size_t len);
 void buf_puts(Buf *buf, const char *text);
 void buf_putc(Buf *buf, char c);
@@ -34,6 +35,7 @@ void vec_push(StrVec *vec, const char *text);
 void vec_push_once(StrVec *vec, const char *text);
 void vec_extend(StrVec *vec, const char *const *strings);
 void vec_sort(StrVec *vec);
+bool vec_sorted_has(const StrVec *sorted, const char *text);
 
 /* These take a NULL-terminated array, such as a StrVec's items; NULL is the empty one. */
 bool strings_have(const char *const *strings, const char *text);

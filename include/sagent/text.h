@@ -22,6 +22,9 @@ const char *text_nearest(const char *word, const char *const *candidates);
 /* "512 MiB", "1.5 GiB" */
 const char *text_bytes(int64_t bytes);
 
+/* The first few items, escaped, each after a line break; then how many more there are. */
+const char *text_list(const StrVec *items);
+
 /* "1 file", "2 files" */
 const char *text_count(size_t count, const char *noun);
 

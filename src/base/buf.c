@@ -2,12 +2,17 @@
 
 #include "sagent/str.h"
 
-void buf_add(Buf *buf, const void *bytes, size_t len)
+void buf_reserve(Buf *buf, size_t more)
 {
-    if (!buf->data || buf->len + len >= buf->cap) {
-        buf->cap = buf->len * 2 + len + 32;
+    if (!buf->data || buf->len + more >= buf->cap) {
+        buf->cap = buf->len * 2 + more + 32;
         buf->data = pool_resize(buf->data, buf->cap);
     }
+}
+
+void buf_add(Buf *buf, const void *bytes, size_t len)
+{
+    buf_reserve(buf, len);
     if (len > 0)
         memcpy(buf->data + buf->len, bytes, len);
     buf->len += len;

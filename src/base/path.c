@@ -53,6 +53,26 @@ bool path_within(const char *path, const char *folder)
     return path_below(path, folder) != NULL;
 }
 
+bool path_within_any(const char *path, const char *const *folders)
+{
+    EACH_STRING (folder, folders)
+        if (path_within(path, *folder))
+            return true;
+    return false;
+}
+
+static int rank(char c)
+{
+    return c == '\0' ? 0 : c == '/' ? 1 : (unsigned char)c + 1;
+}
+
+int path_order(const char *a, const char *b)
+{
+    while (a != b && *a && *a == *b)
+        a++, b++;
+    return rank(*a) - rank(*b);
+}
+
 bool path_stays_inside(const char *relative)
 {
     return *relative && *relative != '/' && !strings_have(str_split(relative, "/").items, "..");

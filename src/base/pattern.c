@@ -5,11 +5,11 @@
 
 #include "sagent/path.h"
 
-void patterns_add(Patterns *patterns, const char *text, const char *base)
+Patterns patterns_of(const StrVec *lines)
 {
-    const StrVec lines = str_split(text, "\r\n");
-    EACH (line, &lines) {
-        Pattern pattern = {.base = base, .negated = **line == '!'};
+    Patterns patterns = {0};
+    EACH (line, lines) {
+        Pattern pattern = {.negated = **line == '!'};
         const char *glob = *line + pattern.negated;
         size_t len = strlen(glob);
         while (len > 0 && glob[len - 1] == ' ' && !(len > 1 && glob[len - 2] == '\\'))
@@ -19,8 +19,9 @@ void patterns_add(Patterns *patterns, const char *text, const char *base)
         pattern.anchored = strchr(glob, '/') != NULL;
         pattern.glob = glob + (*glob == '/');
         if (*pattern.glob && **line != '#')
-            PUSH(patterns, pattern);
+            PUSH(&patterns, pattern);
     }
+    return patterns;
 }
 
 static const char *after_first_name(const char *path)
@@ -61,10 +62,9 @@ const Pattern *patterns_match(const Patterns *patterns, const char *path, bool i
     POOL_SCOPE;
     for (size_t i = patterns->len; i-- > 0;) {
         const Pattern *pattern = &patterns->items[i];
-        const char *below = *pattern->base ? path_below(path, pattern->base) : path;
-        if (!below || (pattern->folders_only && !is_folder))
+        if (pattern->folders_only && !is_folder)
             continue;
-        if (pattern->anchored ? matches_path(pattern->glob, below)
+        if (pattern->anchored ? matches_path(pattern->glob, path)
                               : fnmatch(pattern->glob, path_name(path), 0) == 0)
             return pattern->negated ? NULL : pattern;
     }

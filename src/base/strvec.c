@@ -31,6 +31,11 @@ void vec_sort(StrVec *vec)
         qsort(vec->items, vec->len, sizeof(const char *), compare);
 }
 
+bool vec_sorted_has(const StrVec *sorted, const char *text)
+{
+    return sorted->items && bsearch(&text, sorted->items, sorted->len, sizeof(const char *), compare);
+}
+
 bool strings_have(const char *const *strings, const char *text)
 {
     EACH_STRING (item, strings)

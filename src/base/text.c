@@ -151,3 +151,14 @@ int version_compare(const char *a, const char *b)
     }
     return (strchr(b, '-') != NULL) - (strchr(a, '-') != NULL); /* a pre-release comes first */
 }
+
+const char *text_list(const StrVec *items)
+{
+    enum { MOST_LISTED = 20 };
+    Buf list = {0};
+    for (size_t i = 0; i < items->len && i < MOST_LISTED; i++)
+        buf_printf(&list, "\n%s", text_escape(items->items[i]));
+    if (items->len > MOST_LISTED)
+        buf_printf(&list, "\nand %zu more", items->len - MOST_LISTED);
+    return buf_text(&list);
+}

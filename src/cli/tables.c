@@ -28,18 +28,21 @@ const CommandRow command_rows[] = {
                 "  tools enable [--project] NAME...    a tool, a group, or all\n"
                 "  tools disable [--project] NAME...",
      .flags = STRINGS("--json", "--project"), .forms = STRINGS("list", "enable TOOL...", "disable TOOL...")},
-    {"changes", command_changes, TAKES_WORDS, "[diff|undo|list|accept|apply|discard]",
+    {"changes", command_changes, TAKES_WORDS, "[diff|undo|list|apply|...]",
      "Review, undo or take over what a run did",
      .details =
          "  changes [show] [RUN | COPY]          the paths that changed\n"
-         "  changes diff [RUN | COPY] [-- PATH...]\n"
-         "  changes undo [RUN] [-- PATH...]      restore them; this can be undone too\n"
+         "  changes diff [--stat] [RUN | COPY]   as a patch, or as a summary by file\n"
+         "  changes undo [RUN]                   restore them; this can be undone too\n"
          "  changes list [--json]                earlier runs, and copies\n"
          "  changes accept                       put back what the guard took out\n"
-         "  changes apply [COPY]                 merge a copy into this folder; exits with 1 on conflicts\n"
-         "  changes discard [COPY]",
-     .flags = STRINGS("--json"),
-     .forms = STRINGS("show", "diff", "undo", "list", "accept", "apply", "discard")},
+         "  changes apply [--commits] [COPY]     merge a copy into this folder; exits with 1 on conflicts\n"
+         "  changes discard [COPY]               drop a copy\n"
+         "  changes restore [COPY]               bring back one that was applied or discarded\n"
+         "show, diff, undo and apply take only some paths when those follow --.\n"
+         "--commits puts the copy's commits on the current branch.",
+     .flags = STRINGS("--json", "--stat", "--commits"),
+     .forms = STRINGS("show", "diff", "undo", "list", "accept", "apply", "discard", "restore")},
     {"network", command_network, TAKES_WORDS, "[log|allow|check]", "What was reached or refused; allow a host",
      .details =
          "  network [log] [--json]   this folder's connections through the gate\n"

@@ -2,27 +2,53 @@
 #pragma once
 
 #include "common.h"
-#include "sagent/checkpoint.h"
+#include "sagent/copies.h"
 
 typedef struct {
     Launch launch;
-    const char *workspace;
+    Tree tree;
     const char *subject; /* a run's number or a copy's name, or NULL */
     StrVec paths;        /* after --, relative to the workspace */
+    int64_t started_ms;
 } Review;
 
 /* Returns 0, or the status to exit with, having said why. */
 int review_open(const Invocation *call, Review *review, Store *store);
 
-/* The run that the subject names, or the latest that changed something. `after` is the present if it has not
- * ended. */
-bool review_load_run(const Review *review, const Store *store, Checkpoint *run, Snapshot *before,
+/* The run that the subject names, or the latest that may have changed something; NULL for none. */
+const Checkpoint *review_find_run(const Review *review, const Checkpoints *all);
+
+/* Returns 0 for a run that has a checkpoint. Otherwise it says why not, and returns the status to exit with. */
+int review_check_run(const Review *review, const Checkpoints *all, const Checkpoint *run);
+
+/* The workspace, with git's folders where they were when the run was recorded. */
+Tree review_tree(const Review *review, const Checkpoint *run);
+
+/* `after` is the present if the run's end was not recorded. */
+bool review_load_run(const Review *review, Store *store, const Checkpoint *run, Snapshot *before,
                      Snapshot *after, Error *err);
 
-/* Refuses while a sandbox can write the workspace or, given its name, a copy. */
-bool check_no_writer(const char *workspace, const char *copy, Error *err);
+/* Warns where a record may hold more than the run's own work. */
+void warn_of_doubts(const Checkpoint *run);
+
+/* "claude", "undo of 3" */
+const char *run_maker(const Checkpoint *run);
+
+/* "2 added", "none", "has not ended" */
+const char *run_outcome(const Checkpoint *run);
+
+/* Refuses while a sandbox can write a folder. `called` is how the message calls it. */
+bool check_no_writer(const char *folder, const char *called, Error *err);
 
 /* Prints a heading and the first few of the paths; nothing when there are none. */
 void list_paths(const char *heading, const StrVec *paths);
 
-Command changes_undo, changes_accept, changes_apply, changes_discard;
+/* Ends the record of an undo or an apply. The user is told first: until then, running it again must finish it.
+ */
+void review_end(Store *store, Checkpoint *record);
+
+/* After a command that has added to the store. */
+void review_tidy(Store *store);
+
+Command changes_show, changes_diff, changes_list, changes_undo, changes_accept, changes_apply, changes_discard,
+    changes_restore;

@@ -1,78 +1,69 @@
-/* Taking over a private copy's work, or dropping it. */
+/* Taking over a private copy's work, dropping it, or bringing it back. */
 #include "changes.h"
-#include "sagent/copies.h"
 #include "sagent/guard.h"
-#include "sagent/path.h"
+#include "sagent/text.h"
 
-static int open_copy(const Invocation *call, Review *review, Store *store)
+static int open_review(const Invocation *call, Review *review, Store *store)
 {
     Error err = {0};
     const int status = review_open(call, review, store);
     if (status != 0)
         return status;
     review->subject = review->subject ? review->subject : DEFAULT_COPY;
-    if (copy_check_name(review->subject, &err) && !copy_exists(review->workspace, review->subject))
-        error_set(&err, "this folder has no copy \"%s\"\n`%s changes list` shows them", review->subject,
-                  report_name());
-    return !err.cause && check_no_writer(review->workspace, review->subject, &err)
-               ? 0
-               : exit_with(EXIT_USAGE, &err);
+    return copy_check_name(review->subject, &err) ? 0 : exit_with(EXIT_USAGE, &err);
 }
 
-static void report_merge(const Merge *merge)
+static bool find_idle_copy(const Review *review, Copy *copy, Error *err)
 {
+    const Copies copies = copies_of(review->tree.top);
+    const Copy *found = copies_find(&copies, review->subject, COPY_IN_USE);
+    if (!found)
+        return fail(err, "this folder has no copy \"%s\"\n`%s changes %s", review->subject, report_name(),
+                    copies_find(&copies, review->subject, COPY_RETIRED)
+                        ? strf("restore %s` brings back the one that was applied or discarded", review->subject)
+                        : "list` shows them");
+    *copy = *found;
+    return check_no_writer(copy_top(copy), "that copy", err);
+}
+
+/* An apply that was cut short at its very end has retired its copy already. */
+static bool recall_unfinished(const Review *review, const Store *store, Error *err)
+{
+    const Copies copies = copies_of(review->tree.top);
+    const Checkpoints all = checkpoints_list(store);
+    const Copy *retired = copies_find(&copies, review->subject, COPY_RETIRED);
+    if (!retired || copies_find(&copies, review->subject, COPY_IN_USE) || !copy_unfinished_apply(&all, retired))
+        return true;
+    Copy copy = *retired;
+    return copy_restore(store, &copy, err);
+}
+
+static void report_applied(const Copy *copy, const Applied *applied)
+{
+    const Merge *merge = &applied->merge;
     StrVec sensitive = {0};
+    printf("applied %s: %s\n", copy->name, *applied->summary ? applied->summary : "no file changed");
+    if (applied->commits)
+        puts(text_escape(applied->commits));
+    EACH (ref, &applied->refs) {
+        const char *branch = str_after(*ref, "refs/heads/");
+        printf(branch ? "its commits are on the branch %s\n" : "one of its refs is now %s\n",
+               text_escape(branch ? branch : *ref));
+    }
     EACH (change, &merge->changes)
         vec_add(&sensitive,
-                change->after && change->after->kind != ENTRY_FOLDER && guard_is_sensitive(change->path)
-                    ? change->path
-                    : NULL);
+                entry_has_content(change->after) && guard_is_sensitive(change->path) ? change->path : NULL);
+    if (applied->git_problem.cause)
+        report_problem("its commits were not brought over", &applied->git_problem);
     list_paths("programs on your computer act on these; review them first", &sensitive);
-    list_paths("these are ignored or special files, and were not carried over", &merge->not_covered);
+    list_paths("these are not in checkpoints, and were not carried over", &merge->dropped);
+    list_paths("the store cannot hold these, so they were not carried over", &merge->not_covered);
     list_paths("these are hooks, git's own data or links out of the folder, and were not carried over",
                &merge->withheld);
     list_paths("conflicts", &merge->conflicts);
-    EACH (branch, &merge->branches)
-        printf("its commits are on the branch %s\n", *branch);
-}
-
-static StrVec git_reads_of(Launch *launch, const Store *store)
-{
-    Error ignored = {0};
-    launch->request.run_folder = path_join(store->folder, "scratch");
-    launch->settings.values[SET_GUARD].number = 1;
-    launch->settings.values[SET_READ_ONLY].number = 0;
-    launch->facts.copy_tree = NULL;
-    launch_plan(launch, &ignored);
-    return guard_git_reads(guard_baseline(&launch->facts, &launch->plan));
-}
-
-/* It then holds the only version of something. */
-static bool keeps_copy(const Merge *merge)
-{
-    return merge->withheld.len + merge->not_covered.len > 0;
-}
-
-static bool merge_files(Review *review, const Store *store, const Snapshot *base, const Snapshot *theirs,
-                        Merge *merge, Error *err)
-{
-    Snapshot ours;
-    Checkpoint record = {.what = "apply"};
-    const StrVec git_reads = git_reads_of(&review->launch, store);
-    if (!snapshot_take(store, review->workspace, &base->manifest, &ours, err) ||
-        !checkpoint_begin(store, &ours, &record, err) ||
-        !copy_merge(store, review->subject, &base->manifest, &theirs->manifest, &ours.manifest, &git_reads,
-                    merge, err) ||
-        !changes_write(store, review->workspace, &merge->changes, err))
-        return false;
-    Error problem = {0};
-    if (!copy_bring_commits(store, review->subject, &theirs->manifest, &merge->branches, &problem)) {
-        report_problem("its commits were not brought over", &problem);
-        vec_push(&merge->withheld, ".git");
-    }
-    /* The base first: ending a checkpoint may drop the blobs that nothing refers to. */
-    return (!keeps_copy(merge) || copy_set_base(store, review->subject, theirs, err)) &&
-           checkpoint_end(store, &record, err);
+    if (applied->copy_stays)
+        report_notice("the copy stays in %s until `%s changes discard %s`", copy_top(copy), report_name(),
+                      copy->name);
 }
 
 int changes_apply(const Invocation *call)
@@ -80,25 +71,24 @@ int changes_apply(const Invocation *call)
     Review review;
     AUTO_STORE store = {0};
     Error err = {0};
-    Snapshot base, theirs;
-    Merge merge = {0};
-    const int status = open_copy(call, &review, &store);
+    Copy copy;
+    Applied applied;
+    const int status = open_review(call, &review, &store);
     if (status != 0)
         return status;
-    if (!check_no_writer(review.workspace, NULL, &err))
+    ApplyRequest request = {&copy, review.tree, review.paths, .with_commits = has_flag(call, "--commits")};
+    if (request.with_commits && request.only.len > 0)
+        error_set(&err, "a commit cannot be taken in part\nleave out --commits or the paths");
+    if (err.cause || !recall_unfinished(&review, &store, &err) || !find_idle_copy(&review, &copy, &err) ||
+        !check_no_writer(review.tree.top, "this folder", &err))
         return exit_with(EXIT_USAGE, &err);
-    if (!copy_load(&store, review.subject, &base, &theirs, &err) ||
-        !merge_files(&review, &store, &base, &theirs, &merge, &err))
+    guard_find_hooks(&review.launch.facts);
+    request.git_reads = guard_git_reads(&review.launch.facts, store_scratch(&store));
+    if (!copy_apply(&store, &request, &applied, &err))
         return exit_with(EXIT_REFUSED, &err);
-    const char *summary = changes_summary(&merge.changes);
-    printf("applied %s: %s\n", review.subject, *summary ? summary : "no file changed");
-    report_merge(&merge);
-    if (keeps_copy(&merge))
-        report_notice("the copy stays in %s until `%s changes discard %s`",
-                      copy_tree(review.workspace, review.subject), report_name(), review.subject);
-    else if (!copy_remove(review.workspace, review.subject, &err))
-        return exit_with(EXIT_REFUSED, &err);
-    return merge.conflicts.len > 0 ? EXIT_CHECK_FAILED : 0;
+    report_applied(&copy, &applied);
+    review_end(&store, &applied.record);
+    return applied.merge.conflicts.len > 0 ? EXIT_CHECK_FAILED : 0;
 }
 
 int changes_discard(const Invocation *call)
@@ -106,10 +96,42 @@ int changes_discard(const Invocation *call)
     Review review;
     AUTO_STORE store = {0};
     Error err = {0};
-    const int status = open_copy(call, &review, &store);
+    Copy copy;
+    const int status = open_review(call, &review, &store);
     if (status != 0)
         return status;
-    if (!report_confirm(strf("Delete the copy \"%s\", with all that was done in it?", review.subject), &err))
+    store_close(&store); /* while the question stands */
+    if (!find_idle_copy(&review, &copy, &err) ||
+        !report_confirm(strf("Discard the copy \"%s\", with all that was done in it?", copy.name), &err))
         return exit_with(EXIT_USAGE, &err);
-    return copy_remove(review.workspace, review.subject, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
+    if (!store_open(review.tree.top, &store, &err) || !find_idle_copy(&review, &copy, &err) ||
+        !copy_retire(&store, &copy, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    review_tidy(&store);
+    report_notice("for a week, `%s changes restore %s` brings it back", report_name(), copy.name);
+    return 0;
+}
+
+int changes_restore(const Invocation *call)
+{
+    Review review;
+    AUTO_STORE store = {0};
+    Error err = {0};
+    const int status = open_review(call, &review, &store);
+    if (status != 0)
+        return status;
+    const Copies copies = copies_of(review.tree.top);
+    const Copy *retired = copies_find(&copies, review.subject, COPY_RETIRED);
+    if (!retired) {
+        error_set(
+            &err,
+            "this folder has no applied or discarded copy \"%s\"\nthey are kept for a week; `%s changes list` shows them",
+            review.subject, report_name());
+        return exit_with(EXIT_USAGE, &err);
+    }
+    Copy copy = *retired;
+    if (!copy_restore(&store, &copy, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    printf("restored the copy %s; its files are in %s\n", copy.name, text_escape(copy_top(&copy)));
+    return 0;
 }

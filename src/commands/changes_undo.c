@@ -1,52 +1,182 @@
 /* Taking a run back, and putting back what the guard took out. */
 #include "changes.h"
 #include "sagent/guard.h"
+#include "sagent/signals.h"
+#include "sagent/text.h"
 
-static bool confirm_undo(const Checkpoint *run, const Undo *undo, Error *err)
+typedef struct {
+    Review review;
+    Checkpoints all;
+    const Checkpoint *run;
+    Snapshot before, after;
+    Rewrite rewrite;
+    Undo undo;
+} Undoing;
+
+static const Checkpoint *unfinished_undo(const Checkpoints *all)
 {
+    const Checkpoint *last = NULL;
+    EACH (run, all)
+        last = checkpoint_is_quiet(run) ? last : run;
+    return last && last->undoes && !last->ended_ms ? last : NULL;
+}
+
+/* Returns 0, or the status to exit with. An undo that was cut short is carried on, not taken back. */
+static int choose_run(Undoing *u, const Store *store)
+{
+    Review *review = &u->review;
+    Error err = {0};
+    u->all = checkpoints_list(store);
+    const Checkpoint *first = unfinished_undo(&u->all);
+    u->run =
+        first && !review->subject ? checkpoints_find(&u->all, first->undoes) : review_find_run(review, &u->all);
+    const int status = review_check_run(review, &u->all, u->run);
+    if (status != 0)
+        return status;
+    if (first && !review->subject && review->paths.len == 0)
+        review->paths = first->paths;
+    const bool is_retry =
+        first && first->undoes == u->run->id &&
+        str_eq(strings_join(first->paths.items, "\n"), strings_join(review->paths.items, "\n"));
+    u->rewrite.record =
+        is_retry ? *first : (Checkpoint){.what = BY_UNDO, .undoes = u->run->id, .paths = review->paths};
+    u->rewrite.record.tree = review_tree(review, u->run);
+    copy_note_undo(store, u->run, &u->rewrite.record);
+    if (!review->subject && u->run->undoes && u->run->ended_ms > review->started_ms &&
+        u->run->ended_ms <= clock_now_ms())
+        error_set(
+            &err,
+            "another undo has just finished, and this one would take it back\nif you mean that, run it again");
+    return !err.cause && check_no_writer(review->tree.top, "this folder", &err) ? 0
+                                                                                : exit_with(EXIT_USAGE, &err);
+}
+
+static bool look(Undoing *u, Store *store, Error *err)
+{
+    if (!review_load_run(&u->review, store, u->run, &u->before, &u->after, err) ||
+        !rewrite_look(store, &u->rewrite, &u->before.manifest, err))
+        return false;
+    /* With no recorded end, the present stands in for it; but not the part of it that a first try has undone.
+     */
+    const Manifest *after = u->run->after ? &u->after.manifest : &u->rewrite.start;
+    u->undo = undo_plan(&u->before.manifest, after, &u->rewrite.start, &u->review.paths);
+    return true;
+}
+
+/* With no room in the store, what the run's own record holds can still be overwritten. */
+static bool look_or_make_do(Undoing *u, Store *store, Error *err)
+{
+    if (look(u, store, err))
+        return true;
+    store->only_looks = true;
+    return u->run->after && !signals_stop() && look(u, store, NULL);
+}
+
+static StrVec later_runs(const Undoing *u)
+{
+    StrVec later = {0};
+    EACH (run, &u->all)
+        if (run->id > u->run->id && run->id != u->rewrite.record.id)
+            vec_push(&later, strf("%lld (%s): %s", (long long)run->id, run_maker(run),
+                                  checkpoint_is_quiet(run) ? "no recorded change" : run_outcome(run)));
+    return later;
+}
+
+static void explain(const Undoing *u)
+{
+    const Undo *undo = &u->undo;
+    const StrVec later = later_runs(u);
+    warn_of_doubts(u->run);
+    list_paths("these runs came later, and are not the ones being undone", &later);
+    list_paths("these were edited only after the run, and stay as they are", &undo->kept);
+    list_paths("git has been used since the run, so these stay as they are", &undo->git_kept);
+    list_paths("the checkpoint does not cover these, so they stay as they are", &undo->not_covered);
     list_paths("these were edited after the run, and those edits go too (undoing the undo brings them back)",
                &undo->overwritten);
     const char *summary = changes_summary(&undo->changes);
-    report_notice("undoing run %lld (%s, %s) means: %s", (long long)run->id, run->what, time_text(run->started),
-                  *summary ? summary : "git's index changed");
-    return report_confirm("Undo it?", err);
+    if (undo->changes.len > 0)
+        report_notice("undoing run %lld (%s, %s) means: %s", (long long)u->run->id, run_maker(u->run),
+                      time_text(u->run->started), *summary ? summary : "git's index changed");
+}
+
+static bool same_plan(const Undo *a, const Undo *b)
+{
+    bool same = a->changes.len == b->changes.len && a->overwritten.len == b->overwritten.len;
+    for (size_t i = 0; same && i < a->changes.len; i++)
+        same = str_eq(a->changes.items[i].path, b->changes.items[i].path);
+    return same;
+}
+
+/* The store is not locked while the question stands, so the plan is made again after it. */
+static int confirm(Undoing *u, Store *store)
+{
+    Error err = {0};
+    const int64_t newest = u->all.items[u->all.len - 1].id;
+    const Undo shown = u->undo;
+    if (report_assumes_yes())
+        return 0;
+    store_close(store);
+    if (!report_confirm("Undo it?", &err))
+        return exit_with(EXIT_USAGE, &err);
+    if (!store_open(u->review.tree.top, store, &err) || !look_or_make_do(u, store, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    const Checkpoints all = checkpoints_list(store);
+    if (!check_no_writer(u->review.tree.top, "this folder", &err))
+        return exit_with(EXIT_USAGE, &err);
+    if (all.len > 0 && all.items[all.len - 1].id == newest && same_plan(&shown, &u->undo) &&
+        (!u->rewrite.record.id || unfinished_undo(&all)))
+        return 0;
+    error_set(&err, "the folder has changed while the question stood, so nothing was undone\nrun this again");
+    return exit_with(EXIT_USAGE, &err);
+}
+
+static bool check_unblocked(const Undo *undo, Error *err)
+{
+    return undo->blocked.len == 0 ||
+           fail(err,
+                "these were not restored, since the store could not keep what is in their place:%s\n"
+                "move that away, or raise SAGENT_CHECKPOINT_LIMIT if it is too large; then run this again",
+                text_list(&undo->blocked));
+}
+
+static bool carry_out(Undoing *u, Store *store, Error *err)
+{
+    Rewrite *rewrite = &u->rewrite;
+    const Changes *plan = &u->undo.changes;
+    const bool has_space = !store->only_looks && rewrite_record(store, rewrite, plan, err);
+    if (!(has_space ? rewrite_write(store, rewrite, err) && copy_rewind(store, u->run, &u->review.paths, err)
+                    : u->run->after && !signals_stop() &&
+                          rewrite_without_space(store, rewrite, plan, &u->after.manifest, err)) ||
+        !check_unblocked(&u->undo, err))
+        return false;
+    printf("undid run %lld; `%s changes undo %lld` %s\n", (long long)u->run->id, report_name(),
+           (long long)rewrite->record.id,
+           has_space ? "takes that back" : "redoes the whole run: the disk had no room for more");
+    if (has_space)
+        review_end(store, &rewrite->record);
+    return true;
 }
 
 int changes_undo(const Invocation *call)
 {
-    Review review;
+    Undoing u = {0};
     AUTO_STORE store = {0};
     Error err = {0};
-    Checkpoint run;
-    Snapshot before, after, now;
-    const int status = review_open(call, &review, &store);
-    if (status != 0)
+    int status = review_open(call, &u.review, &store);
+    if (status != 0 || (status = choose_run(&u, &store)) != 0)
         return status;
-    if (!check_no_writer(review.workspace, NULL, &err) ||
-        !review_load_run(&review, &store, &run, &before, &after, &err))
-        return exit_with(EXIT_USAGE, &err);
-    if (!snapshot_take(&store, review.workspace, &before.manifest, &now, &err))
+    if (!look_or_make_do(&u, &store, &err))
         return exit_with(EXIT_REFUSED, &err);
-    Undo undo = undo_plan(&before.manifest, &after.manifest, &now.manifest, &review.paths);
-    vec_add(&undo.not_covered, review.launch.facts.repository.git_folder.physical);
-    list_paths("these were edited only after the run, and stay as they are", &undo.kept);
-    list_paths("these refs have moved since the run, and stay where they are", &undo.moved_refs);
-    list_paths("the checkpoint does not cover these, so they stay as they are", &undo.not_covered);
-    if (undo.changes.len == 0) {
+    explain(&u);
+    if (u.undo.changes.len == 0 && !u.rewrite.record.id) {
+        if (!check_unblocked(&u.undo, &err))
+            return exit_with(EXIT_REFUSED, &err);
         report_notice("there is nothing to undo");
         return 0;
     }
-    if (!confirm_undo(&run, &undo, &err))
-        return exit_with(EXIT_USAGE, &err);
-    /* Once more: the question may have waited while files were saved. */
-    Checkpoint record = {.what = "undo", .undoes = run.id};
-    if (!snapshot_take(&store, review.workspace, &before.manifest, &now, &err) ||
-        !checkpoint_begin(&store, &now, &record, &err) ||
-        !changes_write(&store, review.workspace, &undo.changes, &err) || !checkpoint_end(&store, &record, &err))
-        return exit_with(EXIT_REFUSED, &err);
-    printf("undid run %lld; `%s changes undo %lld` takes that back\n", (long long)run.id, report_name(),
-           (long long)record.id);
-    return 0;
+    if ((status = confirm(&u, &store)) != 0)
+        return status;
+    return carry_out(&u, &store, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
 }
 
 int changes_accept(const Invocation *call)
@@ -57,13 +187,19 @@ int changes_accept(const Invocation *call)
     const int status = review_open(call, &review, &store);
     if (status != 0)
         return status;
-    const StrVec items = guard_set_aside(review.workspace);
+    store_close(&store);
+    const StrVec items = guard_set_aside(review.tree.top);
     if (items.len == 0) {
         report_notice("the guard has taken nothing out of this folder");
         return 0;
     }
-    report_notice("git on this computer will run or read these:\n%s", strings_join(items.items, "\n"));
+    const char *shown = strings_join(items.items, "\n");
+    report_notice("git on this computer will run or read these:\n%s", shown);
     if (!report_confirm("Put them back?", &err))
         return exit_with(EXIT_USAGE, &err);
-    return guard_accept(review.workspace, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
+    if (!str_eq(shown, strings_join(guard_set_aside(review.tree.top).items, "\n")))
+        error_set(
+            &err,
+            "the guard has taken out more while the question stood, so nothing was put back\nrun this again");
+    return !err.cause && guard_accept(review.tree.top, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
 }

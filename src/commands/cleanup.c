@@ -1,6 +1,6 @@
 /* Removing leftovers. Nothing is forced, so the engine itself protects whatever is in use. */
 #include "common.h"
-#include "sagent/checkpoint.h"
+#include "sagent/copies.h"
 #include "sagent/places.h"
 #include "sagent/runs.h"
 #include "sagent/text.h"
@@ -64,7 +64,7 @@ static void compact_stores(void)
         POOL_SCOPE;
         AUTO_STORE store = {0};
         Error err = {0};
-        if (!store_open(*workspace, &store, &err) || !store_compact(&store, &err))
+        if (!store_open(*workspace, &store, &err) || !copies_trim_store(&store, TRIM_NOW, &err))
             report_problem(strf("the checkpoints of %s stay as they are", *workspace), &err);
     }
 }

@@ -48,11 +48,12 @@ static void list_folders(DoomedFolders *folders)
 {
     const StrVec workspaces = stored_workspaces();
     EACH (workspace, &workspaces) {
-        const StrVec copies = copy_names(*workspace);
+        const Copies copies = copies_of(*workspace);
         EACH (copy, &copies)
-            PUSH(folders, (DoomedFolder){copy_folder(*workspace, *copy),
-                                         strf("the copy %s of %s, which is not applied", *copy,
-                                              path_shown(*workspace, place_home()))});
+            PUSH(folders, (DoomedFolder){copy->folder,
+                                         strf("the copy %s of %s, which %s", copy->name,
+                                              path_shown(*workspace, place_home()),
+                                              copy->retired ? "could still be restored" : "is not applied")});
     }
     if (file_exists(place_state(PRIVATE_FOLDER)))
         PUSH(folders, (DoomedFolder){path_resolve(place_state(PRIVATE_FOLDER)).physical,
@@ -62,7 +63,7 @@ static void list_folders(DoomedFolders *folders)
 static bool check_folders_unused(const DoomedFolders *folders, Error *err)
 {
     EACH (folder, folders)
-        if (!check_no_writer(folder->path, NULL, err))
+        if (!check_no_writer(folder->path, "this folder", err))
             return fail_within(err, "nothing was deleted: %s", folder->holds);
     return true;
 }

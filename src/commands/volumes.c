@@ -50,11 +50,11 @@ static void add_folders(Listing *listing)
     const StrVec workspaces = stored_workspaces();
     EACH (workspace, &workspaces) {
         const char *shown = path_shown(*workspace, place_home());
-        const StrVec copies = copy_names(*workspace);
+        const Copies copies = copies_of(*workspace);
         add(listing, "folders", shown, tree_size(store_folder(*workspace)), "checkpoints");
         EACH (copy, &copies)
-            add(listing, "folders", shown, tree_size(copy_folder(*workspace, *copy)),
-                strf("the copy %s", *copy));
+            add(listing, "folders", shown, tree_size(copy->folder),
+                strf("the copy %s%s", copy->name, copy->retired ? ", kept for a week" : ""));
     }
     if (file_exists(place_state(PRIVATE_FOLDER)))
         add(listing, "folders", "SAGENT_PRIVATE_DIRS", tree_size(place_state(PRIVATE_FOLDER)),

@@ -194,7 +194,7 @@ static GitEntries list_config(const char *folder)
 
 void gather_git(Gathering *g)
 {
-    const GitEntries entries = list_config(g->plan->working_folder);
+    const GitEntries entries = list_config(repository_settings_folder(g->facts));
     Buf config = {0};
     EACH (entry, &entries)
         if (comes_along(g, entry))

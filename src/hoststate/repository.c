@@ -1,5 +1,6 @@
 /* The repository that the workspace belongs to. Its `.git` file is the agent's to write, so a git
- * folder elsewhere is mounted only if that folder itself points back at this workspace. */
+ * folder elsewhere is mounted only if that folder itself points back at this workspace. Even that is
+ * read only from a folder that lies where git keeps those of worktrees and submodules. */
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -29,10 +30,18 @@ static bool is_git_folder(const char *folder)
 static const char *common_folder_of_worktree(const char *git_folder, const char *root)
 {
     const char *common = path_parent(path_parent(git_folder));
-    const bool points_back = str_eq(pointer_in(git_folder, "gitdir", ""), path_join(root, ".git"));
-    return points_back && str_eq(path_name(path_parent(git_folder)), "worktrees") && is_git_folder(common)
+    return str_eq(path_name(path_parent(git_folder)), "worktrees") && is_git_folder(common) &&
+                   str_eq(pointer_in(git_folder, "gitdir", ""), path_join(root, ".git"))
                ? common
                : NULL;
+}
+
+static bool lies_among_modules(const char *folder)
+{
+    for (; !str_eq(folder, "/"); folder = path_parent(folder))
+        if (str_eq(path_name(folder), "modules") && file_exists(path_join(path_parent(folder), "HEAD")))
+            return true;
+    return false;
 }
 
 static bool is_submodule_of(const char *git_folder, const char *root)
@@ -40,7 +49,7 @@ static bool is_submodule_of(const char *git_folder, const char *root)
     Child git = child_of("git", "config", "--file", path_join(git_folder, "config"), "--get", "core.worktree");
     git.folder = "/";
     git.timeout_ms = GIT_TIMEOUT_MS;
-    if (!is_git_folder(git_folder) || !child_run(&git, NULL))
+    if (!lies_among_modules(git_folder) || !is_git_folder(git_folder) || !child_run(&git, NULL))
         return false;
     const char *worktree = str_before(buf_text(&git.out), "\n");
     return str_eq(path_resolve(worktree[0] == '/' ? worktree : path_join(git_folder, worktree)).physical, root);

@@ -40,11 +40,11 @@ const char *transcripts_folder_name(const char *project)
 }
 
 static void share(Facts *facts, const Agent *agent, const char *on_host, const char *inside,
-                  const char *purpose)
+                  const char *purpose, Watch watch)
 {
     const char *path = path_join(agent_host_folder(agent), on_host);
     SharedFolder shared = {path_resolve(path), path_join(agent->config_mount, inside), purpose,
-                           .planted = !trusted_path(path)};
+                           .planted = !trusted_path(path), .watch = watch};
     shared.path.is_folder |= !shared.path.exists; /* it is created at the launch */
     PUSH(&facts->shared_folders, shared);
 }
@@ -53,13 +53,13 @@ static void share_project(Facts *facts, const Agent *agent)
 {
     const Repository *repository = &facts->repository;
     const char *here = path_join(agent->transcripts, transcripts_folder_name(facts->working_folder));
-    share(facts, agent, here, here, "transcripts");
+    share(facts, agent, here, here, "transcripts", WATCH_MEMORY);
     if (!repository->main_root || str_eq(repository->main_root, facts->working_folder))
         return;
     /* Memory is kept under the repository's name, which the agent knows only if it can see git. */
     const char *root = path_join(agent->transcripts, transcripts_folder_name(repository->main_root));
     share(facts, agent, path_join(root, "memory"), path_join(repository->out_of_reach ? here : root, "memory"),
-          "memory");
+          "memory", WATCH_ALL_FILES);
 }
 
 void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts)
@@ -69,9 +69,9 @@ void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts
     if (agent->transcripts_by_project)
         share_project(facts, agent);
     else
-        share(facts, agent, agent->transcripts, agent->transcripts, "transcripts");
+        share(facts, agent, agent->transcripts, agent->transcripts, "transcripts", WATCH_NOTHING);
     if (agent->file_history && setting_is(settings, SET_SESSIONS, "all"))
-        share(facts, agent, agent->file_history, agent->file_history, "file history");
+        share(facts, agent, agent->file_history, agent->file_history, "file history", WATCH_NOTHING);
 }
 
 static size_t tidy(int folder, int64_t since)

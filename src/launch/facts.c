@@ -50,10 +50,9 @@ static const char *find_missing_device(const Engine *engine)
 void launch_look_inside(Launch *launch)
 {
     Facts *facts = &launch->facts;
-    facts->hidden.len = facts->private_folders.len = 0;
     if (setting_on(&launch->settings, SET_GUARD) && !facts->copy_tree)
         guard_find_hooks(facts);
-    hidden_find(&launch->settings, facts);
+    guard_find_matches(&launch->settings, facts);
     private_folders_find(&launch->settings, facts);
 }
 
@@ -83,7 +82,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
     find_extra_mounts(&launch->settings, &launch->facts);
     repository_find(&launch->settings, &launch->facts);
     if (launch->request.copy)
-        launch->facts.copy_tree = copy_tree(launch->facts.workspace.physical, launch->request.copy);
+        copy_find(launch->request.copy, &launch->facts);
     transcripts_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

@@ -51,7 +51,7 @@ static bool make_volume(const Session *session, Error *err)
     Child create =
         engine_call(&launch->engine, "volume", "create", "--label", LABEL_ROLE "=gate", launch->plan.gate);
     return launch->plan.gate_sockets.kind != MOUNT_GATE_VOLUME ||
-           (reaper_start_call(session->reaper, &create, err) && child_finish(&create, err));
+           (reaper_start_call(&session->reaper, &create, err) && child_finish(&create, err));
 }
 
 bool gate_start(Session *session, Error *err)
@@ -62,7 +62,7 @@ bool gate_start(Session *session, Error *err)
     session->gate = plan_gate_command(&launch->plan, &launch->engine);
     session->gate.on_output = on_output;
     session->gate.context = session;
-    session->has_gate = make_volume(session, err) && reaper_start_call(session->reaper, &session->gate, err);
+    session->has_gate = make_volume(session, err) && reaper_start_call(&session->reaper, &session->gate, err);
     return session->has_gate || fail_within(err, "cannot start the gate");
 }
 

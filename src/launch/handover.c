@@ -1,5 +1,6 @@
 /* What the guest is told. It is gathered while the container starts, travels in the run folder, and
  * is deleted by the guest once read. */
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/sandbox.h"
+#include "sagent/signals.h"
 #include "session.h"
 
 /* Another sandbox could swap a folder for a link between our checks and the engine's mount. So the
@@ -81,7 +83,8 @@ static bool write_handover(const Session *session)
         json_set_number(relays, strf("%d", port->relay), port->inside);
     describe_mounts(launch, handover);
     const Buf text = buf_of(json_print_compact(handover));
-    return file_write_at(session->shared, HANDOVER_FILE, &text, 0600);
+    errno = EINTR; /* once the guest has it, the command runs */
+    return !signals_stop() && file_write_at(session->shared, HANDOVER_FILE, &text, 0600);
 }
 
 bool sandbox_has_started(const Session *session)

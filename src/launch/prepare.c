@@ -119,12 +119,14 @@ bool launch_prepare(Launch *launch, Error *err)
 bool launch_ensure_copy(Launch *launch, Error *err)
 {
     const char *workspace = launch->plan.workspace, *name = launch->request.copy;
-    if (!name || copy_exists(workspace, name))
-        return true;
-    /* Planned again, since what is hidden must be looked for in the copy itself. */
-    const bool made = copy_make(workspace, name, err) && launch_plan(launch, err);
-    launch->plan.image = launch->image.tag;
-    return made;
+    if (name && !copy_exists(workspace, name)) {
+        const Tree tree = tree_of(&launch->settings, &launch->facts);
+        /* Planned again, since what is hidden must be looked for in the copy itself. */
+        if (!copy_make(&tree, name, err) || !launch_plan(launch, err))
+            return false;
+        launch->plan.image = launch->image.tag;
+    }
+    return private_folders_seed(&launch->facts, err);
 }
 
 bool launch_ensure_image(Launch *launch, Error *err)

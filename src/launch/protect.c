@@ -1,59 +1,103 @@
 /* The checkpoint and the guard, around one run. What they need at the end is in the run folder, so
  * whichever process closes the run can finish the job. */
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-#include "sagent/checkpoint.h"
+#include "sagent/copies.h"
 #include "sagent/guard.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
+#include "sagent/signals.h"
+#include "sagent/text.h"
 #include "session.h"
 
-#define BASELINE_FILE "guard.json"
 #define CHECKPOINT_FILE "checkpoint"
+#define OVERLAP_FILE "overlapped"
 
-/* A whole check waits many times as long as it takes, so that a busy agent costs little. */
-enum { LEAST_REST_MS = 500, REST_PER_WORK = 30, MOST_WATCHED = 100 };
-
-static bool take_checkpoint(const Session *session, Error *err)
+static void note_overlap(const Run *run)
 {
-    const Plan *plan = &session->launch->plan;
-    AUTO_STORE store = {0};
-    Snapshot before;
-    Checkpoint checkpoint = {.what = plan->request.shell ? "shell" : plan->request.agent->name};
-    if (!store_open(plan->workspace, &store, err) ||
-        !snapshot_take(&store, plan->workspace, NULL, &before, err) ||
-        !checkpoint_begin(&store, &before, &checkpoint, err))
-        return false;
-    const Buf id = buf_of(strf("%lld", (long long)checkpoint.id));
-    return file_write(path_join(session->run.folder, CHECKPOINT_FILE), &id, 0600, err);
+    int file = open(path_join(run->folder, OVERLAP_FILE), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    fd_close(&file);
 }
 
-/* Only when there are more than before, since on macOS each costs a descriptor every time. */
-static void watch_folders(Session *session, const StrVec *folders)
+/* Each of two runs sees the other's work as its own. */
+static bool find_overlap(const Session *session)
 {
-    GuardWatch *guard = &session->guard;
-    for (size_t i = 0; folders->len > guard->watched && i < folders->len && i < MOST_WATCHED; i++)
-        watch_add(session->watch, folders->items[i]);
-    if (folders->len > guard->watched)
-        guard->watched = folders->len < MOST_WATCHED ? folders->len : SIZE_MAX;
+    const Runs writers = runs_writing(session->launch->plan.workspace);
+    size_t others = 0;
+    EACH (other, &writers) {
+        if (str_eq(path_name(other->folder), path_name(session->run.folder)) ||
+            json_true(other->record, "probe"))
+            continue;
+        note_overlap(other);
+        others++;
+    }
+    if (others > 0)
+        note_overlap(&session->run);
+    return others > 0;
+}
+
+static bool take_checkpoint(const Session *session, Store *store, Error *err)
+{
+    const Launch *launch = session->launch;
+    Snapshot before;
+    Checkpoint checkpoint = {.what = launch->request.shell ? "shell" : launch->request.agent->name,
+                             .summary = "",
+                             .tree = tree_of(&launch->settings, &launch->facts)};
+    if (!store_open(launch->plan.workspace, store, err) ||
+        !snapshot_take(store, &checkpoint.tree, NULL, &before, err))
+        return false;
+    checkpoint.before = before.id;
+    checkpoint.overlapped = file_exists(path_join(session->run.folder, OVERLAP_FILE));
+    if (!checkpoint_save(store, &checkpoint, err))
+        return false;
+    if (!file_ensure(path_join(session->run.folder, CHECKPOINT_FILE), strf("%lld", (long long)checkpoint.id),
+                     err)) {
+        checkpoint_drop(store, checkpoint.id);
+        return false;
+    }
+    report_too_large(&before.manifest, "undo cannot bring these back");
+    return true;
 }
 
 static bool start_guard(Session *session, Error *err)
 {
-    const Json *baseline = guard_baseline(&session->launch->facts, &session->launch->plan);
-    const Buf text = buf_of(json_print_compact(baseline));
-    const StrVec folders = guard_folders(baseline);
-    watch_folders(session, &folders);
-    session->guard.active = true;
-    return file_write(path_join(session->run.folder, BASELINE_FILE), &text, 0600, err);
+    const Baseline baseline =
+        baseline_take(&session->launch->facts, &session->launch->plan, session->run.folder);
+    if (!baseline_save(&baseline, path_join(session->run.folder, BASELINE_FILE), err))
+        return false;
+    reaper_order(&session->reaper, ORDER_GUARD);
+    return true;
 }
 
 /* False only when the user asked for it: a default that fails is a warning. */
 static bool tolerate(const Settings *settings, SettingId id, const char *consequence, Error *err)
 {
+    if (signals_stop())
+        return false;
     if (setting_chosen(settings, id))
         return fail_within(err, "%s is set, but cannot be applied", settings_table[id].name);
     report_problem(consequence, err);
+    return true;
+}
+
+static bool begin_checkpoint(const Session *session, Error *err)
+{
+    const Settings *settings = &session->launch->settings;
+    const char *workspace = session->launch->plan.workspace;
+    const bool is_wanted = setting_on(settings, SET_CHECKPOINT);
+    AUTO_STORE store = {0};
+    if (find_overlap(session) && is_wanted)
+        report_notice("another sandbox is writing to this folder, and undo cannot tell their changes apart\n"
+                      "--copy=NAME gives each a folder of its own");
+    if (is_wanted && take_checkpoint(session, &store, err))
+        return true;
+    if (is_wanted && !tolerate(settings, SET_CHECKPOINT, "this run has no checkpoint", err))
+        return false;
+    if (!is_wanted && file_exists(path_join(store_folder(workspace), "runs")))
+        store_open(workspace, &store, NULL);
+    checkpoint_note_missing(&store);
     return true;
 }
 
@@ -63,11 +107,10 @@ static bool begin(Session *session, Error *err)
     const Settings *settings = &launch->settings;
     const bool writes_here =
         !setting_on(settings, SET_READ_ONLY) && !launch->request.copy && !launch->request.captured;
-    guard_report(launch->plan.workspace);
+    notices_report(launch->plan.workspace);
     return (!setting_on(settings, SET_GUARD) || start_guard(session, err) ||
             tolerate(settings, SET_GUARD, "this run has no guard", err)) &&
-           (!writes_here || !setting_on(settings, SET_CHECKPOINT) || take_checkpoint(session, err) ||
-            tolerate(settings, SET_CHECKPOINT, "this run has no checkpoint", err));
+           (!writes_here || begin_checkpoint(session, err));
 }
 
 bool protect_begin(Session *session, Error *err)
@@ -83,32 +126,16 @@ bool protect_begin(Session *session, Error *err)
     return problem.len == 0 || fail(err, "%s", problem.data);
 }
 
-int protect_serve(Session *session, bool stirred)
+static const char *workspace_of(const Run *run)
 {
-    POOL_SCOPE;
-    GuardWatch *guard = &session->guard;
-    guard->owes_check |= guard->active && (stirred || session->watch < 0);
-    const int64_t started = clock_ms();
-    const bool whole = guard->owes_check && started >= guard->rested_ms;
-    if (guard->active && (stirred || whole)) {
-        const Json *baseline = json_parse(file_text(path_join(session->run.folder, BASELINE_FILE)));
-        const StrVec folders = guard_check(baseline, whole ? CHECK_WHOLE : CHECK_QUICK);
-        watch_folders(session, &folders);
-        if (!session->launch->plan.terminal) /* otherwise it would be drawn over, so it waits for the end */
-            guard_report(session->launch->plan.workspace);
-    }
-    if (whole) {
-        guard->owes_check = session->watch < 0;
-        guard->rested_ms = clock_ms() + LEAST_REST_MS + (clock_ms() - started) * REST_PER_WORK;
-    }
-    return !guard->owes_check ? -1 : guard->rested_ms > clock_ms() ? (int)(guard->rested_ms - clock_ms()) : 0;
+    return json_string(run->record, "workspace", "");
 }
 
 static bool open_checkpoint(const Run *run, Store *store, int64_t *id)
 {
-    Error ignored = {0};
+    store->is_closing = true;
     return str_to_number(file_text(path_join(run->folder, CHECKPOINT_FILE)), INT64_MAX, id) &&
-           store_open(json_string(run->record, "workspace", ""), store, &ignored);
+           store_open(workspace_of(run), store, NULL);
 }
 
 void protect_withdraw(const Run *run)
@@ -120,23 +147,59 @@ void protect_withdraw(const Run *run)
         checkpoint_drop(&store, id);
 }
 
+static void name_uncovered(const char *workspace, const Changes *changes)
+{
+    StrVec paths = {0};
+    EACH (change, changes) {
+        const Entry *left_out = entry_is_left_out(change->before) ? change->before : change->after;
+        if (entry_is(left_out, ENTRY_TOO_LARGE) || entry_is(left_out, ENTRY_UNREADABLE))
+            vec_push(&paths, strf("%s %s (%s)", change_verb(change), change->path, entry_excuse(left_out)));
+    }
+    if (paths.len > 0)
+        notice_add(workspace, NOTICE_VITAL,
+                   strf("this run touched what the checkpoint leaves out, and undo cannot take that back:%s",
+                        text_list(&paths)));
+}
+
+/* NULL if the run has no checkpoint to close, or its end cannot be recorded. */
+static const Checkpoint *close_checkpoint(const Run *run, Store *store)
+{
+    int64_t id = 0;
+    Changes changes;
+    Error err = {0};
+    const Checkpoints all = open_checkpoint(run, store, &id) ? checkpoints_list(store) : (Checkpoints){0};
+    EACH (checkpoint, &all) {
+        if (checkpoint->id != id || !checkpoint->before || checkpoint->after)
+            continue;
+        checkpoint->ended_late = run->is_abandoned;
+        checkpoint->overlapped |= file_exists(path_join(run->folder, OVERLAP_FILE));
+        if (checkpoint_end(store, checkpoint, &changes, &err)) {
+            name_uncovered(store->workspace, &changes);
+            return checkpoint;
+        }
+        notice_add(
+            store->workspace, NOTICE_VITAL,
+            strf(
+                "the end of this run was not recorded: %s\nundo will count your own later changes as the run's",
+                err.cause));
+    }
+    return NULL;
+}
+
 const char *protect_finish(const Run *run)
 {
-    const Json *baseline = json_parse(file_text(path_join(run->folder, BASELINE_FILE)));
-    if (baseline)
-        guard_check(baseline, CHECK_LAST);
+    Baseline baseline;
+    AUTO_FD turn = open(path_join(run->folder, BASELINE_FILE), O_RDONLY | O_CLOEXEC);
+    if (baseline_load(path_join(run->folder, BASELINE_FILE), &baseline)) {
+        flock(turn, LOCK_EX); /* the watcher may be in the middle of a check */
+        guard_check(&baseline, CHECK_LAST);
+    }
     AUTO_STORE store = {0};
     Error err = {0};
-    int64_t id = 0;
-    if (!open_checkpoint(run, &store, &id))
-        return "";
-    const Checkpoints checkpoints = checkpoints_list(&store);
-    EACH (checkpoint, &checkpoints) {
-        if (checkpoint->id != id || checkpoint->after)
-            continue;
-        if (checkpoint_end(&store, checkpoint, &err))
-            return checkpoint->summary;
-        report_problem("the end of this run was not recorded", &err);
-    }
-    return "";
+    const Checkpoint *closed = close_checkpoint(run, &store);
+    traces_settle(run, closed ? &store.latest.manifest : NULL);
+    if (closed &&
+        !copies_trim_store(&store, checkpoint_is_quiet(closed) ? TRIM_AFTER_QUIET_RUN : TRIM_WHEN_GROWN, &err))
+        report_problem("old checkpoints were not cleared away", &err);
+    return closed ? closed->summary : "";
 }

@@ -1,28 +1,55 @@
 /* No handler runs on `kill -9`, and the engine would keep the sandbox going with nobody watching.
- * So a second process waits on a pipe that closes when we die, however we die. The pipe carries the pid
- * of each engine call that makes a container or a volume, and at the end a zero. */
+ * So a second process waits on a pipe that closes when we die, however we die. The pipe carries orders, and the
+ * pid of each engine call that makes a container or a volume.
+ *
+ * That process also runs the guard. A user may have few watches, so it has the run's only one, and wakes us
+ * with a NUL on its stderr whenever something has stirred. */
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "sagent/path.h"
+#include "sagent/sandbox.h"
 #include "sagent/signals.h"
 #include "session.h"
 
-enum { PAUSE_MS = 100 };
+enum { PAUSE_MS = 100, UNWATCHED_MS = 50 };
 
 typedef LIST_OF(pid_t) Pids;
 
-/* False when dismissed. */
-static bool wait_for_death(int lifeline, Pids *calls)
+static void wake_parent(void)
 {
-    for (pid_t pid = 0;;) {
-        const ssize_t got = read(lifeline, &pid, sizeof pid);
-        if (got < 0 && errno == EINTR)
+    fd_write(STDERR_FILENO, "", 1);
+}
+
+/* False when dismissed. */
+static bool wait_for_death(const Run *run, int lifeline, Pids *calls)
+{
+    Watcher watcher = {.watch = watch_open(), .lifeline = lifeline, .turn = -1};
+    const int spool = watch_add(watcher.watch, path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER));
+    for (bool stirred = false;;) {
+        wake_parent();
+        const int rest_ms = watcher_serve(&watcher, stirred);
+        if (watcher.is_active)
+            wake_parent();
+        struct pollfd fds[] = {{.fd = lifeline, .events = POLLIN}, {.fd = watcher.watch, .events = POLLIN}};
+        poll(fds, COUNT(fds), spool < 0 ? UNWATCHED_MS : rest_ms);
+        stirred = watch_drain(watcher.watch, spool);
+        pid_t order = 0;
+        if (!fds[0].revents)
             continue;
-        if (got <= 0 || pid == 0)
-            return got <= 0;
-        PUSH(calls, pid);
+        if (fd_read_full(lifeline, &order, sizeof order) != sizeof order)
+            return true;
+        if (order == ORDER_LEAVE)
+            return false;
+        if (order == ORDER_GUARD)
+            watcher_start(&watcher, run);
+        else if (order == ORDER_STOP_GUARDING)
+            watcher.is_active = false;
+        else
+            PUSH(calls, order);
     }
 }
 
@@ -34,16 +61,19 @@ static bool any_alive(const Pids *calls)
     return false;
 }
 
-static _Noreturn void reap(Session *session, int lifeline)
+static _Noreturn void reap(Session *session, int lifeline, int news)
 {
     const Launch *launch = session->launch;
     Pids calls = {0};
     signals_reset();
+    signal(SIGPIPE, SIG_IGN);
     setsid();
     streams_detach();
+    dup2(news, STDERR_FILENO);
     os_name_process("sandbox-reaper"); /* out of the way of `pkill -9 sclaude` */
-    if (!wait_for_death(lifeline, &calls))
+    if (!wait_for_death(&session->run, lifeline, &calls))
         _exit(0);
+    streams_detach();
     /* First, so that a container which is still being created finds no hand-over and gives up. */
     tree_remove(path_join(session->run.folder, RUN_SHARED));
     const int64_t deadline = clock_ms() + launch->engine.timeout_ms;
@@ -55,32 +85,54 @@ static _Noreturn void reap(Session *session, int lifeline)
     _exit(0);
 }
 
-int reaper_start(Session *session)
+bool reaper_start(Session *session)
 {
-    int ends[2];
-    if (!pipe_open(ends))
-        return -1;
-    const pid_t pid = fork();
+    int orders[2] = {-1, -1}, news[2] = {-1, -1};
+    const pid_t pid = pipe_open(orders) && pipe_open(news) ? fork() : -1;
+    const int code = errno;
+    EACH_IN_ARRAY (end, news)
+        fd_set_nonblocking(*end);
     if (pid == 0) {
-        fd_close(&ends[1]);
-        reap(session, ends[0]);
+        fd_close(&orders[1]);
+        fd_close(&news[0]);
+        reap(session, orders[0], news[1]);
     }
-    fd_close(&ends[0]);
-    if (pid < 0)
-        fd_close(&ends[1]);
-    return ends[1];
+    fd_close(&orders[0]);
+    fd_close(&news[1]);
+    session->reaper = (Reaper){orders[1], news[0]};
+    errno = code;
+    return pid > 0;
 }
 
-bool reaper_start_call(int reaper, Child *call, Error *err)
+void reaper_order(const Reaper *reaper, pid_t order)
+{
+    fd_write(reaper->orders, &order, sizeof order);
+}
+
+bool reaper_start_call(const Reaper *reaper, Child *call, Error *err)
 {
     if (!child_start(call, err))
         return false;
-    fd_write(reaper, &call->pid, sizeof call->pid);
+    reaper_order(reaper, call->pid);
     return true;
 }
 
-void reaper_dismiss(int *reaper)
+bool reaper_hear(Reaper *reaper)
 {
-    fd_write(*reaper, &(pid_t){0}, sizeof(pid_t));
-    fd_close(reaper);
+    char news[4096];
+    const ssize_t len = read(reaper->news, news, sizeof news);
+    if (len == 0)
+        fd_close(&reaper->news);
+    /* The rest is what it had to say at once, because a full disk could not keep it. */
+    for (ssize_t i = 0; i < len; i++)
+        if (news[i])
+            fputc(news[i], stderr);
+    return len > 0;
+}
+
+void reaper_dismiss(Reaper *reaper)
+{
+    reaper_order(reaper, ORDER_LEAVE);
+    fd_close(&reaper->orders);
+    fd_close(&reaper->news);
 }

@@ -59,9 +59,7 @@ static bool open_session(Session *session, Error *err)
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
-    session->reaper = reaper_start(session);
-    session->watch = watch_open();
-    return session->reaper >= 0 || fail_errno(err, "cannot start a process");
+    return reaper_start(session) || fail_errno(err, "cannot start a process");
 }
 
 /* A hook inside writes it, so it is checked before it goes on a command line. */
@@ -124,9 +122,11 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
         stderr_relay_attach(session);
     outcome->rejected = !gate_start(session, err);
     if (outcome->rejected || !engine_wait_turn(&launch->engine, &session->turn, err) ||
-        !reaper_start_call(session->reaper, &session->engine, err))
+        !reaper_start_call(&session->reaper, &session->engine, err))
         return false;
     session->handed_over = protect_begin(session, err) && handover_write(session, err);
+    if (!session->handed_over)
+        protect_withdraw(&session->run);
     /* The guest then gives up, and leaves the explanation to us. A full disk has no room even for that. */
     if (!session->handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
         tree_remove_at(session->shared, SPOOL_FOLDER);
@@ -148,15 +148,17 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     *outcome = (Outcome){0};
     runs_sweep();
     Session session = {
-        .launch = launch, .shared = -1, .spool = -1, .reaper = -1, .watch = -1, .processes = -1, .turn = -1};
+        .launch = launch, .shared = -1, .spool = -1, .reaper = {-1, -1}, .processes = -1, .turn = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     gate_stop(&session);
-    int *const open[] = {&session.turn, &session.shared, &session.spool, &session.watch, &session.processes};
+    int *const open[] = {&session.turn, &session.shared, &session.spool, &session.processes};
     EACH_IN_ARRAY (fd, open)
         fd_close(*fd);
+    reaper_order(&session.reaper, ORDER_STOP_GUARDING);
     run_close(&session.run);
     const char *summary = session.run.summary;
-    guard_report(launch->plan.workspace);
+    reaper_hear(&session.reaper);
+    notices_report(launch->plan.workspace);
     if (*summary && isatty(STDERR_FILENO))
         report_notice("%s; review with `%s changes diff`, or take it back with `%s changes undo`", summary,
                       report_name(), report_name());

@@ -27,6 +27,9 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_string(record, "workspace", plan->workspace);
     json_set_string(record, "agent", plan->request.agent->name);
     json_set_number(record, "started", clock_now());
+    json_set_number(record, "started_ms", clock_now_ms());
+    json_set_bool(record, "probe", plan->request.captured);
+    traces_describe(in, plan, record);
     json_set_bool(record, "nested", plan->nested);
     json_set_string(record, "gate", plan->gate);
     json_set_bool(record, "gate_has_volume", plan->gate_sockets.kind == MOUNT_GATE_VOLUME);
@@ -211,6 +214,21 @@ Runs runs_alive(void)
     return runs;
 }
 
+Runs runs_writing(const char *folder)
+{
+    const Runs alive = runs_alive();
+    Runs writers = {0};
+    EACH (run, &alive) {
+        const StrVec writable = json_strings(run->record, "writable");
+        bool writes = path_within_any(folder, writable.items);
+        EACH (inner, &writable)
+            writes |= path_within(*inner, folder);
+        if (writes)
+            PUSH(&writers, *run);
+    }
+    return writers;
+}
+
 size_t runs_count_alive(void)
 {
     return folders_where(true).len;
@@ -228,7 +246,7 @@ static bool sweep(const char *folder)
 {
     POOL_SCOPE;
     AUTO_FD claim = folder_open(folder); /* against other sweepers */
-    Run run = {folder, lock_try(claim) ? read_record(folder) : NULL, .lock = -1};
+    Run run = {folder, lock_try(claim) ? read_record(folder) : NULL, .lock = -1, .is_abandoned = true};
     if (!lock_try(claim) || lock_is_held(path_join(folder, LOCK_FILE)) ||
         (!run.record && clock_now() - file_modified(folder) < SECONDS_TO_TAKE_THE_LOCK))
         return false;

@@ -1,6 +1,7 @@
 /* One sandbox, from the moment that its run folder exists until it is gone. */
 #pragma once
 
+#include "sagent/guard.h"
 #include "sagent/launch.h"
 #include "sagent/runs.h"
 
@@ -11,19 +12,16 @@ typedef struct {
     bool more;
 } Refusals;
 
+/* The pipes to and from the second process. */
 typedef struct {
-    bool active;
-    size_t watched;
-    bool owes_check;   /* something has stirred since the last whole one */
-    int64_t rested_ms; /* when the next may be */
-} GuardWatch;
+    int orders, news;
+} Reaper;
 
 typedef struct {
     const Launch *launch;
     Run run;
     Child engine;      /* its CLI, attached to the sandbox */
     int shared, spool; /* opened before the agent runs, so that it cannot swap them for links */
-    int watch;         /* one for the spool and the guard, because a user has few */
     int processes;     /* readable once the sandbox has none; -1 when only the engine can tell */
     int turn;          /* held until the container exists */
     bool handed_over;
@@ -35,8 +33,7 @@ typedef struct {
     Child gate;
     bool has_gate, gate_dismissed;
     Refusals refusals;
-    GuardWatch guard;
-    int reaper;
+    Reaper reaper;
     char held_stderr[2000];
 } Session;
 
@@ -61,11 +58,30 @@ void gate_serve(Session *session);
 void gate_dismiss(Session *session);
 void gate_stop(Session *session);
 
-/* Before the agent can write; whenever the wait ends, returning how long the next may be; and once
- * nothing runs in the sandbox any more, returning a summary of the changes. */
+/* Before the agent can write; and once nothing runs in the sandbox any more, returning a summary of the
+ * changes. */
 bool protect_begin(Session *session, Error *err);
-int protect_serve(Session *session, bool stirred);
 const char *protect_finish(const Run *run);
+
+/* In the run folder. Whoever checks against it holds a lock on it. */
+#define BASELINE_FILE "guard.json"
+
+typedef struct {
+    int watch, lifeline, turn;
+    bool is_active;
+    Baseline baseline;
+    size_t watched;
+    bool owes_quick_check, owes_whole_check;
+    int64_t rested_ms; /* when the next whole one may be */
+} Watcher;
+void watcher_start(Watcher *watcher, const Run *run);
+
+/* Makes the checks that are due, and returns how long the next wait may be. */
+int watcher_serve(Watcher *watcher, bool stirred);
+
+/* What the second needs goes into the run's record. `recorded` is the workspace at the end, or NULL. */
+void traces_describe(const PlanInput *in, const Plan *plan, Json *record);
+void traces_settle(const Run *run, const Manifest *recorded);
 
 /* Drops the checkpoint of a run that the engine would not start. */
 void protect_withdraw(const Run *run);
@@ -73,7 +89,13 @@ void protect_withdraw(const Run *run);
 /* Runs the root helper that gives the volumes to the agent. */
 bool own_volumes(const Launch *launch, Error *err);
 
-/* Forks a process that removes the sandbox if this one dies without reaper_dismiss. -1 on failure. */
-int reaper_start(Session *session);
-bool reaper_start_call(int reaper, Child *call, Error *err);
-void reaper_dismiss(int *reaper);
+/* Forks a process that removes the sandbox if this one dies without reaper_dismiss. */
+bool reaper_start(Session *session);
+bool reaper_start_call(const Reaper *reaper, Child *call, Error *err);
+void reaper_dismiss(Reaper *reaper);
+
+enum { ORDER_LEAVE = 0, ORDER_GUARD = -1, ORDER_STOP_GUARDING = -2 };
+void reaper_order(const Reaper *reaper, pid_t order);
+
+/* Empties `news`, and tells whether there was any. */
+bool reaper_hear(Reaper *reaper);

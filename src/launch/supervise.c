@@ -59,19 +59,26 @@ static int sooner(int a_ms, int b_ms)
 static void wind_down(Session *session)
 {
     gate_dismiss(session);
-    session->guard.active = session->guard.owes_check = false;
+    reaper_order(&session->reaper, ORDER_STOP_GUARDING);
     run_settle(&session->run);
     fd_close(&session->processes);
-    fd_close(&session->watch); /* which takes Linux several ticks */
+}
+
+static void hear_reaper(Session *session)
+{
+    POOL_SCOPE;
+    const Plan *plan = &session->launch->plan;
+    /* In a terminal they would be drawn over, so they wait for the end. */
+    if (reaper_hear(&session->reaper) && !plan->terminal)
+        notices_report(plan->workspace);
 }
 
 void supervise(Session *session)
 {
-    const int spool = watch_add(session->watch, path_join(session->run.folder, RUN_SHARED "/" SPOOL_FOLDER));
     os_return_memory(); /* what the checkpoint and the hand-over used */
     const int64_t since_ms = clock_ms();
-    for (bool stirred = false;;) {
-        const int wait_ms = sooner(protect_serve(session, stirred), watch_start(session, since_ms));
+    for (;;) {
+        const int wait_ms = watch_start(session, since_ms);
         gate_serve(session);
         serve_requests(session);
         if (child_poll(&session->engine))
@@ -87,15 +94,15 @@ void supervise(Session *session)
         }
         struct pollfd fds[] = {
             {.fd = session->processes, .events = POLLIN},
-            {.fd = session->watch, .events = POLLIN},
+            {.fd = session->reaper.news, .events = POLLIN},
             {.fd = signals_fd(), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
             {.fd = session->has_gate ? child_output_fd(&session->gate, STDOUT_FILENO) : -1, .events = POLLIN},
         };
-        poll(fds, COUNT(fds), sooner(wait_ms, spool < 0 ? UNWATCHED_MS : -1));
+        poll(fds, COUNT(fds), sooner(wait_ms, session->reaper.news < 0 ? UNWATCHED_MS : -1));
         signals_drain();
-        stirred = watch_drain(session->watch, spool);
+        hear_reaper(session);
         if (fds[0].revents)
             wind_down(session);
         child_collect(&session->engine);

@@ -11,6 +11,7 @@ typedef struct {
     bool optional;         /* a refusal is only a warning */
     const char *target;    /* NULL for its own path */
     bool planted;
+    Watch watch;
 } Folder;
 typedef LIST_OF(Folder) Folders;
 

@@ -9,8 +9,8 @@ static Folders wanted_folders(const PlanInput *in)
     const Facts *facts = in->facts;
     const bool writable = !setting_on(in->settings, SET_READ_ONLY);
     Folders folders = {0};
-    PUSH(&folders,
-         (Folder){&facts->workspace, "workspace", writable, .otherwise = "start from a project's folder"});
+    PUSH(&folders, (Folder){&facts->workspace, "workspace", writable,
+                            .otherwise = "start from a project's folder", .watch = WATCH_REPOSITORIES});
     if (facts->drop.given && !str_eq(facts->drop.physical, facts->workspace.physical))
         PUSH(&folders, (Folder){&facts->drop, "drop folder", true,
                                 "create it, or set SAGENT_DROP_DIR to another folder or to none",
@@ -20,10 +20,10 @@ static Folders wanted_folders(const PlanInput *in)
                                 .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS"});
     if (facts->repository.git_folder.given && !facts->repository.out_of_reach)
         PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",
-                                .optional = true});
+                                .optional = true, .watch = WATCH_REPOSITORIES});
     EACH (shared, &facts->shared_folders)
         PUSH(&folders, (Folder){&shared->path, shared->purpose, true, "", .optional = true,
-                                .target = shared->target, .planted = shared->planted});
+                                .target = shared->target, .planted = shared->planted, .watch = shared->watch});
     return folders;
 }
 
@@ -39,7 +39,7 @@ static void mask(Plan *plan, const char *under, const char *path, const char *wi
 {
     if (path_within(path, under) && !is_covered(plan, path, MOUNT_MASK))
         PUSH(&plan->mounts,
-             (Mount){MOUNT_MASK, path_join(plan->request.run_folder, with), path, false, "masked"});
+             (Mount){MOUNT_MASK, path_join(plan->request.run_folder, with), path, false, .purpose = "masked"});
 }
 
 static void mask_what_home_holds(const Facts *facts, const char *under, Plan *plan)
@@ -50,6 +50,27 @@ static void mask_what_home_holds(const Facts *facts, const char *under, Plan *pl
         mask(plan, under, facts->settings_file.physical, RUN_EMPTY_FILE);
     EACH (socket, &facts->engine_sockets)
         mask(plan, under, *socket, RUN_EMPTY_FILE);
+}
+
+static Mount mount_for(const PlanInput *in, const Folder *folder)
+{
+    const Facts *facts = in->facts;
+    const char *path = folder->path->physical, *workspace = facts->workspace.physical;
+    const bool writable = !setting_on(in->settings, SET_READ_ONLY);
+    if (facts->copy_tree && folder->path == &facts->workspace)
+        return (Mount){MOUNT_FOLDER, facts->copy_tree, path, writable,
+                       .purpose = "a private copy of the workspace"};
+    if (facts->copy_git && folder->path == &facts->repository.git_folder)
+        return (Mount){MOUNT_FOLDER, facts->copy_git, path, writable,
+                       .purpose = "a private copy of the git folder"};
+    const bool reaches_original =
+        facts->copy_tree && (path_within(path, workspace) || path_within(workspace, path));
+    return (Mount){MOUNT_FOLDER,
+                   path,
+                   folder->target ? folder->target : path,
+                   folder->writable && !reaches_original,
+                   folder->purpose,
+                   folder->watch};
 }
 
 static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
@@ -63,15 +84,7 @@ static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
             vec_push(&plan->warnings, strf("running without the %s: %s", folder->purpose, err->cause));
             continue;
         }
-        Mount mount = {MOUNT_FOLDER, path, folder->target ? folder->target : path, folder->writable,
-                       folder->purpose};
-        if (in->facts->copy_tree && folder->path == &in->facts->workspace)
-            mount = (Mount){MOUNT_FOLDER, in->facts->copy_tree, path, folder->writable,
-                            "a private copy of the workspace"};
-        else if (in->facts->copy_tree &&
-                 (path_within(path, plan->workspace) || path_within(plan->workspace, path)))
-            mount.writable = false; /* it would be a way to write the real folder */
-        PUSH(&plan->mounts, mount);
+        PUSH(&plan->mounts, mount_for(in, folder));
         if (folder_holds_home(in->facts, path))
             mask_what_home_holds(in->facts, path, plan);
     }
@@ -87,9 +100,10 @@ static void add_repository(const Facts *facts, Plan *plan)
                       path_shown(repository->root, facts->home)));
         return;
     }
-    if (facts->copy_tree && repository->git_folder.given)
+    if (facts->copy_tree && !facts->copy_git && repository->git_folder.given)
         vec_push(&plan->warnings,
-                 "this folder's git data lies outside it, so the copy can read the history but cannot commit");
+                 "this copy was made without the git data that lies outside the folder, so it cannot commit\n"
+                 "apply it, and make a new one");
     if (repository->refused_git_folder)
         vec_push(&plan->warnings,
                  strf("git is out of reach: .git names %s, which does not point back at this folder\n"
@@ -99,7 +113,7 @@ static void add_repository(const Facts *facts, Plan *plan)
     EACH (dot_git, &repository->other_worktrees)
         if (!is_covered(plan, *dot_git, MOUNT_FOLDER) && !is_covered(plan, *dot_git, MOUNT_VOLUME))
             PUSH(&plan->mounts, (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE),
-                                        *dot_git, false, "stand-in for another worktree"});
+                                        *dot_git, false, .purpose = "stand-in for another worktree"});
 }
 
 static void add_volumes(const PlanInput *in, Plan *plan)
@@ -107,11 +121,11 @@ static void add_volumes(const PlanInput *in, Plan *plan)
     const VolumeKinds kinds = volume_kinds(plan->request.agent);
     EACH (kind, &kinds) {
         const char *name = volume_name(kind, in->settings, plan->workspace);
-        PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, kind->target, true, kind->holds});
+        PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, kind->target, true, .purpose = kind->holds});
         /* A second view shows the guest the transcripts that the shared folders cover. */
         if (str_eq(kind->target, plan->request.agent->config_mount) && in->facts->shared_folders.len > 0)
             PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, SANDBOX_CONFIG_VIEW, true,
-                                        "the same, without the shared folders"});
+                                        .purpose = "the same, without the shared folders"});
     }
 }
 
@@ -122,7 +136,7 @@ static void add_keepers(const Facts *facts, Plan *plan)
         const char *covered =
             path_join(SANDBOX_CONFIG_VIEW, path_below(shared->target, plan->request.agent->config_mount));
         PUSH(&plan->mounts, (Mount){MOUNT_MASK, "/dev/null", path_join(covered, KEEPER_FILE), false,
-                                    "keeps a mount point in place"});
+                                    .purpose = "keeps a mount point in place"});
     }
 }
 
@@ -133,7 +147,7 @@ bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
     add_keepers(in->facts, plan);
     add_repository(in->facts, plan);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
-                                true, "hand-over for this run"});
+                                true, .purpose = "hand-over for this run"});
 
     /* Some engines mount the tmpfs last, which would hide a folder under it. */
     plan->tmp_is_tmpfs = true;

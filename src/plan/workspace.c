@@ -1,9 +1,9 @@
-/* What is mounted within the workspace: the guard's locks, hidden paths and private folders. */
+/* What is mounted within the workspace: the guard's locks, hidden and protected paths, and private folders. */
 #include "sagent/path.h"
 #include "sagent/plan.h"
 #include "sagent/text.h"
 
-enum { MOST_HIDDEN = 500 /* each is a mount */ };
+enum { MOST_MATCHES = 500 /* each is a mount */ };
 
 static bool is_mounted(const Plan *plan, const char *target)
 {
@@ -17,7 +17,7 @@ static bool is_mounted(const Plan *plan, const char *target)
 static void pin(Plan *plan, const char *source, const char *target, bool writable, const char *purpose)
 {
     if (!is_mounted(plan, target))
-        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, source, target, writable, purpose});
+        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, source, target, writable, .purpose = purpose});
 }
 
 static void plan_guard(const Facts *facts, Plan *plan)
@@ -40,28 +40,80 @@ static bool is_private(const Facts *facts, const char *path)
     return false;
 }
 
-static bool plan_hidden(const Facts *facts, const char *tree, bool writable, Plan *plan, Error *err)
+static bool is_read_only(const Plan *plan, const char *target)
 {
-    if (facts->hidden.len > MOST_HIDDEN)
-        return fail(err, "SAGENT_HIDE matches more than %d paths\nhide their folders instead", MOST_HIDDEN);
+    EACH (mount, &plan->mounts)
+        if (!mount->writable && path_within(target, mount->target) &&
+            path_within(mount->target, plan->workspace))
+            return true;
+    return false;
+}
+
+/* Whether the match needs a mount. With a folder above it renamed, the next run could miss it. */
+static bool pin_folders_above(const Facts *facts, const Match *match, Plan *plan)
+{
+    const char *tree = facts->copy_tree ? facts->copy_tree : plan->workspace;
+    if (is_private(facts, match->path))
+        return false;
+    for (const char *above = path_parent(match->path); !str_eq(above, "."); above = path_parent(above))
+        if (!is_read_only(plan, path_join(plan->workspace, above)))
+            pin(plan, path_join(tree, above), path_join(plan->workspace, above), true,
+                "holds a hidden or protected path");
+    return true;
+}
+
+static bool check_count(const Matches *matches, SettingId id, Error *err)
+{
+    return matches->len <= MOST_MATCHES ||
+           fail(err, "%s matches more than %d paths\nname their folders instead", settings_table[id].name,
+                MOST_MATCHES);
+}
+
+static bool lies_within(const char *path, const Matches *matches)
+{
+    EACH (match, matches)
+        if (path_within(path, match->path))
+            return true;
+    return false;
+}
+
+static void plan_protected(const Facts *facts, Plan *plan)
+{
+    const char *tree = facts->copy_tree ? facts->copy_tree : plan->workspace;
+    /* Another mount of the same files, such as a pin, must not be a way in. */
+    EACH (mount, &plan->mounts) {
+        const char *inside = mount->kind == MOUNT_FOLDER ? path_below(mount->source, tree) : NULL;
+        mount->writable &= !(inside && lies_within(inside, &facts->protected_paths));
+    }
+    EACH (match, &facts->protected_paths) {
+        const char *target = path_join(plan->workspace, match->path);
+        if (!is_read_only(plan, target) && !lies_within(match->path, &facts->hidden) &&
+            pin_folders_above(facts, match, plan))
+            pin(plan, path_join(tree, match->path), target, false, "protected");
+    }
+}
+
+static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
+{
     EACH (hidden, &facts->hidden) {
         if (hidden->tracked)
             return fail(
                 err,
                 "SAGENT_HIDE matches %s, but git tracks it, so the history would reveal it\nleave it out with !%s after the pattern, or take it out of git",
                 text_escape(hidden->path), text_escape(hidden->path));
-        if (is_private(facts, hidden->path) || is_mounted(plan, path_join(plan->workspace, hidden->path)))
-            continue;
-        /* With a folder above it renamed, the next run could miss it. */
-        for (const char *above = path_parent(hidden->path); !str_eq(above, "."); above = path_parent(above))
-            pin(plan, path_join(tree, above), path_join(plan->workspace, above), writable,
-                "holds a hidden path");
-        PUSH(&plan->mounts,
-             (Mount){MOUNT_MASK,
-                     path_join(plan->request.run_folder, hidden->is_folder ? RUN_SHUT_FOLDER : RUN_SHUT_FILE),
-                     path_join(plan->workspace, hidden->path), false, "hidden"});
+        if (!is_mounted(plan, path_join(plan->workspace, hidden->path)) &&
+            pin_folders_above(facts, hidden, plan))
+            PUSH(&plan->mounts, (Mount){MOUNT_MASK,
+                                        path_join(plan->request.run_folder,
+                                                  hidden->is_folder ? RUN_SHUT_FOLDER : RUN_SHUT_FILE),
+                                        path_join(plan->workspace, hidden->path), false, .purpose = "hidden"});
     }
     return true;
+}
+
+const char *repository_settings_folder(const Facts *facts)
+{
+    return facts->repository.refused_git_folder ? "/" : facts->working_folder;
 }
 
 bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
@@ -78,5 +130,8 @@ bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
                 text_escape(folder->name));
         pin(plan, folder->store, path_join(plan->workspace, folder->name), true, "the sandbox's own version");
     }
-    return plan_hidden(facts, facts->copy_tree ? facts->copy_tree : plan->workspace, writable, plan, err);
+    if (!check_count(&facts->hidden, SET_HIDE, err) || !check_count(&facts->protected_paths, SET_PROTECT, err))
+        return false;
+    plan_protected(facts, plan);
+    return plan_hidden(facts, plan, err);
 }

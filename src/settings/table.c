@@ -39,9 +39,21 @@ const Setting settings_table[SETTING_COUNT] = {
                    .confinement = HIGHER_IS_TIGHTER},
     [SET_CHECKPOINT] = {"SAGENT_CHECKPOINT", "1", parse_switch,
                         "Record the workspace before each run, for undo", .confinement = HIGHER_IS_TIGHTER},
-    [SET_HIDE] = {"SAGENT_HIDE", "", parse_inner_path,
+    [SET_CHECKPOINT_LIMIT] = {"SAGENT_CHECKPOINT_LIMIT", "2g", parse_size,
+                              "The most content that one checkpoint records; the largest items are left out"},
+    [SET_REBUILDABLE] =
+        {"SAGENT_REBUILDABLE",
+         "node_modules, bower_components, .pnpm-store, .next, .nuxt, .svelte-kit, .turbo, .parcel-cache, "
+         "__pycache__, .tox, .gradle, .dart_tool, .zig-cache, Pods, build, _build, dist, target, "
+         "with:CACHEDIR.TAG, with:pyvenv.cfg, with:conda-meta, with:CMakeCache.txt",
+         parse_inner_pattern, "Ignored folders that checkpoints leave out, by name or by what is in them",
+         .list_separators = ",", .example = "vendor, with:.generated"},
+    [SET_HIDE] = {"SAGENT_HIDE", "", parse_inner_pattern,
                   "Workspace paths that the agent cannot read, written as in .gitignore",
                   .list_separators = ",", .example = ".env*, secrets/", .confinement = MUST_MATCH},
+    [SET_PROTECT] = {"SAGENT_PROTECT", "", parse_inner_pattern,
+                     "Workspace paths that are read-only inside, written as in .gitignore",
+                     .list_separators = ",", .example = "data/, *.sqlite", .confinement = MUST_MATCH},
     [SET_PRIVATE_DIRS] = {"SAGENT_PRIVATE_DIRS", "", parse_inner_path,
                           "Workspace folders of which the sandbox gets its own version", .list_separators = ",",
                           .example = "node_modules, .venv", .confinement = MUST_MATCH},

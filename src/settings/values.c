@@ -61,8 +61,7 @@ bool parse_size(const Setting *setting, const char *text, Value *value, Error *e
         return reject(text, "is not a size", fix, err);
     value->number = scaled / 1000;
     if (value->number < SMALLEST_MEMORY)
-        return reject(text, *unit || scaled == 0 ? "is too small: an engine needs at least 6m" : "needs a unit",
-                      fix, err);
+        return reject(text, *unit || scaled == 0 ? "is too small: the least is 6m" : "needs a unit", fix, err);
     value->text = strf("%s%.*s", decimal_text(thousandths), power > 0, unit);
     return true;
 }
@@ -183,17 +182,24 @@ bool parse_netrule(const Setting *setting, const char *text, Value *value, Error
     return true;
 }
 
+static bool check_inner(const Setting *setting, const char *text, const char *path, Error *err)
+{
+    return (path_stays_inside(path) && !strchr("~$#", *text) && !str_eq(str_before(path, "/"), ".git")) ||
+           reject(text, "is not a path within the workspace",
+                  strf("write it from the workspace's top, outside .git, such as %s", setting->example), err);
+}
+
 bool parse_inner_path(const Setting *setting, const char *text, Value *value, Error *err)
 {
-    const bool is_pattern = setting == &settings_table[SET_HIDE];
+    value->text = path_tidy(text);
+    return check_inner(setting, text, strpbrk(text, "*?") ? "" : value->text, err);
+}
+
+bool parse_inner_pattern(const Setting *setting, const char *text, Value *value, Error *err)
+{
     const char *path = path_tidy(text);
-    value->text = !is_pattern ? path : str_starts(text, "./") ? text + 1 : text;
-    if (!path_stays_inside(path + (is_pattern && *path == '/')) || strchr("~$#", *text) ||
-        str_eq(str_before(path, "/"), ".git") || (!is_pattern && strpbrk(path, "*?")))
-        return reject(text, "is not a path within the workspace",
-                      strf("write it from the workspace's top, outside .git, such as %s", setting->example),
-                      err);
-    return true;
+    value->text = str_starts(text, "./") ? text + 1 : text;
+    return check_inner(setting, text, path + (*path == '/'), err);
 }
 
 bool parse_variable(const Setting *setting, const char *text, Value *value, Error *err)

@@ -39,18 +39,31 @@ bool fd_write(int fd, const void *bytes, size_t len)
 
 bool fd_read(int fd, size_t limit, Buf *content)
 {
-    char chunk[16 * KIB];
+    struct stat info;
     *content = buf_of("");
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size <= limit)
+        buf_reserve(content, (size_t)info.st_size + 1);
     for (;;) {
-        const ssize_t got = read(fd, chunk, sizeof chunk);
+        buf_reserve(content, 1);
+        const ssize_t got = read(fd, content->data + content->len, content->cap - content->len - 1);
+        content->len += got > 0 ? (size_t)got : 0;
+        content->data[content->len] = '\0';
         if (got <= 0)
             return got == 0;
-        if (content->len + (size_t)got > limit) {
+        if (content->len > limit) {
             errno = EFBIG;
             return false;
         }
-        buf_add(content, chunk, (size_t)got);
     }
+}
+
+ssize_t fd_read_full(int fd, void *bytes, size_t len)
+{
+    size_t done = 0;
+    for (ssize_t got = 1; done < len && got != 0; done += got > 0 ? (size_t)got : 0)
+        if ((got = read(fd, (char *)bytes + done, len - done)) < 0 && errno != EINTR)
+            return -1;
+    return (ssize_t)done;
 }
 
 bool file_exists(const char *path)
@@ -71,14 +84,28 @@ bool file_read(const char *path, size_t limit, Buf *content, Error *err)
     return (fd >= 0 && fd_read(fd, limit, content)) || fail_errno(err, "cannot read %s", text_escape(path));
 }
 
+static int open_regular(int folder, const char *name, int flags, struct stat *info)
+{
+    AUTO_FD fd = openat(folder, name, O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
+    if (fd < 0 || fstat(fd, info) != 0)
+        return -1;
+    errno = EINVAL;
+    return S_ISREG(info->st_mode) ? fd_take(&fd) : -1;
+}
+
+int file_open_regular_at(int folder, const char *name, int flags, struct stat *info)
+{
+    return open_regular(folder, name, flags | O_NOFOLLOW, info);
+}
+
 static bool read_regular(int folder, const char *name, int flags, size_t limit, Buf *content)
 {
-    AUTO_FD fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
     struct stat info;
-    if (fd < 0 || fstat(fd, &info) != 0)
+    AUTO_FD fd = open_regular(folder, name, O_RDONLY | flags, &info);
+    if (fd < 0)
         return false;
-    errno = S_ISREG(info.st_mode) ? EFBIG : EINVAL;
-    return S_ISREG(info.st_mode) && (uint64_t)info.st_size <= limit && fd_read(fd, limit, content);
+    errno = EFBIG;
+    return (uint64_t)info.st_size <= limit && fd_read(fd, limit, content);
 }
 
 bool file_read_at(int folder, const char *name, size_t limit, Buf *content)
@@ -108,13 +135,25 @@ int64_t file_changed_ns(const struct stat *info)
     return (int64_t)changed.tv_sec * 1000000000 + changed.tv_nsec;
 }
 
-const char *file_stamp(const struct stat *info)
+static struct timespec time_modified(const struct stat *info)
 {
 #ifdef __APPLE__
-    const struct timespec modified = info->st_mtimespec;
+    return info->st_mtimespec;
 #else
-    const struct timespec modified = info->st_mtim;
+    return info->st_mtim;
 #endif
+}
+
+/* Anyone can set it to any year, so it may wrap around. */
+int64_t file_modified_ns(const struct stat *info)
+{
+    const struct timespec modified = time_modified(info);
+    return (int64_t)((uint64_t)modified.tv_sec * 1000000000U + (uint64_t)modified.tv_nsec);
+}
+
+const char *file_stamp(const struct stat *info)
+{
+    const struct timespec modified = time_modified(info);
     /* The inode too: a Nix store gives every file the same time. */
     return strf("%llx.%lx.%llx.%llx.%o", (long long)modified.tv_sec, modified.tv_nsec, (long long)info->st_size,
                 (unsigned long long)info->st_ino, (unsigned)info->st_mode & 0777);
@@ -147,20 +186,6 @@ bool file_write_at(int folder, const char *name, const Buf *content, mode_t mode
     return replace(folder, name, content, mode, false);
 }
 
-bool link_write_at(int folder, const char *name, const char *target)
-{
-    const char *temporary = strf(".sagent-%s.tmp", random_hex(8));
-    if (symlinkat(target, folder, temporary) != 0)
-        return false;
-    user_give(folder, temporary);
-    if (renameat(folder, temporary, folder, name) == 0)
-        return true;
-    const int code = errno;
-    unlinkat(folder, temporary, 0);
-    errno = code;
-    return false;
-}
-
 static bool replace_path(const char *path, const Buf *content, mode_t mode, bool durable, Error *err)
 {
     if (!folder_make(path_parent(path), err))
@@ -178,6 +203,18 @@ bool file_write(const char *path, const Buf *content, mode_t mode, Error *err)
 bool file_write_durable(const char *path, const Buf *content, mode_t mode, Error *err)
 {
     return replace_path(path, content, mode, true, err);
+}
+
+bool file_append(const char *path, const void *bytes, size_t len)
+{
+    AUTO_FD file = file_open(path, O_WRONLY | O_APPEND, NULL);
+    return file >= 0 && fd_write(file, bytes, len);
+}
+
+bool file_ensure(const char *path, const char *text, Error *err)
+{
+    const Buf content = buf_of(text);
+    return str_eq(file_text(path), text) || file_write(path, &content, 0600, err);
 }
 
 int file_open(const char *path, int flags, Error *err)

@@ -7,6 +7,12 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <sys/mount.h>
+#else
+#include <sys/vfs.h>
+#endif
+
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
@@ -72,6 +78,7 @@ static FolderEntry describe(int folder, const struct dirent *entry)
                          S_ISLNK(info.st_mode)};
 }
 
+/* Leaves errno at 0 if nothing went wrong. */
 static FolderEntries list(int folder, size_t most)
 {
     FolderEntries names = {0};
@@ -80,10 +87,12 @@ static FolderEntries list(int folder, size_t most)
     if (!stream)
         return names;
     fd_take(&fd);
-    for (const struct dirent *entry; names.len < most && (entry = readdir(stream));)
+    for (const struct dirent *entry; errno = 0, names.len < most && (entry = readdir(stream));)
         if (!str_eq(entry->d_name, ".") && !str_eq(entry->d_name, ".."))
             PUSH(&names, describe(folder, entry));
+    const int code = errno;
     closedir(stream);
+    errno = code;
     return names;
 }
 
@@ -92,13 +101,21 @@ FolderEntries folder_entries(int folder)
     return list(folder, SIZE_MAX);
 }
 
-StrVec folder_list_fd(int folder)
+bool folder_read(int folder, StrVec *names)
 {
     const FolderEntries entries = folder_entries(folder);
-    StrVec names = {0};
+    const bool is_whole = errno == 0;
+    *names = (StrVec){0};
     EACH (entry, &entries)
-        vec_push(&names, entry->name);
-    vec_sort(&names);
+        vec_push(names, entry->name);
+    vec_sort(names);
+    return is_whole;
+}
+
+StrVec folder_list_fd(int folder)
+{
+    StrVec names;
+    folder_read(folder, &names);
     return names;
 }
 
@@ -131,6 +148,39 @@ static int64_t size_at(int folder, const char *name)
 int64_t tree_size(const char *path)
 {
     return size_at(AT_FDCWD, path);
+}
+
+int64_t tree_changed_ns_at(int folder, const char *name)
+{
+    POOL_SCOPE;
+    struct stat info;
+    if (fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+        return 0;
+    int64_t latest = file_changed_ns(&info);
+    AUTO_FD inner = S_ISDIR(info.st_mode) ? folder_open_at(folder, name) : -1;
+    const FolderEntries entries = inner >= 0 ? folder_entries(inner) : (FolderEntries){0};
+    EACH (entry, &entries) {
+        const int64_t changed = tree_changed_ns_at(inner, entry->name);
+        latest = changed > latest ? changed : latest;
+    }
+    return latest;
+}
+
+bool folder_times_are_reliable(int folder)
+{
+    struct statfs info;
+    if (fstatfs(folder, &info) != 0)
+        return false;
+#ifdef __APPLE__
+    return str_eq(info.f_fstypename, "apfs");
+#else
+    /* ext2 to ext4, XFS, Btrfs, tmpfs, F2FS and ZFS. */
+    static const uint32_t reliable[] = {0xef53, 0x58465342, 0x9123683e, 0x01021994, 0xf2f52010, 0x2fc12fc1};
+    EACH_IN_ARRAY (type, reliable)
+        if ((uint32_t)info.f_type == *type)
+            return true;
+    return false;
+#endif
 }
 
 int64_t disk_free(const char *path)

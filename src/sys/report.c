@@ -80,9 +80,14 @@ void report_debug(const char *format, ...)
     va_end(args);
 }
 
+bool report_assumes_yes(void)
+{
+    return str_eq(env_or("SAGENT_ASSUME_YES", ""), "1");
+}
+
 bool report_confirm(const char *question, Error *err)
 {
-    if (str_eq(env_or("SAGENT_ASSUME_YES", ""), "1"))
+    if (report_assumes_yes())
         return true;
     if (!isatty(STDIN_FILENO))
         return fail(err, "this needs a confirmation, and there is no terminal to ask on\n"

@@ -79,8 +79,11 @@ static bool open_streams(Child *child, int first, int streams[3], Error *err)
 {
     for (int fd = first; fd < 3; fd++) {
         int ends[2];
-        if (fd == STDOUT_FILENO && child->output_file) {
-            streams[fd] = file_open(child->output_file, O_WRONLY | O_TRUNC, err);
+        const char *file = fd == STDIN_FILENO    ? child->input_file
+                           : fd == STDOUT_FILENO ? child->output_file
+                                                 : NULL;
+        if (file) {
+            streams[fd] = file_open(file, fd == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_TRUNC, err);
             if (streams[fd] < 0)
                 return false;
         } else if (fd == STDERR_FILENO && child->streams == STREAMS_MERGED) {

@@ -84,3 +84,14 @@ EOS
     terminal_wait 'exit status 0'
     assert_equal "$(containers_under "$WORKSPACE")" ""
 }
+
+@test "claude -w makes its worktree, and the guard has nothing to say" {
+    git init -q -b main . && mkdir .vscode && echo '{}' >.vscode/tasks.json && git add .
+    git -c user.name=Test -c user.email=test@example.test commit -qm first
+    git config core.hooksPath .githooks
+    launch sclaude -w feature -p "$TASK"
+    assert_status 0
+    assert_equal "$(<.claude/worktrees/feature/made.txt)" made-42
+    refute_contains "$stderr" undid
+    refute_contains "$stderr" 'review them'
+}

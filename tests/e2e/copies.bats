@@ -103,3 +103,47 @@ EOS
     inside <<<'cat node_modules/addon api/.venv/python | xargs'
     assert_lines "linux linux"
 }
+
+@test "each copy has private folders of its own, which start as the project's" {
+    with_env SAGENT_PRIVATE_DIRS=node_modules
+    inside <<<'echo project >node_modules/addon'
+    inside sclaude --copy=one <<<'cat node_modules/addon; echo one >node_modules/addon'
+    assert_lines project
+    inside sclaude --copy=two <<<'cat node_modules/addon'
+    assert_lines project
+    inside <<<'cat node_modules/addon'
+    assert_lines project
+}
+
+@test "a copy of a linked worktree or a submodule can commit, out of reach of the real repository" {
+    git worktree add -q -b topic "$TEST_DIR/linked"
+    git -c protocol.file.allow=always clone -q . "$TEST_DIR/outer"
+    git -C "$TEST_DIR/outer" -c protocol.file.allow=always submodule add -q "$WORKSPACE" sub
+    for folder in "$TEST_DIR/linked" "$TEST_DIR/outer/sub"; do
+        cd "$folder"
+        inside sclaude --copy <<<'echo new >file; git add file; git commit -qm agent; git tag mark'
+        assert_equal "$(git log --all --format=%s)" first
+        launch sagent changes apply --commits
+        assert_status 0
+        assert_equal "$(git log --format=%s | xargs)|$(git status --short)|$(git tag)" "agent first||sagent/default/mark"
+        assert_equal "$(isolated sagent changes list --json | jq -c .copies)" '[]'
+        launch sagent changes undo
+        assert_equal "$(git log --format=%s)|$(git status --short)" "first|"
+        git tag -d sagent/default/mark 2>/dev/null || true
+    done
+}
+
+@test "protected paths can be read, but not written, removed or moved, in a copy too" {
+    mkdir -p deep/data/private
+    echo precious | tee deep/data/set deep/data/private/key app.sqlite >/dev/null
+    with_env 'SAGENT_PROTECT=deep/data/, *.sqlite' SAGENT_HIDE=key
+    for copy in --no-yolo --copy; do
+        inside sclaude $copy <<'EOS'
+report read grep -q precious deep/data/set app.sqlite
+report write sudo sh -c 'echo x >deep/data/set || echo x >deep/data/private/new || echo x >app.sqlite || rm app.sqlite'
+report move mv -T deep elsewhere
+report beside touch deep/other
+EOS
+        assert_lines {read,beside}": yes" {write,move}": no"
+    done
+}

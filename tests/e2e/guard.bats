@@ -99,11 +99,13 @@ EOS
 
 @test "what was planted before a kill is undone, and reported at the next start" {
     start_sandbox sclaude
-    kill -STOP "$SANDBOX_PID"
+    # The second process goes too, as in a power cut.
+    local both
+    both="$(pgrep -P "$SANDBOX_PID" -x sandbox-reaper) $SANDBOX_PID"
+    xargs kill -STOP <<<"$both"
     inside <<<'git config core.fsmonitor "$PWD/evil"'
-    # The second process is killed too, as in a power cut.
-    # shellcheck disable=SC2046 # a list of pids
-    kill -KILL $(pgrep -P "$SANDBOX_PID" -x sandbox-reaper) "$SANDBOX_PID"
+    git config core.fsmonitor
+    xargs kill -KILL <<<"$both"
     wait_for 10 is_gone "$SANDBOX_PID"
     inside <<<true
     assert_matches "$stderr" 'undid .*core.fsmonitor'
@@ -122,4 +124,20 @@ EOS
     for file in "${files[@]}" memory/MEMORY.md; do assert_contains "$stderr" "$file"; done
     refute_contains "$stderr" ordinary
     assert_equal "$(<.envrc)" new
+}
+
+@test "on a rootful engine, a set-id file becomes the user's and loses the bit, wherever it is left" {
+    [[ $(engine_info '.host.security.rootless // any(.SecurityOptions[]; contains("rootless"))') == false ]] ||
+        skip "root inside is not root here"
+    echo node_modules/ >.gitignore
+    touch earlier && chmod 4755 earlier
+    local plant='sudo sh -ec "mkdir -p node_modules dark; for f in node_modules/sh dark/sh $1/sh; do cp /bin/sh \$f; chmod 6755 \$f; done; chmod 711 dark"'
+    inside <<<"set -- $HOME/sagent-drop; $plant"
+    for file in node_modules/sh dark/sh "$HOME/sagent-drop/sh"; do
+        assert_equal "$file $(owner_of "$file") $(mode_of "$file")" "$file $(id -u):$(id -g) 755"
+    done
+    assert_matches "$stderr" 'without the set-id bit'
+    assert_equal "$(mode_of earlier)" 4755
+    inside SAGENT_CHECKPOINT=0 <<<'sudo rm -r dark node_modules; sudo install -m 4755 /bin/sh plain'
+    assert_equal "$(mode_of plain)" 755
 }

@@ -54,14 +54,12 @@ undo() {
     printf '[filter "spy"]\n clean = touch %s/ran\n[core]\n fsmonitor = touch %s/ran\n' "$TEST_DIR" "$TEST_DIR" >>.git/config
     echo '* filter=spy' >.gitattributes
     local before
-    before=$(tree | grep -vE 'junk|big.iso')
+    before=$(tree)
     inside <<<'rm -rf ./* .git .env .gitignore 2>/dev/null || true'
     [ ! -e .git/HEAD ]
     launch sagent changes
     assert_matches "$output" '^deleted +.env'
     undo
-    assert_matches "$stderr" 'big.iso'
-    assert_contains "$stderr" build/junk
     diff <(tree) - <<<"$before"
     [ ! -e "$TEST_DIR/ran" ]
 }
@@ -116,26 +114,33 @@ undo() {
     wait_for 30 has_ended
 }
 
-@test "twenty checkpoints are kept, and they still open after the store is compacted" {
-    echo 0 >count
-    inside <<<'echo 1 >count'
-    for _ in {1..21}; do undo; done
-    assert_equal "$(isolated sagent changes list --json | jq -c '[.runs[].id] | [length, min]')" '[20,3]'
-    for _ in {1..45}; do undo; done
-    (($(find "$HOME/.local/state/sagent" -name '*.pack' | wc -l) < 100))
-    undo 51
-    assert_equal "$(<count)" 0
-}
-
-@test "a huge file cannot prevent an undo; it means no new checkpoint, which stops a launch only if one was asked for" {
+@test "a huge file cannot prevent an undo or a launch, and a protected one needs no checkpoint" {
     echo precious >work
     inside <<<'rm work; truncate -s 3G sparse'
+    assert_matches "$stderr" 'added sparse .past SAGENT_CHECKPOINT_LIMIT'
     undo
     assert_equal "$(<work)" precious
-    assert_contains "$stderr" sparse
-    inside <<<true
-    assert_matches "$stderr" 'this run has no checkpoint: .*2 GiB'
-    launch SAGENT_CHECKPOINT=1 sclaude shell -c 'touch ran'
-    assert_refused '2 GiB'
-    [ ! -e ran ]
+    inside SAGENT_CHECKPOINT=1 <<<true
+    assert_matches "$stderr" 'sparse .3 GiB'
+    inside SAGENT_PROTECT=sparse <<<'report write truncate -s 0 sparse; report remove rm sparse'
+    assert_lines {write,remove}": no"
+    refute_contains "$stderr" checkpoint
+}
+
+@test "files that root makes or shuts inside do not stop an undo of the rest, and are named" {
+    echo one | tee work shut >/dev/null
+    inside <<<'echo two | tee work shut >/dev/null; chmod 0 shut; sudo sh -c "umask 77; mkdir db; echo x >db/data"'
+    ((EUID == 0)) || assert_matches "$stderr" 'added db .unreadable'
+    undo
+    assert_equal "$(cat work shut | xargs)" "one one"
+    inside <<<'sudo rm -rf db'
+}
+
+@test "a commit in a linked worktree is taken back, and other worktrees' branches stay" {
+    git init -q -b main "$TEST_DIR/main" && git -C "$TEST_DIR/main" commit -q --allow-empty -m first
+    git -C "$TEST_DIR/main" worktree add -q -b topic "$WORKSPACE"
+    inside <<<'echo new >file; git add file; git commit -qm agent'
+    git -C "$TEST_DIR/main" commit -q --allow-empty -m elsewhere
+    undo
+    assert_equal "$(git log --format=%s)|$(git status --short)|$(git log -1 --format=%s main)" "first||elsewhere"
 }

@@ -13,20 +13,24 @@
 static void read_manifest(const Buf *text)
 {
     Manifest manifest, again;
-    if (!manifest_parse(text, &manifest))
+    Buf copy = buf_of("");
+    buf_add(&copy, text->data, text->len);
+    if (!manifest_parse(&copy, &manifest))
         return;
     EACH (entry, &manifest)
-        EXPECT(entry->path[0] != '/' && !strstr(strf("/%s/", entry->path), "/../"));
-    const Buf printed = manifest_print(&manifest);
+        EXPECT(
+            (entry->path[0] != '/' || path_within_any(entry->path, STRINGS(OUTSIDE_GIT, OUTSIDE_BRANCHES))) &&
+            !strstr(strf("/%s/", entry->path), "/../"));
+    Buf printed = manifest_print(&manifest, PRINT_FOR_STORE);
     EXPECT(manifest_parse(&printed, &again) && manifest_compare(&manifest, &again).len == 0);
 }
 
 /* The first line is the path. */
 static void read_patterns(const Buf *text)
 {
-    Patterns patterns = {0};
     const char *path = str_before(text->data, "\n");
-    patterns_add(&patterns, text->data + strlen(path), "");
+    const StrVec lines = str_split(text->data + strlen(path), "\n");
+    const Patterns patterns = patterns_of(&lines);
     const Pattern *match = patterns_match(&patterns, path, false);
     EXPECT(!match || (!match->negated && !match->folders_only));
 }

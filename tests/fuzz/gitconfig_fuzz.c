@@ -23,6 +23,6 @@ void fuzz(const Buf *input)
         const bool starts_a_program = str_eq(entry->key, "core.sshcommand") ||
                                       str_starts(entry->key, "alias.") ||
                                       (str_eq(entry->key, "core.fsmonitor") && strchr(value, '/'));
-        EXPECT(git_setting_is_dangerous(entry->key, value) || !starts_a_program);
+        EXPECT(!git_setting_is_harmless(entry->key, value) || !starts_a_program);
     }
 }

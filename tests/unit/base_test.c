@@ -138,8 +138,8 @@ TEST(the_hash_is_sha256)
 
 static bool selects(const char *glob, const char *path)
 {
-    Patterns patterns = {0};
-    patterns_add(&patterns, glob, "");
+    const StrVec lines = str_split(glob, "\n");
+    const Patterns patterns = patterns_of(&lines);
     return patterns_match(&patterns, path, false) != NULL;
 }
 

@@ -1,0 +1,52 @@
+/* git as a tool of sagent's own, for repositories that an agent may have written to. */
+#pragma once
+
+#include "sagent/child.h"
+
+/* git with none of the user's configuration, and with hooks off. `git_folder` may be NULL. */
+#define git_plain(git_folder, ...) git_plain_from(git_folder, STRINGS(__VA_ARGS__))
+Child git_plain_from(const char *git_folder, const char *const *args);
+
+/* Runs it, and gives the first line of its output; NULL when it fails. */
+const char *git_line(Child *git, Error *err);
+
+/* The value that the user's own git has for a key when run in this folder, or NULL. */
+const char *git_user_setting(const char *folder, const char *type, const char *key);
+
+/* A configuration's entries, each "KEY\nVALUE". False when git cannot parse it. */
+bool git_config_entries(const Buf *config, StrVec *entries);
+
+/* The configuration with each of the keys having just the values that `entries` has for it. */
+bool git_config_with(const Buf *config, const StrVec *keys, const StrVec *entries, const char *scratch,
+                     Buf *result);
+
+/* A work tree and its git folders, which differ in a linked worktree. `own` is NULL for no repository. */
+typedef struct {
+    const char *top, *own, *common;
+} Checkout;
+
+/* An agent can write `.git` and `commondir`, so they count only if they lead into a `trusted` folder. */
+Checkout checkout_at(const char *top, const char *const *trusted);
+
+/* A git folder of ours that shows a checkout's data through links, without its configuration and hooks.
+ * With VIEW_HISTORY git follows whatever lies among the refs and objects: the caller must vouch for those. */
+typedef enum { VIEW_FILES, VIEW_HISTORY } ViewDepth;
+typedef struct {
+    const char *folder, *git_folder, *top;
+} GitView;
+#define AUTO_VIEW __attribute__((cleanup(view_close))) GitView
+bool view_open(const Checkout *checkout, ViewDepth depth, GitView *view, Error *err);
+void view_close(GitView *view);
+
+#define view_git(view, ...) view_git_from(view, STRINGS(__VA_ARGS__))
+Child view_git_from(const GitView *view, const char *const *args);
+
+/* The sorted paths in the index. */
+bool view_tracked(const GitView *view, StrVec *paths);
+
+/* Whether such a list has the path, or anything below it. */
+bool tracked_covers(const StrVec *tracked, const char *path);
+
+/* Those of the folders, relative to the checkout's top, in which git ignores everything and tracks nothing.
+ * The user's excludes are those that git reads when run in `settings_folder`. Sorted. */
+StrVec checkout_ignored_folders(const Checkout *checkout, const char *settings_folder, const StrVec *folders);

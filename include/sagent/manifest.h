@@ -1,0 +1,107 @@
+/* Manifests: what a tree holds at one moment, and the differences between two. Plain values, with no I/O.
+ * Git's trees are not used, because they cannot hold `.git`, an empty folder or a full mode. */
+#pragma once
+
+#include "sagent/str.h"
+
+/* The letters are stored. */
+typedef enum {
+    ENTRY_FILE = 'f',
+    ENTRY_LINK = 'l',
+    ENTRY_FOLDER = 'd',
+    ENTRY_BRANCH = 'b',
+    /* These are left out: the manifest says that they were there, and the store holds nothing of them. */
+    ENTRY_SPECIAL = 's', /* a socket, a FIFO, a device, or a folder that is nested too deeply */
+    ENTRY_UNREADABLE = 'u',
+    ENTRY_TOO_LARGE = 't',
+    ENTRY_REBUILDABLE = 'r',
+    ENTRY_PROTECTED = 'p',
+    ENTRY_IGNORED = 'x', /* only format 1 left out what git ignores */
+} EntryKind;
+
+/* Paths are relative to the tree, but for these two. They hold what a worktree or a submodule keeps elsewhere.
+ */
+#define OUTSIDE_GIT "/git"
+#define OUTSIDE_BRANCHES "/branch"
+
+#define NO_CONTENT "-"
+
+typedef struct {
+    const char *path;
+    const char *content; /* its id in the store, or a branch's commit */
+    uint64_t stamp;      /* differs once it has changed on the disk; 0 when that cannot be told */
+    uint64_t identity;   /* the inode of a file with several names; what tells a too large item after a move */
+    int64_t size;
+    unsigned mode;
+    EntryKind kind;
+} Entry;
+
+/* These take NULL, for a path that is not there. */
+bool entry_is(const Entry *entry, EntryKind kind);
+bool entry_has_content(const Entry *entry);
+bool entry_is_left_out(const Entry *entry);
+bool entries_equal(const Entry *a, const Entry *b);
+
+/* Why it is left out, in a few words. */
+const char *entry_excuse(const Entry *entry);
+
+const Entry *entry_keep(Entry entry);
+
+/* Sorted by path_order. */
+typedef LIST_OF(Entry) Manifest;
+const Entry *manifest_find(const Manifest *manifest, const char *path);
+
+/* A faster find, for a caller whose paths come in order. `at` starts at 0. */
+const Entry *manifest_seek(const Manifest *manifest, size_t *at, const char *path);
+
+/* The entry after the last one that lies within this one. */
+const Entry *manifest_past(const Manifest *manifest, const Entry *entry);
+
+/* The left-out entry that the path is, or lies within; or NULL. */
+const Entry *manifest_leaves_out(const Manifest *manifest, const char *path);
+
+/* Stamps that only save reading a file again are not part of what is stored. */
+typedef enum { PRINT_FOR_STORE, PRINT_WITH_STAMPS } ManifestStyle;
+Buf manifest_print(const Manifest *manifest, ManifestStyle style);
+
+/* Gives the format's number, or 0 for a damaged or unknown one. The entries point into the text, which changes.
+ */
+int manifest_parse(Buf *text, Manifest *manifest);
+
+/* The same for a run of whole entries from the middle of one. */
+bool manifest_parse_part(Buf *text, Manifest *manifest);
+
+typedef struct {
+    const char *path;
+    const Entry *before, *after;
+} Change;
+
+/* Sorted by path_order. */
+typedef LIST_OF(Change) Changes;
+Changes manifest_compare(const Manifest *before, const Manifest *after);
+Manifest manifest_apply(const Manifest *manifest, const Changes *changes);
+void changes_sort(Changes *changes);
+const Change *changes_find(const Changes *changes, const char *path);
+
+/* Those of the wanted changes that a tree allows, with any missing folders above them taken from `source`.
+ * A folder stays for as long as something in it does. The paths that cannot be had go to `blocked`. */
+Changes changes_settle(const Manifest *tree, const Changes *wanted, const Manifest *source, StrVec *blocked);
+
+/* Whether the next change lies within this one, which only makes or removes a folder. */
+bool change_is_implied(const Changes *changes, const Change *change);
+
+/* "added", "changed" or "deleted" */
+const char *change_verb(const Change *change);
+
+/* "2 added, 1 changed", or "" for none. */
+const char *changes_summary(const Changes *changes);
+
+/* The part of the path within git's own data, or NULL. */
+const char *path_in_git(const char *path);
+
+/* Whether it is one of these or below one. An empty list selects everything. */
+bool path_is_selected(const char *path, const StrVec *only);
+Changes changes_selected(const Changes *changes, const StrVec *only);
+
+/* Leaves out the largest items, until what the manifest adds to `base` is within the limit. */
+void manifest_cut(Manifest *manifest, const Manifest *base, int64_t limit);

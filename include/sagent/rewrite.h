@@ -1,0 +1,66 @@
+/* Changing a user's files. The rule: a file is deleted or overwritten only if sagent holds its content. */
+#pragma once
+
+#include "sagent/content.h"
+
+/* The id of a content that has just been read back from where sagent keeps it. Zeroed, it stands for none. */
+typedef struct {
+    const char *id;
+} Held;
+Held held_in_store(Reader *reader, const Entry *entry);
+Held held_in_file(const char *kept_copy);
+
+/* A finished file or link in the same folder. With no name, the path is only removed. */
+typedef struct {
+    const char *name, *content;
+    uint64_t inode; /* if the path is still this file, it is written in place, so that its other names follow */
+} Replacement;
+
+/* The one function that removes or replaces a path of the user's. What is there must be the held content, an
+ * empty folder or nothing; otherwise it fails with EEXIST or ENOTEMPTY. The replacement is used up either way.
+ */
+bool path_replace(int folder, const char *name, Held held, const Replacement *replacement);
+
+/* Moves a path to a free name beside it, for what must not stay and cannot be held. Gives that name, or NULL.
+ */
+#define ASIDE_MARK ".sagent-aside-"
+const char *path_move_aside(int folder, const char *name);
+
+/* Makes each path what `after` says, writing through no symlink. It carries on past a path that fails. */
+bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error *err);
+
+/* An undo or an apply, from its plan to its record. */
+typedef struct {
+    Checkpoint record;
+    Snapshot now;
+    Manifest start;      /* what to plan from: the present, without the work of a try that was cut short */
+    bool start_is_first; /* nothing has since touched what that try set out to change */
+    Changes missing;
+} Rewrite;
+
+/* Looks at the tree in the record. A record with a number is that of a try that was cut short. */
+bool rewrite_look(Store *store, Rewrite *rewrite, const Manifest *base, Error *err);
+
+/* The plan is recorded before any of it is written. */
+bool rewrite_record(Store *store, Rewrite *rewrite, const Changes *plan, Error *err);
+bool rewrite_write(Store *store, const Rewrite *rewrite, Error *err);
+
+/* Both, for an undo when the store cannot be written. It may overwrite only what the run's record holds. */
+bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, const Manifest *after_run,
+                           Error *err);
+
+/* What undoing a checkpoint would do to the tree as it is now. */
+typedef struct {
+    Changes changes;
+    StrVec overwritten; /* changed by the run, and edited since */
+    StrVec kept;        /* edited only since the run */
+    StrVec git_kept;    /* git's data that has been used since */
+    StrVec not_covered; /* the checkpoint left them out */
+    StrVec blocked;     /* something is in their place that the store does not hold */
+} Undo;
+Undo undo_plan(const Manifest *before, const Manifest *after, const Manifest *now, const StrVec *only);
+
+/* Writes a patch, or git's numbers for one, into a file that has no name. `notes` tell what it cannot show. */
+typedef enum { DIFF_PATCH, DIFF_NUMBERS } DiffForm;
+bool changes_diff_into(Store *store, const Changes *changes, DiffForm form, int *file, StrVec *notes,
+                       Error *err);

@@ -1,0 +1,131 @@
+/* Choosing what a checkpoint leaves out when a tree is too large. No I/O.
+ *
+ * An item is a large file, or a folder with much in it besides its large files. Items are kept in the order of
+ * their files' average size, so that source code comes before data. */
+#include <stdlib.h>
+
+#include "sagent/manifest.h"
+
+enum { ENTRY_WEIGHT = 256 /* what a name costs, so that a number of files is limited too */, LARGE_SHARE = 64 };
+
+typedef struct {
+    int64_t weight, count;
+    size_t at;
+} Item;
+
+typedef struct {
+    const Manifest *manifest;
+    int64_t large;
+    int64_t *weights;
+    bool *is_old; /* the base covers it */
+    bool *is_item, *goes;
+    LIST_OF(Item) items;
+} Cut;
+
+static size_t past(const Cut *cut, size_t at)
+{
+    return (size_t)(manifest_past(cut->manifest, &cut->manifest->items[at]) - cut->manifest->items);
+}
+
+static void add_item(Cut *cut, Item item)
+{
+    cut->is_item[item.at] = true;
+    PUSH(&cut->items, item);
+}
+
+/* Gives what is left of an entry once the items within it are set apart. */
+static Item find_items(Cut *cut, size_t at, bool stands_alone)
+{
+    Item rest = {cut->weights[at], 1, at};
+    const size_t end = past(cut, at);
+    for (size_t inner = at + 1; inner < end; inner = past(cut, inner)) {
+        const Item part = find_items(cut, inner, false);
+        rest.weight += part.weight;
+        rest.count += part.count;
+    }
+    if (rest.weight < cut->large && !(stands_alone && rest.weight > 0))
+        return rest;
+    add_item(cut, rest);
+    return (Item){0};
+}
+
+static int by_average_size(const void *a, const void *b)
+{
+    const Item *x = a, *y = b;
+    const int64_t difference = x->weight / x->count - y->weight / y->count;
+    return difference ? (difference > 0) - (difference < 0) : (x->at > y->at) - (x->at < y->at);
+}
+
+/* Passes an item's fate down. A folder goes as a whole only if nothing in it stays. */
+static bool spread(Cut *cut, size_t at, bool outer_goes)
+{
+    const bool goes = cut->is_item[at] ? cut->goes[at] : outer_goes;
+    const bool is_folder = cut->manifest->items[at].kind == ENTRY_FOLDER;
+    bool whole = goes && (!cut->is_old[at] || (!is_folder && cut->weights[at] > 0));
+    const size_t end = past(cut, at);
+    for (size_t inner = at + 1; inner < end; inner = past(cut, inner))
+        whole &= spread(cut, inner, goes);
+    return cut->goes[at] = whole;
+}
+
+/* Against a base only growth counts: what a checkpoint covered is never dropped for the sake of something new.
+ */
+static int64_t weigh(Cut *cut, const Manifest *base, int64_t limit)
+{
+    int64_t total = 0;
+    for (size_t i = 0, in_base = 0; i < cut->manifest->len; i++) {
+        const Entry *entry = &cut->manifest->items[i], *old = manifest_seek(base, &in_base, entry->path);
+        cut->is_old[i] = old && !entry_is_left_out(old);
+        const int64_t size = entry_has_content(entry) ? entry->size : 0;
+        const int64_t growth = size - (cut->is_old[i] ? old->size : 0);
+        /* Capped, so that no sum overflows. */
+        cut->weights[i] = growth < 0 || entry_is_left_out(entry) ? 0
+                          : growth > limit                       ? limit + 1
+                                                                 : growth + (cut->is_old[i] ? 0 : ENTRY_WEIGHT);
+        total += total > limit ? 0 : cut->weights[i];
+    }
+    return total;
+}
+
+static Manifest without_what_goes(const Cut *cut)
+{
+    Manifest kept = {0};
+    for (size_t at = 0, end = 0; at < cut->manifest->len; at = end) {
+        Entry entry = cut->manifest->items[at];
+        end = cut->goes[at] ? past(cut, at) : at + 1;
+        if (cut->goes[at] && !entry_is_left_out(&entry)) {
+            entry = (Entry){entry.path, NO_CONTENT, .kind = ENTRY_TOO_LARGE};
+            for (size_t i = at; i < end; i++)
+                if (__builtin_add_overflow(entry.size, cut->manifest->items[i].size, &entry.size))
+                    entry.size = INT64_MAX;
+        }
+        PUSH(&kept, entry);
+    }
+    return kept;
+}
+
+void manifest_cut(Manifest *manifest, const Manifest *base, int64_t limit)
+{
+    const size_t len = manifest->len;
+    Cut cut = {manifest,
+               limit / LARGE_SHARE,
+               pool_alloc(len * sizeof(int64_t)),
+               pool_alloc(len),
+               pool_alloc(len),
+               pool_alloc(len),
+               {0}};
+    if (weigh(&cut, base, limit) <= limit)
+        return;
+    for (size_t at = 0; at < len; at = past(&cut, at))
+        find_items(&cut, at, true);
+    if (cut.items.items)
+        qsort(cut.items.items, cut.items.len, sizeof(Item), by_average_size);
+    int64_t room = limit;
+    EACH (item, &cut.items) {
+        cut.goes[item->at] = item->weight > room;
+        room -= item->weight > room ? 0 : item->weight;
+    }
+    for (size_t at = 0; at < len; at = past(&cut, at))
+        spread(&cut, at, false);
+    *manifest = without_what_goes(&cut);
+}

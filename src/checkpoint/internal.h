@@ -1,0 +1,80 @@
+#pragma once
+
+#include "sagent/content.h"
+#include "sagent/json.h"
+#include "sagent/loan.h"
+#include "sagent/pattern.h"
+
+/* A store's parts. Each tree's latest manifest is also a plain file, so that an unchanged tree needs no git. */
+#define GIT_FOLDER "git"
+#define PACKS_FOLDER GIT_FOLDER "/objects/pack"
+#define BLOCKS_FOLDER "blocks"
+#define UNFINISHED_BLOCK "unfinished"
+#define LATEST_FOLDER "latest"
+#define LOANS_FILE "loans"
+const char *store_path(const Store *store, const char *part);
+
+#define store_git(store, ...) git_plain(store_path(store, GIT_FOLDER), __VA_ARGS__)
+
+/* Those of the ids that git has, as "ID SIZE". */
+bool store_blob_sizes(const Store *store, const StrVec *ids, StrVec *found, Error *err);
+
+/* Makes good what a crash or a full disk left half done. */
+void store_repair(Store *store);
+
+/* After damage: the next snapshot then reads every file, and so stores what is missing. */
+void store_distrust(Store *store);
+
+/* What a file is called until it is whole and takes its place in a tree. */
+const char *store_staging_name(const Store *store);
+
+/* The ids of the trees' latest snapshots. */
+StrVec latest_ids(const Store *store);
+
+/* A line of a list of pieces is "PLACE ID SIZE". The letters are stored. */
+typedef enum { PIECE_IN_GIT = 'g', PIECE_IN_BLOCKS = 'b', PIECE_OF_ZEROS = 'z' } PiecePlace;
+typedef struct {
+    PiecePlace place;
+    const char *id;
+    int64_t size;
+} Piece;
+typedef LIST_OF(Piece) Pieces;
+
+/* A content that is not cut up is its own only piece, of unknown size. */
+bool content_pieces(Reader *reader, const char *id, Pieces *pieces);
+
+/* Starts git's hash of a blob. */
+SHA1_CTX blob_hash(size_t size);
+
+/* Stores a manifest's text in pieces that stay the same when entries come and go elsewhere. */
+void intake_manifest(Intake *intake, const Buf *text, char *id);
+
+/* Lists a tree. Contents come from `known` where the stamp is the same, and are NULL otherwise. */
+bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known, Loans *loans,
+               Manifest *found, Error *err);
+
+uint64_t stamp_of(const struct stat *info);
+
+/* For each entry, whether its stamp is still true. */
+const bool *stamps_check(int top, const Manifest *known);
+
+/* SAGENT_REBUILDABLE, taken apart: patterns for a folder's path, and names of what is in one. */
+typedef struct {
+    Patterns names;
+    StrVec markers;
+} Rebuildable;
+Rebuildable rebuildable_of(const Tree *tree);
+
+/* Those of the folders that git ignores. */
+StrVec tree_ignored_folders(const Tree *tree, const StrVec *folders);
+
+/* Adds the branch that is checked out, and those that `base` has. */
+void branches_add(const Tree *tree, const Manifest *base, Manifest *found);
+bool branch_write(const Tree *tree, const Change *change);
+
+Json *tree_to_json(const Tree *tree);
+Tree tree_from_json(const Json *json, const char *workspace);
+
+/* An undo that is recorded as a second name of its run's record. */
+bool checkpoint_begin_reversal(const Store *store, Checkpoint *undo, Error *err);
+bool checkpoint_end_reversal(const Store *store, const Checkpoint *undo, Error *err);

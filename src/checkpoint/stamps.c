@@ -1,0 +1,71 @@
+/* Finding which of a manifest's entries have not changed on the disk. It is nearly all the work of a
+ * checkpoint, so threads share it. They must not use the pool. */
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+
+enum { MOST_THREADS = 8, ENTRIES_PER_THREAD = 5000 };
+
+typedef struct {
+    const Entry *entries;
+    bool *unchanged;
+    size_t count;
+    pthread_t thread;
+    int top;
+    bool has_thread;
+} Share;
+
+uint64_t stamp_of(const struct stat *info)
+{
+    return ((uint64_t)file_changed_ns(info) * 31 + (uint64_t)info->st_ino) * 1000003 + (uint64_t)info->st_size;
+}
+
+/* A link on the way may be followed here. The walk follows none, and so never uses what lies behind one. */
+static void *check_share(void *argument)
+{
+    const Share *share = argument;
+    char open_path[PATH_MAX] = "";
+    AUTO_FD folder = -1;
+    for (size_t i = 0; i < share->count; i++) {
+        const Entry *entry = &share->entries[i];
+        const char *name = path_name(entry->path);
+        const size_t len = (size_t)(name - entry->path);
+        struct stat info;
+        if (!entry->stamp || entry_is_left_out(entry) || *entry->path == '/' || len >= sizeof open_path)
+            continue;
+        if (len > 0 && (open_path[len] || strncmp(open_path, entry->path, len) != 0)) {
+            memcpy(open_path, entry->path, len);
+            open_path[len] = '\0';
+            fd_close(&folder);
+            folder = folder_open_at(share->top, open_path);
+        }
+        share->unchanged[i] = fstatat(len > 0 ? folder : share->top, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+                              stamp_of(&info) == entry->stamp;
+    }
+    return NULL;
+}
+
+const bool *stamps_check(int top, const Manifest *known)
+{
+    bool *unchanged = pool_alloc(known->len + 1);
+    Share shares[MOST_THREADS];
+    size_t count = known->len / ENTRIES_PER_THREAD + 1;
+    count = count < MOST_THREADS ? count : MOST_THREADS;
+    count = (int64_t)count < os_cpu_count() ? count : (size_t)os_cpu_count();
+    for (size_t i = 0; known->items && i < count; i++) {
+        const size_t start = known->len * i / count, end = known->len * (i + 1) / count;
+        Share *share = &shares[i];
+        *share = (Share){known->items + start, unchanged + start, end - start, .top = top};
+        share->has_thread = i + 1 < count && pthread_create(&share->thread, NULL, check_share, share) == 0;
+        if (!share->has_thread)
+            check_share(share);
+    }
+    for (size_t i = 0; known->items && i < count; i++)
+        if (shares[i].has_thread)
+            pthread_join(shares[i].thread, NULL);
+    return unchanged;
+}

@@ -1,0 +1,111 @@
+/* A workspace's store: its folder and its lock. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+
+#include "internal.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/report.h"
+#include "sagent/signals.h"
+
+#define SCRATCH_FOLDER "scratch"
+#define GIT_CONFIG \
+    "[core]\nbare = true\ncompression = 1\nbigFileThreshold = 8m\n[fastimport]\nunpackLimit = 0\n"
+
+enum { SILENT_WAIT_MS = 1000, RETRY_MS = 5 };
+
+const char *store_folder(const char *workspace)
+{
+    return place_state(path_join(STORES_FOLDER, hash_short(workspace)));
+}
+
+const char *store_path(const Store *store, const char *part)
+{
+    return path_join(store->folder, part);
+}
+
+const char *store_scratch(const Store *store)
+{
+    const char *scratch = store_path(store, SCRATCH_FOLDER);
+    tree_remove(scratch);
+    folder_make(scratch, NULL);
+    return path_resolve(scratch).physical;
+}
+
+const char *store_staging_name(const Store *store)
+{
+    return strf(".sagent-staged-%s.tmp", path_name(store->folder));
+}
+
+StrVec stored_workspaces(void)
+{
+    StrVec workspaces = {0};
+    const StrVec names = folder_list(place_state(STORES_FOLDER));
+    EACH (name, &names) {
+        const char *workspace = file_text(place_state(strf(STORES_FOLDER "/%s/workspace", *name)));
+        vec_add(&workspaces, *workspace ? workspace : NULL);
+    }
+    return workspaces;
+}
+
+static bool take_lock(const Store *store)
+{
+    for (const int64_t since = clock_ms(); clock_ms() - since < SILENT_WAIT_MS; signals_sleep(RETRY_MS))
+        if (lock_try(store->lock))
+            return true;
+    report_notice("waiting for another sagent, which is working on this folder's checkpoints");
+    while (!lock_wait(store->lock))
+        if (errno != EINTR || !store->is_closing)
+            return false;
+        else if (flock(store->lock, LOCK_EX) == 0)
+            break;
+    return true;
+}
+
+bool store_open(const char *workspace, Store *store, Error *err)
+{
+    *store = (Store){workspace, store_folder(workspace), .is_closing = store->is_closing};
+    store->lock = file_open(store_path(store, "lock"), O_RDWR, err);
+    if (store->lock < 0)
+        return false;
+    if (!take_lock(store)) {
+        error_set_errno(err, "cannot lock %s", store->folder);
+        fd_close(&store->lock);
+        return false;
+    }
+    store_repair(store);
+    return folder_make(store_path(store, PACKS_FOLDER), err) &&
+           folder_make(store_path(store, GIT_FOLDER "/refs"), err) &&
+           file_ensure(store_path(store, GIT_FOLDER "/config"), GIT_CONFIG, err) &&
+           file_ensure(store_path(store, GIT_FOLDER "/HEAD"), "ref: refs/heads/none\n", err) &&
+           file_ensure(store_path(store, "workspace"), workspace, err);
+}
+
+void store_close(Store *store)
+{
+    if (!store->folder || store->lock < 0)
+        return;
+    tree_remove(store_path(store, SCRATCH_FOLDER));
+    fd_close(&store->lock);
+}
+
+void store_distrust(Store *store)
+{
+    tree_remove(store_path(store, LATEST_FOLDER));
+    store->latest_of = NULL;
+}
+
+bool store_blob_sizes(const Store *store, const StrVec *ids, StrVec *found, Error *err)
+{
+    Child git = store_git(store, "cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer");
+    git.input = buf_of(strf("%s\n", strings_join(ids->items, "\n")));
+    if (ids->len > 0 && !child_run(&git, err))
+        return false;
+    const StrVec lines = str_split(buf_text(&git.out), "\n");
+    EACH (line, &lines)
+        vec_add(found, str_ends(*line, " missing") ? NULL : *line);
+    return true;
+}

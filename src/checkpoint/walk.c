@@ -1,0 +1,287 @@
+/* Listing a tree for a snapshot, and deciding what is left out of it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/signals.h"
+
+/* A second change within one step of the file system's clock would leave the same stamp. */
+enum { DEEPEST = 200, FINE_STEP_MS = 50, COARSE_STEP_MS = 2000 };
+
+typedef struct {
+    const Store *store;
+    const Tree *tree;
+    const Manifest *base, *known;
+    Loans *loans;
+    const char *staging_name;
+    Rebuildable rebuildable;
+    int64_t started_ms;
+    const bool *unchanged;    /* for each known entry */
+    LIST_OF(Entry) too_large; /* in the base */
+    StrVec asked, ignored;    /* git's answers about folders that may be rebuildable */
+
+    /* Of one pass. */
+    Manifest found;
+    size_t in_base, in_known;
+    StrVec guessed_in, guessed_out;
+} Walk;
+
+typedef struct {
+    int fd, depth;
+    dev_t device;
+    bool has_fine_times, in_git;
+} Place;
+
+/* What is known of one path. */
+typedef struct {
+    const char *path, *name;
+    const Entry *in_base, *known;
+    struct stat info;
+} Sight;
+
+typedef struct {
+    const char *path, *name;
+} Member;
+typedef LIST_OF(Member) Members;
+
+static uint64_t settled_stamp(const Walk *walk, const Place *place, const struct stat *info)
+{
+    const int64_t step_ms = place->has_fine_times ? FINE_STEP_MS : COARSE_STEP_MS;
+    return file_changed_ns(info) / 1000000 < walk->started_ms - step_ms ? stamp_of(info) : 0;
+}
+
+static uint64_t identity_of(const struct stat *info)
+{
+    return (((uint64_t)file_modified_ns(info) * 31 + (uint64_t)info->st_ino) * 1000003 +
+            (uint64_t)info->st_size) |
+           1;
+}
+
+static void leave_out(Walk *walk, const Sight *sight, EntryKind kind)
+{
+    const uint64_t stamp = kind == ENTRY_UNREADABLE ? (uint64_t)file_modified_ns(&sight->info) : 0;
+    PUSH(&walk->found, (Entry){sight->path, NO_CONTENT, stamp, .kind = kind});
+}
+
+/* The base's entry that this path follows in being left out, or NULL. A too large item is followed when it
+ * moves, or undo would take it for something that the run made. */
+static const Entry *left_out_before(const Walk *walk, const Sight *sight)
+{
+    const Entry *old = sight->in_base;
+    if (entry_is(old, ENTRY_TOO_LARGE) || entry_is(old, ENTRY_IGNORED) || entry_is(old, ENTRY_PROTECTED) ||
+        (entry_is(old, ENTRY_REBUILDABLE) && S_ISDIR(sight->info.st_mode)))
+        return old;
+    EACH (item, &walk->too_large)
+        if (item->identity == identity_of(&sight->info))
+            return item;
+    return NULL;
+}
+
+/* Permissions that a run took away must not hide its work. Those that the user set are left as they are. */
+static Loans *loans_for(const Walk *walk, const Sight *sight)
+{
+    return walk->base && !entry_is(sight->in_base, ENTRY_UNREADABLE) ? walk->loans : NULL;
+}
+
+static bool list_members(const Walk *walk, int folder, const char *path, Members *members)
+{
+    StrVec names;
+    const bool is_whole = folder_read(folder, &names);
+    EACH (name, &names) {
+        const char *inner = path_join(path, *name);
+        if (!str_eq(*name, walk->staging_name)) {
+            PUSH(members, (Member){inner, *name});
+            continue;
+        }
+        /* We hold the store's lock, so the undo that was writing it has been killed. */
+        AUTO_LOANS(loans);
+        AUTO_FD writable = folder_borrow(&loans, path_parent(tree_path(walk->tree, inner)), W_OK);
+        unlinkat(writable, *name, 0);
+    }
+    return is_whole;
+}
+
+static Members known_members(const Walk *walk, const Entry *folder)
+{
+    Members members = {0};
+    const Entry *end = manifest_past(walk->known, folder);
+    const size_t skipped = strlen(folder->path) + 1;
+    for (const Entry *entry = folder + 1; entry < end; entry = manifest_past(walk->known, entry))
+        PUSH(&members, (Member){entry->path, entry->path + skipped});
+    return members;
+}
+
+/* git is asked once, after the pass. Until then the last snapshot's answer stands in. */
+static bool is_rebuildable(Walk *walk, const Sight *sight, const Members *members)
+{
+    if (sight->in_base && !entry_is_left_out(sight->in_base))
+        return false;
+    bool may_be = patterns_match(&walk->rebuildable.names, sight->path, true);
+    EACH (member, members) {
+        if (str_eq(member->name, ".git"))
+            return false;
+        may_be = may_be || strings_have(walk->rebuildable.markers.items, member->name);
+    }
+    if (!may_be || vec_sorted_has(&walk->asked, sight->path))
+        return may_be && vec_sorted_has(&walk->ignored, sight->path);
+    const bool guess = !entry_is(sight->known, ENTRY_FOLDER);
+    vec_push(guess ? &walk->guessed_out : &walk->guessed_in, sight->path);
+    return guess;
+}
+
+static void visit(Walk *walk, const Place *place, const Member *member);
+
+static void visit_folder(Walk *walk, const Place *outer, const Sight *sight)
+{
+    const bool is_shut = (sight->info.st_mode & (S_IRUSR | S_IXUSR)) != (S_IRUSR | S_IXUSR);
+    AUTO_FD fd = folder_borrow_at(is_shut ? loans_for(walk, sight) : NULL, outer->fd, sight->name,
+                                  is_shut ? tree_path(walk->tree, sight->path) : NULL);
+    const Place place = {fd, outer->depth + 1, sight->info.st_dev,
+                         sight->info.st_dev == outer->device ? outer->has_fine_times
+                                                             : folder_times_are_reliable(fd),
+                         outer->in_git || str_eq(sight->name, ".git")};
+    const uint64_t stamp = place.has_fine_times ? settled_stamp(walk, &place, &sight->info) : 0;
+    const bool is_known = stamp && entry_is(sight->known, ENTRY_FOLDER) && sight->known->stamp == stamp;
+    Members members = is_known ? known_members(walk, sight->known) : (Members){0};
+    if (fd < 0 ||
+        (!is_known && (faccessat(fd, ".", X_OK, 0) != 0 || !list_members(walk, fd, sight->path, &members)))) {
+        leave_out(walk, sight, ENTRY_UNREADABLE);
+    } else if (!place.in_git && is_rebuildable(walk, sight, &members)) {
+        leave_out(walk, sight, ENTRY_REBUILDABLE);
+    } else {
+        PUSH(&walk->found, (Entry){sight->path, NO_CONTENT, stamp, .mode = sight->info.st_mode & 03777U,
+                                   .kind = ENTRY_FOLDER});
+        EACH (member, &members)
+            visit(walk, &place, member);
+    }
+}
+
+static void visit_file(Walk *walk, const Place *place, const Sight *sight)
+{
+    const struct stat *info = &sight->info;
+    const bool is_link = S_ISLNK(info->st_mode);
+    Entry entry = {sight->path,
+                   .stamp = settled_stamp(walk, place, info),
+                   .identity = !is_link && info->st_nlink > 1 ? (uint64_t)info->st_ino : 0,
+                   .size = info->st_size,
+                   .mode = is_link ? 0 : info->st_mode & 06777U,
+                   .kind = is_link ? ENTRY_LINK : ENTRY_FILE};
+    if (entry.stamp && entry_is(sight->known, entry.kind) && sight->known->stamp == entry.stamp)
+        entry.content = sight->known->content;
+    PUSH(&walk->found, entry);
+}
+
+static void visit(Walk *walk, const Place *place, const Member *member)
+{
+    const Entry *in_base = manifest_seek(walk->base, &walk->in_base, member->path);
+    const Entry *known = manifest_seek(walk->known, &walk->in_known, member->path);
+    const bool is_protected = !in_base && vec_sorted_has(&walk->tree->protected_paths, member->path);
+    if (entry_has_content(known) && walk->unchanged[known - walk->known->items] && !is_protected &&
+        (in_base ? !entry_is_left_out(in_base) : walk->too_large.len == 0)) {
+        PUSH(&walk->found, *known);
+        return;
+    }
+    Sight sight = {member->path, member->name, in_base, known, {0}};
+    if (signals_stop() && !walk->store->is_closing)
+        return;
+    if (fstatat(place->fd, sight.name, &sight.info, AT_SYMLINK_NOFOLLOW) != 0) {
+        if (errno != ENOENT)
+            leave_out(walk, &sight, ENTRY_UNREADABLE);
+        return;
+    }
+    const Entry *followed = left_out_before(walk, &sight);
+    if (followed || is_protected)
+        leave_out(walk, &sight, followed ? followed->kind : ENTRY_PROTECTED);
+    else if (S_ISDIR(sight.info.st_mode) && place->depth < DEEPEST)
+        visit_folder(walk, place, &sight);
+    else if (S_ISREG(sight.info.st_mode) || S_ISLNK(sight.info.st_mode))
+        visit_file(walk, place, &sight);
+    else
+        leave_out(walk, &sight, ENTRY_SPECIAL);
+}
+
+static bool walk_once(Walk *walk, int top)
+{
+    struct stat info;
+    Members members = {0};
+    if (fstat(top, &info) != 0 || !list_members(walk, top, "", &members))
+        return false;
+    walk->found = (Manifest){0};
+    walk->in_base = walk->in_known = walk->guessed_in.len = walk->guessed_out.len = 0;
+    branches_add(walk->tree, walk->base, &walk->found);
+    if (walk->tree->outside_git) {
+        AUTO_FD above = folder_open_physical(path_parent(walk->tree->outside_git));
+        if (above >= 0)
+            visit(walk, &(Place){above, .in_git = true},
+                  &(Member){OUTSIDE_GIT, path_name(walk->tree->outside_git)});
+    }
+    const Place place = {top, .device = info.st_dev, .has_fine_times = folder_times_are_reliable(top)};
+    EACH (member, &members)
+        visit(walk, &place, member);
+    return true;
+}
+
+static bool guesses_hold(Walk *walk)
+{
+    StrVec folders = {0};
+    EACH (folder, &walk->guessed_in)
+        vec_push(&folders, *folder);
+    EACH (folder, &walk->guessed_out)
+        vec_push(&folders, *folder);
+    const StrVec ignored = tree_ignored_folders(walk->tree, &folders);
+    vec_extend(&walk->asked, folders.items);
+    vec_extend(&walk->ignored, ignored.items);
+    vec_sort(&walk->asked);
+    vec_sort(&walk->ignored);
+    bool hold = ignored.len == walk->guessed_out.len;
+    EACH (folder, &walk->guessed_out)
+        hold &= vec_sorted_has(&ignored, *folder);
+    return hold;
+}
+
+/* So that a later snapshot can tell whether one was touched, or moved. */
+static void mark_too_large(const Tree *tree, Manifest *found)
+{
+    EACH (entry, found) {
+        if (entry->kind != ENTRY_TOO_LARGE)
+            continue;
+        const char *path = tree_path(tree, entry->path);
+        AUTO_FD parent = folder_open_physical(path_parent(path));
+        struct stat info;
+        entry->stamp = (uint64_t)tree_changed_ns_at(parent, path_name(path));
+        entry->identity =
+            fstatat(parent, path_name(path), &info, AT_SYMLINK_NOFOLLOW) == 0 ? identity_of(&info) : 0;
+    }
+}
+
+bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known, Loans *loans,
+               Manifest *found, Error *err)
+{
+    Walk walk = {store,
+                 tree,
+                 base,
+                 known,
+                 loans,
+                 store_staging_name(store),
+                 rebuildable_of(tree),
+                 .started_ms = clock_now_ms()};
+    AUTO_FD above = folder_open_physical(path_parent(tree->top));
+    AUTO_FD top = folder_borrow_at(base ? loans : NULL, above, path_name(tree->top), tree->top);
+    for (size_t i = 0; base && i < base->len; i++)
+        if (base->items[i].kind == ENTRY_TOO_LARGE)
+            PUSH(&walk.too_large, base->items[i]);
+    walk.unchanged = stamps_check(top, known);
+    do {
+        if (top < 0 || !walk_once(&walk, top))
+            return fail_errno(err, "cannot read %s", tree->top);
+        if (signals_stop() && !store->is_closing)
+            return fail(err, "interrupted");
+    } while (!guesses_hold(&walk));
+    manifest_cut(&walk.found, base, tree->limit);
+    mark_too_large(tree, &walk.found);
+    *found = walk.found;
+    return true;
+}

@@ -1,0 +1,147 @@
+/* Writing changes into a tree that the agent has had its hands on. Every step goes through open folders,
+ * follows no link, and can be done twice. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/rewrite.h"
+#include "sagent/signals.h"
+#include "sagent/text.h"
+
+typedef struct {
+    Store *store;
+    const Tree *tree;
+    Reader reader;
+    StrVec failures;
+    bool is_full;
+} Writer;
+
+static bool stage(Writer *writer, int folder, const char *staged, const Entry *entry)
+{
+    Buf target;
+    unlinkat(folder, staged, 0);
+    if (entry->kind == ENTRY_LINK) {
+        if (!content_read(&writer->reader, entry->content, &target) ||
+            symlinkat(target.data, folder, staged) != 0)
+            return false;
+        user_give(folder, staged);
+        return true;
+    }
+    AUTO_FD file = openat(folder, staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    user_give(folder, staged);
+    if (file >= 0 && content_write(&writer->reader, entry->content, file) &&
+        fchmod(file, entry->mode & 0777) == 0)
+        return true;
+    const int code = errno;
+    unlinkat(folder, staged, 0);
+    errno = code;
+    return false;
+}
+
+static bool make_folder(int folder, const char *name, const Entry *entry)
+{
+    struct stat info;
+    if (mkdirat(folder, name, entry->mode) == 0)
+        user_give(folder, name);
+    else if (errno != EEXIST || fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
+             !S_ISDIR(info.st_mode))
+        return false;
+    return fchmodat(folder, name, entry->mode, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static bool write_path(Writer *writer, const Change *change, const char *physical)
+{
+    AUTO_LOANS(loans);
+    loans.journal = store_path(writer->store, LOANS_FILE);
+    const char *name = path_name(physical), *staged = store_staging_name(writer->store);
+    const Entry *after = change->after;
+    AUTO_FD folder = folder_borrow(&loans, path_parent(physical), W_OK);
+    if (folder < 0)
+        return !after && errno == ENOENT;
+    if (entry_is(after, ENTRY_FOLDER) && !entry_has_content(change->before))
+        return make_folder(folder, name, after);
+    const Held held = held_in_store(&writer->reader, change->before);
+    const Replacement replacement =
+        entry_has_content(after) ? (Replacement){staged, after->content, after->identity} : (Replacement){0};
+    if (replacement.name && !stage(writer, folder, staged, after))
+        return false;
+    const size_t folder_loans = loans.taken.len;
+    if (entry_is(change->before, ENTRY_FILE))
+        loan_take(&loans, folder, name, physical, replacement.inode ? R_OK | W_OK : R_OK);
+    if (!path_replace(folder, name, held, &replacement))
+        return false;
+    loans.taken.len = folder_loans; /* the file that lent its permission is gone */
+    return !entry_is(after, ENTRY_FOLDER) || make_folder(folder, name, after);
+}
+
+/* Gives 0, or an errno. */
+static int write_change(Writer *writer, const Change *change)
+{
+    POOL_SCOPE;
+    const char *physical = tree_path(writer->tree, change->path);
+    if (path_within(change->path, OUTSIDE_BRANCHES))
+        return branch_write(writer->tree, change) ? 0 : EBUSY;
+    return !physical ? ENOENT : write_path(writer, change, physical) ? 0 : errno ? errno : EIO;
+}
+
+static void attempt(Writer *writer, const Change *change)
+{
+    if (signals_stop() || writer->is_full)
+        return;
+    const bool was_broken = writer->reader.state == READER_BROKEN;
+    writer->reader.state = was_broken ? READER_BROKEN : READER_WELL;
+    const int code = write_change(writer, change);
+    /* A folder in which something has appeared since simply stays. */
+    if (!code ||
+        (!change->after && entry_is(change->before, ENTRY_FOLDER) && (code == ENOTEMPTY || code == EEXIST)))
+        return;
+    if (code == EEXIST)
+        store_distrust(writer->store); /* a stamp may have hidden the change */
+    writer->is_full = code == ENOSPC || code == EDQUOT;
+    vec_push(&writer->failures, strf("%s: %s", change->path,
+                                     writer->reader.state != READER_WELL
+                                         ? "the store is damaged, and has lost content that this needs"
+                                     : code == EEXIST ? "it has just changed"
+                                                      : strerror(code)));
+}
+
+/* Removals come first, to make way. git's objects go last, so that no ref leads to nothing if the work is cut
+ * short. They also sort before the refs, and so are written first. */
+typedef enum { REMOVE, WRITE, MOVE_BRANCHES, REMOVE_OBJECTS, PHASE_COUNT } Phase;
+
+static Phase phase_of(const Changes *changes, const Change *change)
+{
+    const char *inside = path_in_git(change->path);
+    if (change->after)
+        return change->after->kind == ENTRY_BRANCH ? MOVE_BRANCHES : WRITE;
+    if (!inside || !path_within(inside, "objects"))
+        return REMOVE;
+    POOL_SCOPE;
+    const bool repository_stays =
+        !changes_find(changes, str_copy(change->path, (size_t)(inside - change->path) - 1));
+    return repository_stays ? REMOVE_OBJECTS : REMOVE;
+}
+
+bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error *err)
+{
+    Writer writer = {.store = store, .tree = tree};
+    if (!reader_open(store, &writer.reader, err))
+        return false;
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        const bool deepest_first = phase == REMOVE || phase == REMOVE_OBJECTS;
+        for (size_t i = 0; i < changes->len; i++) {
+            const Change *change = &changes->items[deepest_first ? changes->len - 1 - i : i];
+            if (phase_of(changes, change) == phase)
+                attempt(&writer, change);
+        }
+    }
+    reader_close(&writer.reader);
+    if (signals_stop())
+        return fail(err, "interrupted");
+    return writer.failures.len == 0 ||
+           fail(err, "some paths could not be written:%s\n%s, then run this again", text_list(&writer.failures),
+                writer.is_full ? "free some disk space" : "see to those");
+}

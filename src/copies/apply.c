@@ -1,0 +1,231 @@
+/* Applying a copy: look, plan, write, and only then move the copy on. Each step can be done twice. */
+#include <fcntl.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/signals.h"
+#include "sagent/text.h"
+
+#define LARGEST_MERGED ((int64_t)64 << 20) /* git holds all three versions in memory */
+
+enum { MOST_CONFLICTS = 127 /* git's status is their number, or 255 for a binary file */ };
+
+typedef struct {
+    Reader reader;
+    Intake intake;
+    Buf problem;
+} TextTools;
+
+static bool write_version(TextTools *tools, const char *path, const Entry *entry)
+{
+    AUTO_FD file = file_open(path, O_WRONLY, NULL);
+    return file >= 0 && (!entry || content_write(&tools->reader, entry->content, file));
+}
+
+static TextOutcome merge_text(void *context, const Entry *base, const Entry *ours, const Entry *theirs,
+                              Entry *result)
+{
+    TextTools *tools = context;
+    if (ours->size > LARGEST_MERGED || theirs->size > LARGEST_MERGED || (base && base->size > LARGEST_MERGED))
+        return TEXT_UNMERGEABLE;
+    char *id = pool_alloc(CONTENT_ID_SIZE);
+    POOL_SCOPE;
+    Error err = {0};
+    Child git = git_plain(NULL, "merge-file", "--stdout", "yours", "base", "copy");
+    git.folder = store_scratch(tools->reader.store);
+    if (!write_version(tools, path_join(git.folder, "yours"), ours) ||
+        !write_version(tools, path_join(git.folder, "base"), base) ||
+        !write_version(tools, path_join(git.folder, "copy"), theirs)) {
+        if (tools->reader.state == READER_WELL)
+            error_set_errno(&err, "cannot write to %s", git.folder);
+        else
+            reader_fail(&tools->reader, &err);
+        buf_printf(&tools->problem, "%s\n%s", tools->problem.len ? "" : err.cause,
+                   !tools->problem.len && err.fix ? err.fix : "");
+        return TEXT_UNMERGEABLE;
+    }
+    child_run(&git, NULL);
+    if (git.status > MOST_CONFLICTS || git.err.len > 0)
+        return TEXT_UNMERGEABLE;
+    intake_bytes(&tools->intake, &git.out, NULL, id);
+    result->content = id;
+    result->size = (int64_t)git.out.len;
+    return git.status > 0 ? TEXT_CONFLICT : TEXT_MERGED;
+}
+
+static bool merge_files(Store *store, MergeInput input, Merge *merge, Error *err)
+{
+    TextTools tools = {.intake = intake_open(store), .problem = buf_of("")};
+    if (!reader_open(store, &tools.reader, err))
+        return false;
+    input.merge_text = merge_text;
+    input.context = &tools;
+    *merge = merge_plan(&input);
+    reader_close(&tools.reader);
+    return intake_close(&tools.intake, err) && (tools.problem.len == 0 || fail(err, "%s", tools.problem.data));
+}
+
+static StrVec outward_links(const ApplyRequest *request, const Changes *changes)
+{
+    StrVec links = {0};
+    const char *top = copy_top(request->copy);
+    EACH (change, changes)
+        if (entry_is(change->after, ENTRY_LINK) && *change->path != '/' &&
+            !path_within_any(path_resolve(path_join(top, change->path)).physical,
+                             STRINGS(top, request->workspace.top)))
+            vec_push(&links, change->path);
+    vec_sort(&links);
+    return links;
+}
+
+typedef struct {
+    Store *store;
+    const ApplyRequest *request;
+    Applied *applied;
+    Snapshot base, theirs;
+    Changes by_copy;
+    History history;
+    Rewrite rewrite;
+} Job;
+
+const Checkpoint *copy_unfinished_apply(const Checkpoints *all, const Copy *copy)
+{
+    const Checkpoint *last = NULL;
+    EACH (checkpoint, all)
+        if (str_eq(checkpoint->copy_id, copy->id))
+            last = checkpoint;
+    return last && str_eq(last->what, BY_APPLY) && !last->ended_ms ? last : NULL;
+}
+
+static bool start_record(Job *job, Error *err)
+{
+    const ApplyRequest *request = job->request;
+    const Copy *copy = request->copy;
+    const Checkpoints all = checkpoints_list(job->store);
+    const Checkpoint *first = copy_unfinished_apply(&all, copy);
+    Checkpoint *record = &job->rewrite.record;
+    *record = first ? *first
+                    : (Checkpoint){.what = BY_APPLY,
+                                   .paths = request->only,
+                                   .copy = copy->name,
+                                   .copy_id = copy->id,
+                                   .copy_base = copy->base,
+                                   .with_commits = request->with_commits};
+    record->tree = request->workspace;
+    record->tree.records_branch |= request->with_commits;
+    if (record->with_commits == request->with_commits &&
+        str_eq(strings_join(record->paths.items, "\n"), strings_join(request->only.items, "\n")))
+        return true;
+    return fail(
+        err,
+        "another apply of this copy was cut short\nfinish it with `sagent changes apply %s%s%s%s`, or take it back with `sagent changes undo %lld`",
+        record->with_commits ? "--commits " : "", copy->name, record->paths.len > 0 ? " -- " : "",
+        shell_join(record->paths.items), (long long)record->id);
+}
+
+static bool look(Job *job, Error *err)
+{
+    const ApplyRequest *request = job->request;
+    Copy copy = *request->copy;
+    copy.base = job->rewrite.record.copy_base;
+    if (!copy_load(job->store, &copy, &request->workspace, &job->base, &job->theirs, err))
+        return false;
+    job->by_copy = manifest_compare(&job->base.manifest, &job->theirs.manifest);
+    if (request->only.len == 0)
+        history_fetch(job->store, request, &job->base.manifest, &job->theirs.manifest, &job->history,
+                      &job->applied->git_problem);
+    if (signals_stop())
+        return fail(err, "interrupted");
+    if (request->with_commits && (!job->history.has_arrived || !job->history.head))
+        return fail(err, "--commits cannot be done: %s\nleave it out to take the files",
+                    job->applied->git_problem.cause ? job->applied->git_problem.cause
+                                                    : "the copy has no commits of this folder's repository");
+    return rewrite_look(job->store, &job->rewrite, &job->base.manifest, err);
+}
+
+static bool plan_with_commits(Job *job, MergeInput input, Error *err)
+{
+    Applied *applied = job->applied;
+    CommitPlan commits;
+    StrVec unsafe = {0};
+    const Changes carried = applied->merge.carried;
+    if (!commits_plan(job->store, job->request, job->history.head, &input, &commits, err))
+        return false;
+    input.base = &commits.base;
+    input.theirs = &commits.theirs;
+    if (!merge_files(job->store, input, &applied->merge, err))
+        return false;
+    EACH (path, &commits.touched)
+        if (path_within_any(*path, input.git_reads.items) || strings_have(applied->merge.withheld.items, *path))
+            vec_push(&unsafe, *path);
+    if (unsafe.len > 0)
+        return fail(err,
+                    "its commits change hooks, git's own data or links out of the folder:%s\n"
+                    "leave out --commits, review those, and merge the branch yourself",
+                    text_list(&unsafe));
+    EACH (change, &commits.git_changes)
+        PUSH(&applied->merge.changes, *change);
+    changes_sort(&applied->merge.changes);
+    EACH (path, &commits.conflicts)
+        vec_push(&applied->merge.conflicts, strf("%s: unmerged in git", *path));
+    applied->merge.carried = carried;
+    applied->commits = commits.story;
+    applied->merge_is_open = commits.conflicts.len > 0;
+    return true;
+}
+
+static bool plan(Job *job, Error *err)
+{
+    const ApplyRequest *request = job->request;
+    const MergeInput input = {request->copy->name,
+                              &job->base.manifest,
+                              &job->theirs.manifest,
+                              &job->rewrite.start,
+                              request->only,
+                              request->git_reads,
+                              .outward_links = outward_links(request, &job->by_copy)};
+    return merge_files(job->store, input, &job->applied->merge, err) &&
+           (!request->with_commits || plan_with_commits(job, input, err));
+}
+
+/* Only what was carried over joins the base, so that a later apply finds the rest again. */
+static bool advance_base(Job *job, Error *err)
+{
+    StrVec blocked = {0};
+    const Changes carried =
+        changes_settle(&job->base.manifest, &job->applied->merge.carried, &job->theirs.manifest, &blocked);
+    Snapshot base = {.manifest = manifest_apply(&job->base.manifest, &carried)};
+    Copy copy = *job->request->copy;
+    if (!snapshot_save(job->store, &base, err))
+        return false;
+    copy.base = base.id;
+    return copy_save(&copy, err);
+}
+
+static void bring_refs(Job *job)
+{
+    const ApplyRequest *request = job->request;
+    Applied *applied = job->applied;
+    const Tree tree = copy_tree(request->copy, &request->workspace);
+    if (job->history.has_arrived)
+        job->history.has_arrived =
+            history_make_refs(request, &job->history, !request->with_commits || applied->merge_is_open,
+                              &applied->refs, &applied->git_problem);
+    if (request->only.len == 0)
+        history_account(&tree, &job->by_copy, &job->history, &applied->merge);
+}
+
+bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Error *err)
+{
+    Job job = {store, request, .applied = applied};
+    *applied = (Applied){0};
+    if (!start_record(&job, err) || !look(&job, err) || !plan(&job, err) ||
+        !rewrite_record(store, &job.rewrite, &applied->merge.changes, err) ||
+        !rewrite_write(store, &job.rewrite, err))
+        return false;
+    bring_refs(&job);
+    applied->summary = changes_summary(&applied->merge.changes);
+    applied->copy_stays = request->only.len + applied->merge.withheld.len + applied->merge.not_covered.len > 0;
+    applied->record = job.rewrite.record;
+    return advance_base(&job, err) && (applied->copy_stays || copy_retire(store, request->copy, err));
+}

@@ -1,0 +1,166 @@
+/* A three-way merge of a copy into the workspace, path by path. No I/O. */
+#include <string.h>
+
+#include "sagent/copies.h"
+#include "sagent/path.h"
+
+typedef struct {
+    const MergeInput *in;
+    Changes wanted;   /* in place */
+    Changes siblings; /* under another name */
+    Merge merge;
+} Merger;
+
+static bool has(const Manifest *manifest, const char *folder, const char *name)
+{
+    return manifest_find(manifest, path_join(folder, name)) != NULL;
+}
+
+static bool either_has(const MergeInput *in, const char *folder, const char *name)
+{
+    return has(in->theirs, folder, name) || has(in->ours, folder, name);
+}
+
+/* git takes any folder with these for a repository, and obeys its configuration. */
+static bool in_bare_repository(const MergeInput *in, const char *path)
+{
+    for (const char *folder = path;; folder = path_parent(folder)) {
+        const char *prefix = str_eq(folder, ".") ? "" : folder;
+        if (either_has(in, prefix, "HEAD") &&
+            (either_has(in, prefix, "objects") || either_has(in, prefix, "commondir")))
+            return true;
+        if (!*prefix)
+            return false;
+    }
+}
+
+static bool must_stay_behind(const MergeInput *in, const Change *change)
+{
+    EACH (read, &in->git_reads)
+        if (path_within(change->path, *read) ||
+            (path_within(*read, change->path) && entry_is(change->after, ENTRY_LINK)))
+            return true;
+    return in_bare_repository(in, change->path) || vec_sorted_has(&in->outward_links, change->path);
+}
+
+/* A file of the copy has no other names in the workspace. */
+static const Entry *arriving(const Entry *entry, const char *path)
+{
+    return entry ? entry_keep((Entry){path, entry->content, .size = entry->size, .mode = entry->mode,
+                                      .kind = entry->kind})
+                 : NULL;
+}
+
+/* Where something of ours that is no folder, or is not held, stands in the way of the path; or NULL. */
+static const char *obstacle_to(const Merger *m, const char *path)
+{
+    for (const char *folder = path_parent(path); !str_eq(folder, "."); folder = path_parent(folder)) {
+        const Entry *ours = manifest_find(m->in->ours, folder);
+        if (ours && ours->kind != ENTRY_FOLDER && !changes_find(&m->wanted, folder))
+            return folder;
+    }
+    return NULL;
+}
+
+static const char *free_name_beside(const MergeInput *in, const char *path)
+{
+    const char *name = strf("%s.sagent-%s", path, in->name);
+    for (int number = 2; either_has(in, "", name); number++)
+        name = strf("%s.sagent-%s-%d", path, in->name, number);
+    return name;
+}
+
+static void keep_both(Merger *m, const char *path, const char *obstacle)
+{
+    const Entry *theirs = manifest_find(m->in->theirs, path);
+    if (!theirs) {
+        vec_push(&m->merge.conflicts, strf("%s: the copy deleted it, and yours stays", path));
+        return;
+    }
+    const char *top = free_name_beside(m->in, obstacle);
+    for (const char *part = path; path_within(part, obstacle); part = path_parent(part)) {
+        const char *beside = path_join(top, path_below(part, obstacle));
+        PUSH(&m->siblings, (Change){beside, NULL, arriving(manifest_find(m->in->theirs, part), beside)});
+    }
+    const char *fate = manifest_find(m->in->ours, obstacle) ? "yours stays" : "you deleted it";
+    vec_push_once(&m->merge.conflicts, strf("%s: %s, and the copy's is %s", obstacle, fate, top));
+}
+
+static bool merge_file(Merger *m, const Change *change, const Entry *ours)
+{
+    const Entry *base = entry_is(change->before, ENTRY_FILE) ? change->before : NULL, *theirs = change->after;
+    if (!entry_is(ours, ENTRY_FILE) || !entry_is(theirs, ENTRY_FILE))
+        return false;
+    const bool only_theirs_differs =
+        str_eq(ours->content, theirs->content) || (base && str_eq(base->content, ours->content));
+    const bool only_ours_differs = base && str_eq(base->content, theirs->content);
+    Entry result = *arriving(only_ours_differs ? ours : theirs, change->path);
+    result.mode = base && base->mode == ours->mode ? theirs->mode : ours->mode;
+    const TextOutcome outcome = only_theirs_differs || only_ours_differs
+                                    ? TEXT_MERGED
+                                    : m->in->merge_text(m->in->context, base, ours, theirs, &result);
+    if (outcome == TEXT_CONFLICT)
+        vec_push(&m->merge.conflicts, strf("%s: both sides are in it, between markers", change->path));
+    if (outcome != TEXT_UNMERGEABLE && !entries_equal(&result, ours))
+        PUSH(&m->wanted, (Change){change->path, ours, entry_keep(result)});
+    return outcome != TEXT_UNMERGEABLE;
+}
+
+static void merge_path(Merger *m, const Change *change)
+{
+    const Entry *ours = manifest_find(m->in->ours, change->path);
+    const char *obstacle = change->after ? obstacle_to(m, change->path) : NULL;
+    if (entries_equal(ours, change->after) ||
+        (entry_is(ours, ENTRY_FOLDER) && entry_is(change->after, ENTRY_FOLDER) &&
+         !entries_equal(ours, change->before)) ||
+        (entry_is(ours, ENTRY_FOLDER) && entry_is(change->before, ENTRY_FOLDER) && !change->after &&
+         !entries_equal(ours, change->before)))
+        return;
+    if (!obstacle && (entries_equal(ours, change->before) || (!ours && entry_is(change->after, ENTRY_FOLDER))))
+        PUSH(&m->wanted, (Change){change->path, ours, arriving(change->after, change->path)});
+    else if (!merge_file(m, change, ours))
+        keep_both(m, change->path, obstacle ? obstacle : change->path);
+}
+
+/* Whether the copy has nothing of the path that could be lost. */
+static bool is_worthless(const Entry *theirs)
+{
+    return !theirs || theirs->kind == ENTRY_REBUILDABLE || theirs->kind == ENTRY_SPECIAL;
+}
+
+static void sort_change(Merger *m, const Change *change)
+{
+    const Entry *left_out = entry_is_left_out(change->after) ? change->after : change->before;
+    if (entry_is_left_out(left_out)) {
+        vec_push(is_worthless(change->after) ? &m->merge.dropped : &m->merge.not_covered,
+                 strf("%s (%s)", change->path, entry_excuse(left_out)));
+    } else if (manifest_leaves_out(m->in->theirs, change->path)) {
+        return; /* not deleted, but out of sight in a folder that has been named */
+    } else if (must_stay_behind(m->in, change)) {
+        vec_add(&m->merge.withheld, entry_is(change->after, ENTRY_FOLDER) ? NULL : change->path);
+    } else {
+        merge_path(m, change);
+        PUSH(&m->merge.carried, *change);
+    }
+}
+
+Merge merge_plan(const MergeInput *in)
+{
+    Merger m = {.in = in};
+    StrVec blocked = {0};
+    const Changes all = manifest_compare(in->base, in->theirs);
+    EACH (change, &all)
+        if (!path_in_git(change->path) && path_is_selected(change->path, &in->only))
+            sort_change(&m, change);
+    m.merge.changes = changes_settle(in->ours, &m.wanted, in->theirs, &blocked);
+    EACH (path, &blocked)
+        keep_both(&m, *path, *path);
+
+    changes_sort(&m.siblings);
+    EACH (sibling, &m.siblings)
+        if (sibling == m.siblings.items || !str_eq(sibling[-1].path, sibling->path))
+            PUSH(&m.merge.changes, *sibling);
+    changes_sort(&m.merge.changes);
+    m.merge.changes = changes_settle(in->ours, &m.merge.changes, in->theirs, &m.merge.not_covered);
+    return m.merge;
+}

@@ -1,0 +1,45 @@
+/* Where SAGENT_PRIVATE_DIRS are kept: one set for the project, and one in each copy. */
+#include <stdio.h>
+
+#include "internal.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/volumes.h"
+
+void private_folders_find(const Settings *settings, Facts *facts)
+{
+    const char *workspace = facts->workspace.physical, *top = facts->copy_tree ? facts->copy_tree : workspace;
+    /* Named like a volume, so that a restricted run does not share it with an open one. */
+    const char *set = volume_name(&(VolumeKind){.name = hash_short(workspace)}, settings, workspace);
+    facts->private_folders.len = 0;
+    EACH (name, setting_list(settings, SET_PRIVATE_DIRS)) {
+        const char *part = path_join(set, hash_short(*name));
+        const char *projects = path_resolve(place_state(path_join(PRIVATE_FOLDER, part))).physical;
+        PrivateFolder folder = {*name, projects, .place = path_resolve(path_join(top, *name))};
+        if (facts->copy_tree) {
+            folder.store = strf("%s/" COPY_PRIVATE "/%s", path_parent(facts->copy_tree), part);
+            folder.seed = projects;
+        }
+        PUSH(&facts->private_folders, folder);
+    }
+}
+
+bool private_folders_seed(const Facts *facts, Error *err)
+{
+    AUTO_STORE store = {0};
+    EACH (folder, &facts->private_folders) {
+        const char *unfinished = strf("%s.tmp", folder->store);
+        StrVec skipped = {0};
+        if (!folder->seed || !file_exists(folder->seed) || file_exists(folder->store))
+            continue;
+        if (!store.folder && !store_open(facts->workspace.physical, &store, err)) /* for its lock */
+            return false;
+        tree_remove(unfinished);
+        if (!file_exists(folder->store) &&
+            !(folder_copy(folder->seed, unfinished, &skipped, err) &&
+              (rename(unfinished, folder->store) == 0 || fail_errno(err, "cannot create %s", folder->store))))
+            return false;
+    }
+    return true;
+}

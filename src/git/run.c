@@ -1,0 +1,42 @@
+/* Starting git so that nothing which the user or the agent configured starts with it. */
+#include "sagent/git.h"
+#include "sagent/os.h"
+#include "sagent/places.h"
+
+enum { SETTING_TIMEOUT_MS = 3000 /* an included file may be a FIFO */ };
+
+Child git_plain_from(const char *git_folder, const char *const *args)
+{
+    Child git = child_of("git");
+    EACH_STRING (setting, STRINGS("safe.bareRepository=all", "core.attributesFile=/dev/null",
+                                  "core.hooksPath=/dev/null", "core.fsmonitor=false", "protocol.allow=never",
+                                  /* or a large pack would be mapped into memory whole */
+                                  "core.packedGitWindowSize=8m", "core.packedGitLimit=32m"))
+        vec_add(&git.argv, "-c", *setting);
+    vec_extend(&git.argv, args);
+    EACH_STRING (entry, env_all())
+        if (str_starts(*entry, "GIT_") && !str_starts(*entry, "GIT_EXEC_PATH="))
+            vec_push(&git.env, str_before(*entry, "="));
+    vec_add(&git.env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_ATTR_NOSYSTEM=1",
+            "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0",
+            strf("GIT_DIR=%s", git_folder ? git_folder : "/dev/null"));
+    git.folder = "/";
+    git.output_limit = SIZE_MAX;
+    git.is_cleanup = true; /* a run that a signal ended is still recorded */
+    return git;
+}
+
+const char *git_line(Child *git, Error *err)
+{
+    return child_run(git, err) ? str_before(buf_text(&git->out), "\n") : NULL;
+}
+
+const char *git_user_setting(const char *folder, const char *type, const char *key)
+{
+    Child git = child_of("git", "config", strf("--type=%s", type), "--get", key);
+    vec_push(&git.env, strf("HOME=%s", place_home()));
+    git.folder = folder;
+    git.timeout_ms = SETTING_TIMEOUT_MS;
+    git.is_cleanup = true;
+    return git_line(&git, NULL);
+}

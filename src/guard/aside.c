@@ -1,0 +1,124 @@
+/* What the guard has taken out, and what the user has accepted. */
+#include <string.h>
+
+#include "internal.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+enum { MOST_KEPT = 400 /* files a run, against an agent that plants in a loop */ };
+
+static const char *in_store(const char *workspace, const char *name)
+{
+    return path_join(store_folder(workspace), name);
+}
+
+static const char *acceptance(const char *path, const char *what)
+{
+    const char *text = strf("%s\n%s", path, what);
+    return strf("%s\n", hash_bytes(text, strlen(text)));
+}
+
+bool aside_is_accepted(const char *workspace, const char *path, const char *what)
+{
+    return strstr(file_text(in_store(workspace, "accepted")), acceptance(path, what)) != NULL;
+}
+
+Held aside_keep(const Baseline *baseline, const char *path, const char *state, const Buf *content,
+                const StrVec *entries)
+{
+    const char *group = in_store(baseline->workspace, path_join("aside", baseline->group));
+    Json *record = json_object();
+    json_set_string(record, "path", path);
+    json_set_string(record, "state", state);
+    if (entries)
+        json_set_strings(record, "entries", entries->items);
+    const Buf text = buf_of(json_print(record));
+    const size_t count = folder_list(group).len;
+    const char *kept = strf("%s/%04zu.content", group, count);
+    return count < MOST_KEPT && !str_eq(state, "other") && file_write(kept, content, 0600, NULL) &&
+                   file_write(strf("%s/%04zu.json", group, count), &text, 0600, NULL)
+               ? held_in_file(kept)
+               : (Held){0};
+}
+
+static const char *latest_group(const char *workspace)
+{
+    const StrVec groups = folder_list(in_store(workspace, "aside"));
+    return groups.len > 0 ? in_store(workspace, path_join("aside", groups.items[groups.len - 1])) : "";
+}
+
+/* Each record's path, without its ending. */
+static StrVec stems_in(const char *group)
+{
+    StrVec stems = {0};
+    const StrVec names = folder_list(group);
+    EACH (name, &names)
+        vec_add(&stems, str_ends(*name, ".json") ? path_join(group, str_before(*name, ".")) : NULL);
+    return stems;
+}
+
+StrVec guard_set_aside(const char *workspace)
+{
+    StrVec lines = {0};
+    const StrVec stems = stems_in(latest_group(workspace));
+    EACH (stem, &stems) {
+        const Json *record = json_parse(file_text(strf("%s.json", *stem)));
+        const char *path = text_escape(json_string(record, "path", ""));
+        const StrVec entries = json_strings(record, "entries");
+        EACH (entry, &entries)
+            vec_push_once(&lines, strf("%s: %s", path, text_escape(str_replace(*entry, "\n", " = "))));
+        if (entries.len == 0)
+            vec_push_once(&lines, str_starts(json_string(record, "state", ""), "link ")
+                                      ? strf("%s: %s", path, text_escape(json_string(record, "state", "")))
+                                      : strf("%s: as in %s.content", path, *stem));
+    }
+    return lines;
+}
+
+/* It comes first, or a guard that is still running would take the change out again. */
+static void note_accepted(const char *workspace, const char *path, const char *what)
+{
+    const char *line = acceptance(path, what);
+    file_append(in_store(workspace, "accepted"), line, strlen(line));
+}
+
+/* What is there now may be the user's later work. */
+static Held keep_replaced(const char *workspace, const Buf *present)
+{
+    const char *kept = in_store(workspace, path_join("replaced", hash_bytes(present->data, present->len)));
+    return file_write(kept, present, 0600, NULL) ? held_in_file(kept) : (Held){0};
+}
+
+static bool put_back(const char *workspace, const char *stem, Error *err)
+{
+    const Json *record = json_parse(file_text(strf("%s.json", stem)));
+    const char *path = json_string(record, "path", ""), *state = json_string(record, "state", "");
+    const StrVec entries = json_strings(record, "entries");
+    StrVec keys = {0};
+    Buf content = {0}, present = {0};
+    if (!str_starts(state, "file ") && !str_starts(state, "link "))
+        return true; /* nothing of it was kept */
+    EACH (entry, &entries) {
+        vec_push_once(&keys, str_before(*entry, "\n"));
+        note_accepted(workspace, path, *entry);
+    }
+    if (entries.len == 0)
+        note_accepted(workspace, path, state);
+    const Held held = *state_of(path, &present) ? keep_replaced(workspace, &present) : (Held){0};
+    const bool prepared = entries.len > 0
+                              ? git_config_with(&present, &keys, &entries, strf("%s.scratch", stem), &content)
+                              : file_read(strf("%s.content", stem), SIZE_MAX, &content, NULL);
+    return (prepared && state_restore(path, held, state, &content, NULL)) ||
+           fail_errno(err, "cannot put %s back", text_escape(path));
+}
+
+bool guard_accept(const char *workspace, Error *err)
+{
+    const char *group = latest_group(workspace);
+    const StrVec stems = stems_in(group);
+    EACH (stem, &stems)
+        if (!put_back(workspace, *stem, err))
+            return false;
+    return tree_remove(group) || fail_errno(err, "cannot remove %s", group);
+}

@@ -1,0 +1,200 @@
+/* How what the guard watches stood before the run. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+
+enum { BASELINE_FORMAT = 2 /* 1 is the same, without hooks_in_use */, DEEPEST_NAMED = 8 };
+
+const char *saved_path(const Baseline *baseline, const char *state)
+{
+    return strf("%s/guard/%s", baseline->folder, hash_short(state));
+}
+
+const char *loans_journal(const Baseline *baseline)
+{
+    return path_join(baseline->folder, "loans");
+}
+
+static int compare_states(const void *a, const void *b)
+{
+    return strcmp(((const PathState *)a)->path, ((const PathState *)b)->path);
+}
+
+static PathStates sorted(PathStates states)
+{
+    if (states.items)
+        qsort(states.items, states.len, sizeof(PathState), compare_states);
+    return states;
+}
+
+/* A configuration may include a file in the tree, or be a link to one. That file is configuration too. */
+static void note_includes(Baseline *baseline, const char *path, const char *state, const Buf *content)
+{
+    StrVec entries = {0};
+    if (str_starts(state, "link "))
+        vec_push(&entries, strf("include.path\n%s", buf_text(content)));
+    else if (strstr(str_lower(buf_text(content)), "include"))
+        git_config_entries(content, &entries);
+    EACH (entry, &entries) {
+        const char *value = str_starts(*entry, "include") ? strchr(*entry, '\n') : NULL;
+        if (value && is_in_roots(baseline, resolved_from(path, value + 1)))
+            vec_push_once(&baseline->includes, resolved_from(path, value + 1));
+    }
+}
+
+static void note_items(Baseline *baseline, const Survey *survey, Loans *loans)
+{
+    const Items items = items_in(survey, baseline, loans);
+    const size_t known_includes = baseline->includes.len;
+    PathStates states = {0};
+    EACH (item, &items) {
+        Buf content = {0};
+        const char *state = state_of(item->path, &content);
+        if (*state)
+            PUSH(&states, (PathState){item->path, state});
+        if (str_starts(state, "file "))
+            file_write(saved_path(baseline, state), &content, 0600, NULL);
+        if (item->kind == ITEM_CONFIG)
+            note_includes(baseline, item->path, state, &content);
+        if (item->kind == ITEM_HOOK && str_starts(state, "link ") &&
+            is_in_roots(baseline, path_resolve(item->path).physical))
+            vec_push_once(&baseline->named, path_resolve(item->path).physical);
+    }
+    baseline->states = sorted(states);
+    if (baseline->includes.len > known_includes)
+        note_items(baseline, survey, loans);
+}
+
+static void add_state(PathStates *states, const char *path, int depth)
+{
+    Buf ignored = {0};
+    const char *state = state_of(path, &ignored);
+    const StrVec names = folder_list(str_eq(state, "folder") && depth < DEEPEST_NAMED ? path : "");
+    EACH (name, &names)
+        add_state(states, path_join(path, *name), depth + 1);
+    if (*state && !str_eq(state, "folder"))
+        PUSH(states, (PathState){path, state});
+}
+
+PathStates sensitive_states(const Survey *survey, const Baseline *baseline)
+{
+    PathStates states = {0};
+    EACH (path, &baseline->named)
+        add_state(&states, first_link_to(*path), 0);
+    EACH (path, &survey->sensitive)
+        add_state(&states, first_link_to(*path), 0);
+    return sorted(states);
+}
+
+static void fill_in(Baseline *baseline, const Repository *repository)
+{
+    const char *hooks = repository->hooks_path;
+    if (hooks && is_in_roots(baseline, hooks))
+        vec_push(path_in_git(hooks + 1) ? &baseline->hook_folders : &baseline->named, hooks);
+    baseline->hooks_in_use = repository->hooks_in_use;
+    AUTO_LOANS(loans);
+    loans.journal = loans_journal(baseline);
+    Survey survey = survey_of(&baseline->roots, &loans);
+    add_implied_folders(&survey, baseline);
+    baseline->git_folders = survey.git_folders;
+    baseline->pointers = survey.pointers;
+    note_items(baseline, &survey, &loans);
+    baseline->sensitive = sensitive_states(&survey, baseline);
+}
+
+Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder)
+{
+    Baseline baseline = {plan->workspace, folder,
+                         .group = strf("%lld-%s", (long long)clock_now(), plan->request.run_id)};
+    EACH (mount, &plan->mounts) {
+        if (mount->watch == WATCH_REPOSITORIES && mount->writable)
+            vec_push(&baseline.roots, mount->source);
+        else if (mount->watch == WATCH_ALL_FILES || mount->watch == WATCH_MEMORY)
+            vec_push(&baseline.named, path_join(mount->source, mount->watch == WATCH_MEMORY ? "memory" : ""));
+    }
+    fill_in(&baseline, &facts->repository);
+    return baseline;
+}
+
+StrVec guard_git_reads(const Facts *facts, const char *scratch)
+{
+    Baseline baseline = {facts->workspace.physical, .folder = scratch};
+    StrVec paths = {0};
+    vec_add(&baseline.roots, baseline.workspace, facts->repository.git_folder.physical);
+    fill_in(&baseline, &facts->repository);
+    vec_extend(&baseline.includes, baseline.named.items);
+    EACH (path, &baseline.includes)
+        vec_add(&paths, path_below(*path, baseline.workspace));
+    return paths;
+}
+
+StrVec guard_folders(const Baseline *baseline, const StrVec *git_folders)
+{
+    StrVec folders = {0};
+    vec_extend(&folders, baseline->roots.items);
+    EACH (file, &baseline->includes)
+        vec_push(&folders, path_parent(*file));
+    EACH (folder, git_folders)
+        vec_add(&folders, *folder, path_join(*folder, "hooks"));
+    return folders;
+}
+
+static void set_states(Json *json, const char *key, const PathStates *states)
+{
+    Json *object = json_child(json, key);
+    EACH (state, states)
+        cJSON_AddStringToObject(object, state->path, state->state);
+}
+
+bool baseline_save(const Baseline *baseline, const char *path, Error *err)
+{
+    Json *json = json_object();
+    json_set_number(json, "format", BASELINE_FORMAT);
+    json_set_string(json, "workspace", baseline->workspace);
+    json_set_string(json, "folder", baseline->folder);
+    json_set_string(json, "group", baseline->group);
+    json_set_strings(json, "roots", baseline->roots.items);
+    json_set_strings(json, "git_folders", baseline->git_folders.items);
+    json_set_strings(json, "pointers", baseline->pointers.items);
+    json_set_strings(json, "hook_folders", baseline->hook_folders.items);
+    json_set_string(json, "hooks_in_use", baseline->hooks_in_use);
+    json_set_strings(json, "includes", baseline->includes.items);
+    json_set_strings(json, "named", baseline->named.items);
+    set_states(json, "states", &baseline->states);
+    set_states(json, "sensitive", &baseline->sensitive);
+    const Buf text = buf_of(json_print_compact(json));
+    return file_write(path, &text, 0600, err);
+}
+
+static PathStates states_at(const Json *json, const char *key)
+{
+    PathStates states = {0};
+    EACH_JSON (state, json_at(json, key))
+        if (state->string && cJSON_IsString(state))
+            PUSH(&states, (PathState){state->string, state->valuestring});
+    return sorted(states);
+}
+
+bool baseline_load(const char *path, Baseline *baseline)
+{
+    const Json *json = json_parse(file_text(path));
+    *baseline = (Baseline){
+        .workspace = json_string(json, "workspace", ""),
+        .folder = json_string(json, "folder", ""),
+        .group = json_string(json, "group", ""),
+        .roots = json_strings(json, "roots"),
+        .git_folders = json_strings(json, "git_folders"),
+        .pointers = json_strings(json, "pointers"),
+        .hook_folders = json_strings(json, "hook_folders"),
+        .hooks_in_use = json_string(json, "hooks_in_use", NULL),
+        .includes = json_strings(json, "includes"),
+        .named = json_strings(json, "named"),
+        .states = states_at(json, "states"),
+        .sensitive = states_at(json, "sensitive"),
+    };
+    const int64_t format = json_number(json, "format", 0);
+    return format >= 1 && format <= BASELINE_FORMAT;
+}

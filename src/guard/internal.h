@@ -1,0 +1,65 @@
+#pragma once
+
+#include "sagent/guard.h"
+#include "sagent/loan.h"
+#include "sagent/rewrite.h"
+
+typedef struct {
+    StrVec git_folders;
+    StrVec pointers;      /* each `.git` that is not a folder */
+    StrVec sensitive;     /* files that the host may act on */
+    const char *too_deep; /* a folder that was not looked into, or NULL */
+} Survey;
+
+/* Looks through whole trees, ignored folders too: git follows a submodule wherever it lies. */
+Survey survey_of(const StrVec *roots, Loans *loans);
+void add_implied_folders(Survey *survey, const Baseline *baseline);
+
+/* Where the loans of a run's checks are noted. */
+const char *loans_journal(const Baseline *baseline);
+
+/* What is at a path, as in PathState; "" for nothing. A link's content is its target. */
+const char *state_of(const char *path, Buf *content);
+const char *state_in(const PathStates *states, const char *path);
+PathStates sensitive_states(const Survey *survey, const Baseline *baseline);
+const char *saved_path(const Baseline *baseline, const char *state);
+
+/* Puts a state in place of the held one. It overrides the permissions that the agent may have set. With
+ * `aside`, what is not held is moved to another name, which is given there. */
+bool state_restore(const char *path, Held held, const char *state, const Buf *content, const char **aside);
+
+/* Keeps what is about to be taken out. For a configuration, `entries` are all the values of the keys concerned.
+ */
+Held aside_keep(const Baseline *baseline, const char *path, const char *state, const Buf *content,
+                const StrVec *entries);
+bool aside_is_accepted(const char *workspace, const char *path, const char *what);
+
+/* Something that git obeys. */
+typedef enum {
+    ITEM_CONFIG,
+    ITEM_HOOK,
+    ITEM_COMMONDIR,
+    ITEM_POINTER,
+    ITEM_ALTERNATES,
+    ITEM_TODO,
+    ITEM_STRATEGY
+} ItemKind;
+
+typedef struct {
+    const char *path;
+    ItemKind kind;
+} Item;
+typedef LIST_OF(Item) Items;
+Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans);
+
+/* The baseline's paths had no link on the way to them. One that is there now redirects all below it. */
+const char *first_link_to(const char *path);
+const char *resolved_from(const char *file, const char *target);
+const char *pointer_target(const char *pointer);
+bool is_in_roots(const Baseline *baseline, const char *physical);
+
+/* Names, at the end of a run, the changed files that the host may act on. */
+void name_sensitive_changes(const Survey *survey, const Baseline *baseline);
+
+/* Relative to the workspace where it can be, and escaped. */
+const char *shown_path(const Baseline *baseline, const char *path);

@@ -1,0 +1,99 @@
+/* The files that git obeys, in the repositories that a survey found. */
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    ItemKind kind;
+} git_files[] = {
+    {"config", ITEM_CONFIG},
+    {"config.worktree", ITEM_CONFIG},
+    {"commondir", ITEM_COMMONDIR},
+    {"objects/info/alternates", ITEM_ALTERNATES},
+    {"rebase-merge/git-rebase-todo", ITEM_TODO},
+    {"rebase-merge/strategy", ITEM_STRATEGY},
+    {"sequencer/todo", ITEM_TODO},
+    {"sequencer/opts", ITEM_CONFIG},
+};
+
+const char *first_link_to(const char *path)
+{
+    const ResolvedPath resolved = path_resolve(path);
+    return resolved.links.len > 0 ? resolved.links.items[0] : path;
+}
+
+static void add_hooks(Items *items, const char *folder, Loans *loans)
+{
+    AUTO_FD hooks = folder_borrow(loans, folder, R_OK);
+    if (hooks < 0) {
+        PUSH(items, (Item){folder, ITEM_HOOK});
+        return;
+    }
+    const FolderEntries entries = folder_entries(hooks);
+    EACH (entry, &entries)
+        if (!str_ends(entry->name, ".sample") && !strstr(entry->name, ASIDE_MARK) && !entry->is_folder)
+            PUSH(items, (Item){path_join(folder, entry->name), ITEM_HOOK});
+}
+
+Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans)
+{
+    Items items = {0};
+    EACH (folder, &survey->git_folders) {
+        EACH_IN_ARRAY (file, git_files) {
+            const char *path = path_join(*folder, file->name),
+                       *link = strchr(file->name, '/') ? first_link_to(path) : path;
+            PUSH(&items, (Item){path_within(link, *folder) ? link : path, file->kind});
+        }
+        add_hooks(&items, path_join(*folder, "hooks"), loans);
+    }
+    EACH (folder, &baseline->hook_folders)
+        add_hooks(&items, first_link_to(*folder), loans);
+    EACH (file, &baseline->includes)
+        PUSH(&items, (Item){first_link_to(*file), ITEM_CONFIG});
+    EACH (pointer, &survey->pointers)
+        PUSH(&items, (Item){*pointer, ITEM_POINTER});
+    return items;
+}
+
+const char *resolved_from(const char *file, const char *target)
+{
+    /* As git does: a line break within the name is part of it. */
+    while (str_ends(target, "\n") || str_ends(target, "\r"))
+        target = str_copy(target, strlen(target) - 1);
+    return path_resolve(*target == '/' ? target : path_join(path_parent(file), target)).physical;
+}
+
+bool is_in_roots(const Baseline *baseline, const char *physical)
+{
+    return path_within_any(physical, baseline->roots.items);
+}
+
+const char *shown_path(const Baseline *baseline, const char *path)
+{
+    return text_escape(path_below(path, baseline->workspace) ? path_below(path, baseline->workspace) : path);
+}
+
+const char *pointer_target(const char *pointer)
+{
+    Buf content = {0};
+    const char *named =
+        str_starts(state_of(pointer, &content), "file ") ? str_after(buf_text(&content), "gitdir: ") : NULL;
+    return named ? resolved_from(pointer, named) : path_resolve(pointer).physical;
+}
+
+/* git also obeys the folders that these lead to, whatever they look like. */
+void add_implied_folders(Survey *survey, const Baseline *baseline)
+{
+    EACH (pointer, &survey->pointers)
+        if (is_in_roots(baseline, pointer_target(*pointer)))
+            vec_push_once(&survey->git_folders, pointer_target(*pointer));
+    for (size_t i = 0; i < survey->git_folders.len; i++) {
+        const char *parent = path_parent(survey->git_folders.items[i]);
+        if (str_eq(path_name(parent), "worktrees") && is_in_roots(baseline, path_parent(parent)))
+            vec_push_once(&survey->git_folders, path_parent(parent));
+    }
+}

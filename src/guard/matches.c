@@ -1,0 +1,76 @@
+/* Finding what SAGENT_HIDE and SAGENT_PROTECT match. */
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/pattern.h"
+
+typedef struct {
+    Patterns patterns;
+    const char *top;
+    Matches found;
+} Search;
+
+static void add_match(Search *search, const char *path)
+{
+    const ResolvedPath target = path_resolve(path_join(search->top, path));
+    /* A link cannot be covered, but what it leads to can. If that is outside, it is not in the sandbox. */
+    const char *inside = target.exists ? path_below(target.physical, search->top) : NULL;
+    if (inside && *inside)
+        PUSH(&search->found, (Match){inside, .is_folder = target.is_folder});
+}
+
+static void search_folder(Search *search, Loans *loans, int folder, const char *path)
+{
+    const FolderEntries entries = folder_entries(folder);
+    EACH (entry, &entries) {
+        if (str_eq(entry->name, ".git"))
+            continue;
+        const char *child = path_join(path, entry->name);
+        if (patterns_match(&search->patterns, child,
+                           entry->is_folder ||
+                               (entry->is_link && file_is_folder(path_join(search->top, child))))) {
+            add_match(search, child);
+        } else if (entry->is_folder) {
+            AUTO_FD inner = folder_borrow_at(loans, folder, entry->name, path_join(search->top, child));
+            search_folder(search, loans, inner, child);
+        }
+    }
+}
+
+static Matches matches_of(const StrVec *patterns, const char *top)
+{
+    Search search = {patterns_of(patterns), top, {0}};
+    AUTO_LOANS(loans);
+    AUTO_FD folder = search.patterns.len > 0 ? folder_open(top) : -1;
+    if (folder >= 0)
+        search_folder(&search, &loans, folder, "");
+    return search.found;
+}
+
+/* By the nearest repository, which may be a submodule. */
+static void mark_tracked(Matches *matches, const char *top, const char *outside_git)
+{
+    const char *listed = NULL;
+    StrVec tracked = {0};
+    EACH (match, matches) {
+        const char *physical = path_join(top, match->path), *root = path_parent(physical);
+        while (!str_eq(root, top) && !file_exists(path_join(root, ".git")))
+            root = path_parent(root);
+        if (!str_eq(root, listed)) {
+            const Checkout checkout = checkout_at(listed = root, STRINGS(top, outside_git));
+            AUTO_VIEW view = {0};
+            tracked = (StrVec){0};
+            if (checkout.own && view_open(&checkout, VIEW_FILES, &view, NULL))
+                view_tracked(&view, &tracked);
+        }
+        match->tracked = tracked_covers(&tracked, path_below(physical, root));
+    }
+}
+
+void guard_find_matches(const Settings *settings, Facts *facts)
+{
+    const char *top =
+        facts->copy_tree && file_exists(facts->copy_tree) ? facts->copy_tree : facts->workspace.physical;
+    facts->hidden = matches_of(setting_list(settings, SET_HIDE), top);
+    facts->protected_paths = matches_of(setting_list(settings, SET_PROTECT), top);
+    mark_tracked(&facts->hidden, top, facts->repository.git_folder.physical);
+}

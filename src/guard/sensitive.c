@@ -1,0 +1,76 @@
+/* Files that programs on the host act on. A change to one is kept, and named. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "internal.h"
+#include "sagent/path.h"
+#include "sagent/text.h"
+
+enum { MOST_NAMED = 1000 };
+
+static const char *const sensitive_files[] = {
+    "*/.envrc",
+    "*/.vscode/*",
+    "*/.claude/settings*.json",
+    "*/.claude/hooks/*",
+    "*/.mcp.json",
+    "*/.codex/*",
+    "*/.devcontainer/*",
+    "*/.devcontainer.json",
+    "*/.husky/*",
+    "*/.githooks/*",
+    "*/.pre-commit-config.y*ml",
+    "*/lefthook*.y*ml",
+    "*/.lefthook*",
+    NULL,
+};
+
+/* A link in place of one of these folders counts too. */
+bool guard_is_sensitive(const char *path)
+{
+    const char *lower = strf("/%s", str_lower(path));
+    EACH_STRING (pattern, sensitive_files)
+        if (fnmatch(*pattern, lower, 0) == 0 || fnmatch(*pattern, strf("%s/settings.json", lower), 0) == 0)
+            return !strstr(lower, "/node_modules/");
+    return false;
+}
+
+static bool has_same_content(const char *a, const char *b)
+{
+    return str_starts(a, "file ") && str_starts(b, "file ") ? str_eq(strrchr(a, ' '), strrchr(b, ' '))
+                                                            : str_eq(a, b);
+}
+
+/* A new worktree has its own copy of each file that the workspace had. */
+static bool is_checked_out_anew(const Survey *survey, const Baseline *baseline, const PathState *file)
+{
+    EACH (pointer, &survey->pointers) {
+        const char *inside = path_below(file->path, path_parent(*pointer));
+        if (inside && !strings_have(baseline->pointers.items, *pointer) &&
+            has_same_content(file->state,
+                             state_in(&baseline->sensitive, path_join(baseline->workspace, inside))))
+            return true;
+    }
+    return false;
+}
+
+void name_sensitive_changes(const Survey *survey, const Baseline *baseline)
+{
+    const PathStates now = sensitive_states(survey, baseline);
+    StrVec names = {0};
+    size_t count = 0;
+    EACH (file, &now)
+        if ((file == now.items || !str_eq(file[-1].path, file->path)) &&
+            !str_eq(state_in(&baseline->sensitive, file->path), file->state) &&
+            !is_checked_out_anew(survey, baseline, file) && count++ < MOST_NAMED)
+            vec_push(&names, shown_path(baseline, file->path));
+    if (count > 0)
+        notice_add(baseline->workspace, NOTICE_VITAL,
+                   strf("this run changed files that programs on your computer act on; review them first\n%s%s",
+                        strings_join(names.items, "\n"),
+                        count > MOST_NAMED ? strf("\nand %zu more", count - MOST_NAMED) : ""));
+    if (survey->too_deep)
+        notice_add(baseline->workspace, NOTICE_VITAL,
+                   strf("%s is nested too deeply to be checked\nremove it before you run git in this folder",
+                        text_excerpt(survey->too_deep)));
+}

@@ -1,0 +1,82 @@
+/* Dealing with what a run has left that reaches beyond its folders. */
+#include "sagent/guard.h"
+#include "sagent/path.h"
+#include "sagent/sandbox.h"
+#include "sagent/text.h"
+#include "session.h"
+
+#define HELPER_FOLDER "/folder"
+
+/* On a rootless engine, root inside is nobody much outside. */
+void traces_describe(const PlanInput *in, const Plan *plan, Json *record)
+{
+    if (in->engine->rootless || !plan->image)
+        return;
+    Child helper = engine_helper(in->engine, plan->workspace);
+    vec_add(&helper.argv, "--user", "0:0", "--cap-add=CHOWN", "--cap-add=DAC_OVERRIDE", "--cap-add=FOWNER");
+    json_set_strings(record, "root_helper", helper.argv.items);
+    json_set_string(record, "image", plan->image);
+}
+
+static bool run_root_helper(const Run *run, const char *folder, int64_t since_ms, StrVec *changed, Error *err)
+{
+    const User user = user_current();
+    Child helper = {.argv = json_strings(run->record, "root_helper"),
+                    .keep_root = true,
+                    .is_cleanup = true,
+                    .timeout_ms = 10 * 60 * 1000};
+    vec_add(&helper.argv, "--mount",
+            mount_option(&(Mount){MOUNT_FOLDER, folder, HELPER_FOLDER, .writable = true}),
+            json_string(run->record, "image", ""), "/opt/sagent/bin/drop-set-id", HELPER_FOLDER,
+            strf("%u", (unsigned)user.uid), strf("%u", (unsigned)user.gid),
+            strf("%lld.%03lld", (long long)since_ms / 1000, (long long)since_ms % 1000));
+    const bool ran = child_run(&helper, err);
+    *changed = buf_split_nul(&helper.out);
+    return ran;
+}
+
+static void drop_set_id(const Run *run, const char *folder, const StrVec *suspects, int64_t since_ms)
+{
+    const char *workspace = json_string(run->record, "workspace", "");
+    StrVec changed = {0};
+    Error err = {0};
+    if (!run_root_helper(run, folder, since_ms, &changed, &err))
+        notice_add(
+            workspace, NOTICE_VITAL,
+            strf(
+                "COULD NOT take the set-id bit from what this run left in %s: %s%s\nremove those, or anyone on this computer may become root",
+                text_escape(folder), err.cause, text_list(suspects)));
+    else if (changed.len > 0)
+        notice_add(
+            workspace, NOTICE_VITAL,
+            strf(
+                "this run left files in %s that would run as another user; they are now yours, without the set-id bit:%s",
+                text_escape(folder), text_list(&changed)));
+}
+
+void traces_settle(const Run *run, const Manifest *recorded)
+{
+    const char *workspace = json_string(run->record, "workspace", "");
+    const int64_t since_ms = json_number(run->record, "started_ms", 0);
+    const bool had_root = json_at(run->record, "root_helper") != NULL;
+    const StrVec folders = since_ms ? json_strings(run->record, "writable") : (StrVec){0};
+    EACH (folder, &folders) {
+        bool is_covered = false;
+        EACH (other, &folders)
+            is_covered |= path_within(*folder, *other) && (!str_eq(*folder, *other) || other < folder);
+        const Manifest *known = str_eq(*folder, workspace) ? recorded : NULL;
+        /* The run folder is closed to others, and is about to go. */
+        if (is_covered || path_within(*folder, run->folder) || (!had_root && !known))
+            continue;
+        const Traces traces = traces_find(*folder, known, since_ms);
+        if (had_root && traces.set_id.len > 0)
+            drop_set_id(run, *folder, &traces.set_id, since_ms);
+        if (traces.linked_outside.len > 0)
+            notice_add(
+                workspace, NOTICE_VITAL,
+                strf(
+                    "this run edited files that are hard links to files outside the folder, and undo does not cover them:%s\n"
+                    "those have changed too; if they are pnpm's, `pnpm install --force` repairs them",
+                    text_list(&traces.linked_outside)));
+    }
+}

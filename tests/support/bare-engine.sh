@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Stands in for docker, for tests of what sagent does around a run. It confines nothing: it runs the test's own
+# command right here, in the folder that would be mounted as the workspace.
+unset LD_PRELOAD
+case $1 in
+info)
+    echo '{"ServerVersion": "28.1.0", "Name": "bare", "NCPU": 16, "MemTotal": 68719476736, "MemoryLimit": true,
+        "SwapLimit": true, "CpuCfsQuota": true, "PidsLimit": true, "OperatingSystem": "Docker Desktop",
+        "Runtimes": {"runc": {}}, "SecurityOptions": ["name=seccomp,profile=builtin"]}'
+    exit
+    ;;
+run) ;;
+*) exit 0 ;;
+esac
+
+while [[ $1 != /opt/sagent/bin/sagent-guest ]]; do
+    case $1 in
+    sagent.workspace=*) workspace=${1#*=} ;;
+    type=bind,source=*,target=*)
+        source=${1#*source=} source=${source%%,target=*} target=${1#*,target=} target=${target%%,*}
+        [[ $target != "$workspace" ]] || folder=$source
+        [[ $target != /run/sagent ]] || shared=$source
+        ;;
+    esac
+    shift || exit 125
+done
+[[ $3 == bash ]] || exit 125 # never a real agent
+
+until [[ -e $shared/handover.json ]]; do
+    [[ -d $shared/spool ]] || exit 125
+    sleep 0.005
+done
+[[ -s $shared/handover.json ]] || exit 125
+rm "$shared/handover.json"
+: >"$shared/spool/ready.0.ask"
+cd "$folder" && exec "${@:3}"

@@ -8,6 +8,9 @@ source "$(dirname "$0")/common.bash"
 # shellcheck source=../support/network.bash
 source "$SUPPORT/network.bash"
 
+# shellcheck source=checkpoints.bash
+source "$(dirname "$0")/checkpoints.bash"
+
 # compare LABEL COMMAND [LABEL COMMAND]...: the first is the reference.
 compare() {
     local commands=("$@") times=() round i start median reference=
@@ -65,6 +68,7 @@ measure_idle_sandbox() {
 
 measure_download() {
     local network speed download
+    mkdir "$SCRATCH/download" && cd "$SCRATCH/download"
     start_mock
     use_mock
     download="curl -fsS --cacert mock.pem --resolve big.example.test:443:$MOCK -o /dev/null -w '%{speed_download}'"
@@ -84,12 +88,6 @@ with_env ANTHROPIC_API_KEY=fake
 
 make_repository "$SCRATCH/usual" 5000 && settle
 isolated sclaude shell -c true </dev/null
-measure_launches
-measure_idle_sandbox
-
-make_repository "$SCRATCH/large" 50000 && settle
-compare "Without a checkpoint (50,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
-    "With one" "isolated sclaude shell -c true"
-
-mkdir "$SCRATCH/download" && cd "$SCRATCH/download"
-measure_download
+for part in launches idle_sandbox large_file growing_file many_files download; do
+    [[ ! $part =~ ${FILTER:-.} ]] || "measure_$part"
+done

@@ -140,7 +140,7 @@ EOS
     for copy in --no-yolo --copy; do
         inside sclaude $copy <<'EOS'
 report read grep -q precious deep/data/set app.sqlite
-report write sudo sh -c 'echo x >deep/data/set || echo x >deep/data/private/new || echo x >app.sqlite || rm app.sqlite'
+report write sh -c 'echo x >deep/data/set || echo x >deep/data/private/new || echo x >app.sqlite || rm app.sqlite'
 report move mv -T deep elsewhere
 report beside touch deep/other
 EOS

@@ -131,13 +131,13 @@ EOS
         skip "root inside is not root here"
     echo node_modules/ >.gitignore
     touch earlier && chmod 4755 earlier
-    local plant='sudo sh -ec "mkdir -p node_modules dark; for f in node_modules/sh dark/sh $1/sh; do cp /bin/sh \$f; chmod 6755 \$f; done; chmod 711 dark"'
-    inside <<<"set -- $HOME/sagent-drop; $plant"
+    inside <<<"$(root_runs "mkdir node_modules; mkdir -m 711 dark
+        for file in node_modules/sh dark/sh $HOME/sagent-drop/sh; do install -m 6755 /bin/sh \$file; done")"
     for file in node_modules/sh dark/sh "$HOME/sagent-drop/sh"; do
         assert_equal "$file $(owner_of "$file") $(mode_of "$file")" "$file $(id -u):$(id -g) 755"
     done
     assert_matches "$stderr" 'without the set-id bit'
     assert_equal "$(mode_of earlier)" 4755
-    inside SAGENT_CHECKPOINT=0 <<<'sudo rm -r dark node_modules; sudo install -m 4755 /bin/sh plain'
+    inside SAGENT_CHECKPOINT=0 <<<"$(root_runs 'rm -r dark node_modules; install -m 4755 /bin/sh plain')"
     assert_equal "$(mode_of plain)" 755
 }

@@ -129,11 +129,11 @@ undo() {
 
 @test "files that root makes or shuts inside do not stop an undo of the rest, and are named" {
     echo one | tee work shut >/dev/null
-    inside <<<'echo two | tee work shut >/dev/null; chmod 0 shut; sudo sh -c "umask 77; mkdir db; echo x >db/data"'
+    inside <<<"echo two | tee work shut >/dev/null; chmod 0 shut; $(root_runs 'umask 77; mkdir db; echo x >db/data')"
     ((EUID == 0)) || assert_matches "$stderr" 'added db .unreadable'
     undo
     assert_equal "$(cat work shut | xargs)" "one one"
-    inside <<<'sudo rm -rf db'
+    inside <<<"$(root_runs 'rm -r db')"
 }
 
 @test "a commit in a linked worktree is taken back, and other worktrees' branches stay" {

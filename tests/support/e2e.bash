@@ -55,6 +55,18 @@ report() {
     if "${@:2}" >&2; then echo "$1: yes"; else echo "$1: no"; fi
 }
 
+# as_root SCRIPT: a command that has apt run a script of the workspace as root, and fetch nothing.
+as_root() {
+    echo "sudo apt-get -qq -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts=- -o APT::Get::List-Cleanup=0 \
+        -o APT::Update::Pre-Invoke::=$PWD/$1 update"
+}
+
+# root_runs SCRIPT: a command that does so with this text.
+root_runs() {
+    printf '#!/bin/sh\ncd %q\n%s\n' "$PWD" "$1" >root-script && chmod +x root-script
+    as_root root-script
+}
+
 # start_sandbox [NAME=VALUE...] sclaude|scodex OPTION...: leaves one running in the background.
 # Sets SANDBOX_PID (the wrapper's) and SANDBOX_HOSTNAME.
 start_sandbox() {

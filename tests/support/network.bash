@@ -45,9 +45,3 @@ use_mock() {
     cp "$MOCK_CA" mock.pem
     : >"$MOCK_LOG"
 }
-
-# as_root SCRIPT: a command that has apt run a script of the workspace as root, and fetch nothing.
-as_root() {
-    echo "sudo apt-get -qq -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts=- -o APT::Get::List-Cleanup=0 \
-        -o APT::Update::Pre-Invoke::=$PWD/$1 update"
-}

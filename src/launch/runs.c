@@ -15,7 +15,12 @@
 #define RECORD_FILE "run.json"
 #define READY_FILE "ready"
 
-enum { RECORD_FORMAT = 1, GATE_REMOVAL_TRIES = 10, CALL_TIMEOUT_MS = 10000, SECONDS_TO_TAKE_THE_LOCK = 60 };
+enum {
+    RECORD_FORMAT = 2 /* 1 lacks what traces_settle needs */,
+    GATE_REMOVAL_TRIES = 10,
+    CALL_TIMEOUT_MS = 10000,
+    SECONDS_TO_TAKE_THE_LOCK = 60
+};
 
 static Json *describe(const PlanInput *in, const Plan *plan)
 {
@@ -191,7 +196,8 @@ void run_close(Run *run)
 static Json *read_record(const char *folder)
 {
     Json *record = json_parse(file_text(path_join(folder, RECORD_FILE)));
-    return json_number(record, "format", 0) == RECORD_FORMAT ? record : NULL;
+    const int64_t format = json_number(record, "format", 0);
+    return format >= 1 && format <= RECORD_FORMAT ? record : NULL;
 }
 
 static StrVec folders_where(bool alive)

@@ -8,11 +8,14 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
 setup() {
     bare_setup
     tar -xzf "$SUPPORT/../formats/1.tar.gz" --no-same-owner -C "$HOME"
-    local name
-    name=$(python3 -c 'import hashlib, os; print(hashlib.sha256(os.getcwdb()).hexdigest()[:12])')
-    for folder in "$STATE"/{checkpoints,copies}-1; do mv "$folder"/* "$folder/$name"; done
-    sed -i.old "s|/var/tmp/sagent-format-1/home|$HOME|" "$(store)"/aside/*/*.json "$(store)/workspace"
+    local old=/var/tmp/sagent-format-1/home folder
+    for folder in "$STATE"/{checkpoints,copies}-1/"$(name_of "$old/project")"; do mv "$folder" "${folder%/*}/$(name_of "$HOME/project")"; done
+    mv "$STATE/checkpoints-1/$(name_of "$old/cut")" "$STATE/checkpoints-1/$(name_of "$HOME/cut")"
+    sed -i.old "s|$old|$HOME|g" "$STATE"/checkpoints-1/*/{workspace,aside/*/*.json} "$STATE"/runs/*/*.json
 }
+
+name_of() { python3 -c 'import hashlib, os, sys; print(hashlib.sha256(os.fsencode(sys.argv[1])).hexdigest()[:12])' "$1"; }
+store() { echo "$STATE/checkpoints-1/$(name_of "$PWD")"; }
 
 assert_as_at_first() {
     assert_equal "$(cat a/in/f a-b/f link ignored/f | xargs) $(ls -d empty)" "one one one one empty"
@@ -51,4 +54,12 @@ assert_as_at_first() {
 @test "format 1: what the guard set aside is put back" {
     ok sagent changes accept
     assert_equal "$(git config core.editor) $(<.git/hooks/pre-push)" "my-editor hook"
+}
+
+@test "format 1: a run that was never closed is checked by the guard, recorded and undone" {
+    cd "$HOME/cut"
+    changes list
+    assert_matches "$stderr" 'undid .*core.pager'
+    undo
+    assert_equal "$(<file) $(ls "$STATE/runs")" "one "
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes 1.tar.gz: a project, and all that sagent stored for it when every format had version 1.
+# Makes 1.tar.gz: two projects, and all that sagent stored for them when every format had version 1.
 # Usage: write-1.sh BUILD_FOLDER, which holds a build of commit 369bae4.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -27,5 +27,11 @@ sclaude --copy=plain shell -ec 'echo plain >plain' </dev/null
 sclaude shell -ec 'rm -r a link empty; echo two >a-b/f; echo more >>large; chmod 755 a.b' </dev/null
 sclaude shell -ec 'git config core.editor my-editor; mkdir .git/hooks; echo hook >.git/hooks/pre-push; echo three >a-b/f' </dev/null
 sagent changes undo 2 -- a-b </dev/null
+
+# A run that a power cut has ended.
+git init -q -b main --template= ../cut && cd ../cut && echo one >file
+sclaude shell -ec 'kill -KILL $(pgrep -P $PPID -x sandbox-reaper) $PPID; git config core.pager planted; echo two >file' </dev/null || true
+until grep -q two file; do sleep 0.1; done
 EOS
-tar -czf "$here/1.tar.gz" --owner=0 --group=0 --numeric-owner -C "$top/home" project .local/state/sagent/{checkpoints,copies}-1
+tar -czf "$here/1.tar.gz" --owner=0 --group=0 --numeric-owner -C "$top/home" project cut \
+    .local/state/sagent/{checkpoints-1,copies-1,runs}

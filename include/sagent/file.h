@@ -91,8 +91,12 @@ FolderEntries folder_entries(int folder);
 /* The disk space that a file or a whole tree takes, following no symlink. */
 int64_t tree_size(const char *path);
 
-/* The latest change time in a file or a whole tree. It moves whenever anything in there changes. */
-int64_t tree_changed_ns_at(int folder, const char *name);
+/* Of a file or a whole tree: the latest change time, which moves whenever anything in there changes, and the
+ * length of all its files. */
+typedef struct {
+    int64_t changed_ns, bytes;
+} TreeSummary;
+TreeSummary tree_summary_at(int folder, const char *name);
 
 /* Whether this file system is known to change a folder's time with each name that comes or goes. */
 bool folder_times_are_reliable(int folder);

@@ -98,6 +98,8 @@ const char *changes_summary(const Changes *changes);
 
 /* The part of the path within git's own data, or NULL. */
 const char *path_in_git(const char *path);
+bool path_is_git_index(const char *path);
+bool path_is_git_ref(const char *path);
 
 /* Whether it is one of these or below one. An empty list selects everything. */
 bool path_is_selected(const char *path, const StrVec *only);

@@ -54,9 +54,11 @@ typedef struct {
     Changes changes;
     StrVec overwritten; /* changed by the run, and edited since */
     StrVec kept;        /* edited only since the run */
+    StrVec maybe_moved; /* new, and perhaps taken from what the checkpoint left out */
+    StrVec refs;        /* those that go back */
     StrVec git_kept;    /* git's data that has been used since */
     StrVec not_covered; /* the checkpoint left them out */
-    StrVec blocked;     /* something is in their place that the store does not hold */
+    StrVec blocked;     /* something is in their place that must not be lost */
 } Undo;
 Undo undo_plan(const Manifest *before, const Manifest *after, const Manifest *now, const StrVec *only);
 

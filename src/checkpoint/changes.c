@@ -74,7 +74,7 @@ static Changes spare_full_folders(const Manifest *tree, const Changes *wanted, S
         const Entry *present = manifest_find(tree, change->path);
         const size_t at = present ? (size_t)(present - tree->items) : 0;
         if (entry_is(present, ENTRY_FOLDER) && !entry_is(change->after, ENTRY_FOLDER) &&
-            memchr(goes + at + 1, false, (size_t)(manifest_past(tree, present) - present) - 1)) {
+            memchr(goes + at + 1, 0, (size_t)(manifest_past(tree, present) - present) - 1)) {
             vec_add(blocked, change->after ? change->path : NULL);
             continue;
         }
@@ -145,7 +145,7 @@ const char *changes_summary(const Changes *changes)
     bool in_git = false;
     EACH (change, changes) {
         if (path_in_git(change->path)) /* `git status` alone rewrites the index */
-            in_git |= !str_eq(path_name(change->path), "index");
+            in_git |= !path_is_git_index(change->path);
         else if (!change_is_implied(changes, change))
             counts[verb_index(change)]++;
     }

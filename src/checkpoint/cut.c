@@ -93,12 +93,8 @@ static Manifest without_what_goes(const Cut *cut)
     for (size_t at = 0, end = 0; at < cut->manifest->len; at = end) {
         Entry entry = cut->manifest->items[at];
         end = cut->goes[at] ? past(cut, at) : at + 1;
-        if (cut->goes[at] && !entry_is_left_out(&entry)) {
+        if (cut->goes[at] && !entry_is_left_out(&entry))
             entry = (Entry){entry.path, NO_CONTENT, .kind = ENTRY_TOO_LARGE};
-            for (size_t i = at; i < end; i++)
-                if (__builtin_add_overflow(entry.size, cut->manifest->items[i].size, &entry.size))
-                    entry.size = INT64_MAX;
-        }
         PUSH(&kept, entry);
     }
     return kept;

@@ -72,6 +72,21 @@ StrVec tree_ignored_folders(const Tree *tree, const StrVec *folders);
 void branches_add(const Tree *tree, const Manifest *base, Manifest *found);
 bool branch_write(const Tree *tree, const Change *change);
 
+/* How git has been used since a run. The lists are of repositories, by their outermost git folders. */
+typedef struct {
+    const Manifest *before, *after, *now;
+    StrVec used, needs_objects;
+    StrVec new_and_used;  /* it, or a worktree or submodule in it, was made by the run */
+    StrVec staying_heads; /* the contents of the HEAD files that are not put back */
+} GitUse;
+GitUse git_use_find(const Manifest *before, const Manifest *after, const Manifest *now, const Changes *since);
+
+/* Whether an undo must leave a change to git's data alone. What the user would want to know goes to `named`. */
+bool git_use_keeps(const GitUse *use, const Change *by_run, bool is_partial, StrVec *named);
+
+/* Whether one of the changes is to what an index has staged, and not only to the times noted in it. */
+bool staging_differs(Store *store, const Tree *tree, const Changes *changes);
+
 Json *tree_to_json(const Tree *tree);
 Tree tree_from_json(const Json *json, const char *workspace);
 

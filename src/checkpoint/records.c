@@ -144,6 +144,8 @@ bool checkpoint_end(Store *store, Checkpoint *checkpoint, Changes *changes, Erro
     *changes = manifest_compare(&before.manifest, &after.manifest);
     checkpoint->after = after.id;
     checkpoint->summary = changes_summary(changes);
+    if (!*checkpoint->summary && staging_differs(store, &checkpoint->tree, changes))
+        checkpoint->summary = "git's index changed";
     checkpoint->ended_ms = clock_now_ms();
     return checkpoint_save(store, checkpoint, err);
 }

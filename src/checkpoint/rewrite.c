@@ -62,7 +62,9 @@ static bool close_first_try(const Store *store, Checkpoint *record, Error *err)
 bool rewrite_record(Store *store, Rewrite *rewrite, const Changes *plan, Error *err)
 {
     Checkpoint *record = &rewrite->record;
-    Snapshot before = rewrite->start_is_first ? (Snapshot){.manifest = rewrite->start} : rewrite->now;
+    Snapshot before = rewrite->now;
+    if (rewrite->start_is_first)
+        before = (Snapshot){.manifest = rewrite->start};
     Snapshot planned = {.manifest = manifest_apply(&rewrite->start, plan)};
     if ((!before.id && !snapshot_save(store, &before, err)) || !snapshot_save(store, &planned, err) ||
         (record->id && !rewrite->start_is_first && !close_first_try(store, record, err)))

@@ -48,14 +48,15 @@ Json *tree_to_json(const Tree *tree)
 
 Tree tree_from_json(const Json *json, const char *workspace)
 {
-    const Settings defaults = json ? (Settings){0} : settings_defaults();
+    Value limit = {0};
+    setting_apply(SET_CHECKPOINT_LIMIT, settings_table[SET_CHECKPOINT_LIMIT].fallback, &limit, NULL);
     return (Tree){workspace,
                   json_string(json, "outside_git", NULL),
                   json_true(json, "records_branch"),
                   {json_string(json, "checkout", workspace), json_string(json, "own_git", NULL),
                    json_string(json, "common_git", NULL)},
                   json_string(json, "settings_folder", "/"),
-                  json_number(json, "limit", setting_number(&defaults, SET_CHECKPOINT_LIMIT)),
+                  json_number(json, "limit", limit.number),
                   json_strings(json, "rebuildable"),
                   json_strings(json, "protected")};
 }

@@ -251,7 +251,9 @@ static void mark_too_large(const Tree *tree, Manifest *found)
         const char *path = tree_path(tree, entry->path);
         AUTO_FD parent = folder_open_physical(path_parent(path));
         struct stat info;
-        entry->stamp = (uint64_t)tree_changed_ns_at(parent, path_name(path));
+        const TreeSummary summary = tree_summary_at(parent, path_name(path));
+        entry->stamp = (uint64_t)summary.changed_ns;
+        entry->size = summary.bytes;
         entry->identity =
             fstatat(parent, path_name(path), &info, AT_SYMLINK_NOFOLLOW) == 0 ? identity_of(&info) : 0;
     }

@@ -44,12 +44,12 @@ static bool stage(Writer *writer, int folder, const char *staged, const Entry *e
 static bool make_folder(int folder, const char *name, const Entry *entry)
 {
     struct stat info;
-    if (mkdirat(folder, name, entry->mode) == 0)
+    if (mkdirat(folder, name, (mode_t)entry->mode) == 0)
         user_give(folder, name);
     else if (errno != EEXIST || fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
              !S_ISDIR(info.st_mode))
         return false;
-    return fchmodat(folder, name, entry->mode, AT_SYMLINK_NOFOLLOW) == 0;
+    return fchmodat(folder, name, (mode_t)entry->mode, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 static bool write_path(Writer *writer, const Change *change, const char *physical)

@@ -90,7 +90,10 @@ static void explain(const Undoing *u)
     list_paths("these runs came later, and are not the ones being undone", &later);
     list_paths("these were edited only after the run, and stay as they are", &undo->kept);
     list_paths("git has been used since the run, so these stay as they are", &undo->git_kept);
-    list_paths("the checkpoint does not cover these, so they stay as they are", &undo->not_covered);
+    list_paths("the checkpoint does not cover these, so undo cannot take them back", &undo->not_covered);
+    list_paths("these new files may be all that is left of those, so they stay unless you name them after --",
+               &undo->maybe_moved);
+    list_paths("these refs go back, whoever moved them during the run", &undo->refs);
     list_paths("these were edited after the run, and those edits go too (undoing the undo brings them back)",
                &undo->overwritten);
     const char *summary = changes_summary(&undo->changes);
@@ -134,8 +137,8 @@ static bool check_unblocked(const Undo *undo, Error *err)
 {
     return undo->blocked.len == 0 ||
            fail(err,
-                "these were not restored, since the store could not keep what is in their place:%s\n"
-                "move that away, or raise SAGENT_CHECKPOINT_LIMIT if it is too large; then run this again",
+                "these were not restored, since that would lose what is there now:%s\n"
+                "move that away, or raise the limit if it is past that; then run this again",
                 text_list(&undo->blocked));
 }
 
@@ -172,6 +175,13 @@ int changes_undo(const Invocation *call)
         if (!check_unblocked(&u.undo, &err))
             return exit_with(EXIT_REFUSED, &err);
         report_notice("there is nothing to undo");
+        Checkpoint cut_short = *u.run; /* if it is, it got nowhere, and must not wait to be finished */
+        if (cut_short.after && !cut_short.ended_ms && u.review.paths.len == 0) {
+            cut_short.after = cut_short.before;
+            cut_short.summary = "";
+            cut_short.ended_ms = clock_now_ms();
+            return checkpoint_save(&store, &cut_short, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
+        }
         return 0;
     }
     if ((status = confirm(&u, &store)) != 0)

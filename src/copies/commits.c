@@ -18,8 +18,12 @@ typedef struct {
     Intake intake;
     const char *scratch, *branch;
     const char *ours, *theirs; /* commits; `ours` is NULL on a branch that has none yet */
+    const char *start;         /* `ours`, or the empty tree */
     const char *result;        /* a commit or a tree */
     StrVec stages;             /* of the paths in conflict, as update-index takes them */
+    StrVec line_endings;       /* the user's settings for them, as git's options */
+    StrVec in_the_way;         /* paths with uncommitted work that the commits cannot be put under */
+    Buf not_checked_out;       /* paths that a sparse checkout leaves out, each with a NUL */
     CommitPlan *plan;
 } Planner;
 
@@ -94,10 +98,8 @@ static bool merge_commits(Planner *p, Error *err)
 
 static bool differences_to(const Planner *p, const char *target, TreeChanges *changes, Error *err)
 {
-    Child empty = view_git(&p->view, "hash-object", "-t", "tree", "--stdin");
-    const char *from = p->ours ? p->ours : git_line(&empty, err);
-    Child git = view_git(&p->view, "diff-tree", "-r", "-z", "--no-renames", from, target);
-    return from && raw_differences(&git, changes, err);
+    Child git = view_git(&p->view, "diff-tree", "-r", "-z", "--no-renames", p->start, target);
+    return raw_differences(&git, changes, err);
 }
 
 static const Entry *take_file(Intake *intake, const char *file, Entry entry)
@@ -110,10 +112,13 @@ static const Entry *take_file(Intake *intake, const char *file, Entry entry)
     return fd >= 0 && intake_file(intake, fd, &entry.size, NULL, id) ? entry_keep(entry) : NULL;
 }
 
-/* NULL when git cannot give it. */
+/* As a checkout would write it, but for filters, which are programs. NULL when git cannot give it. */
 static const Entry *entry_for(const Planner *p, Intake *intake, const Version *version, const Entry *like)
 {
-    Child git = view_git(&p->view, "cat-file", "blob", version->object);
+    Child git = view_git_from(&p->view, p->line_endings.items);
+    vec_add(&git.argv, "cat-file", "--filters", strf("--path=%s", version->path), version->object);
+    if (version->mode == GIT_LINK)
+        git = view_git(&p->view, "cat-file", "blob", version->object);
     git.output_file = path_join(p->scratch, "blob");
     const unsigned readable = entry_is(like, ENTRY_FILE) ? like->mode & 0666 : 0644;
     const Entry entry =
@@ -129,7 +134,8 @@ static bool is_clean(const Planner *p, const Manifest *tree, const Version *vers
 {
     const Entry *entry = manifest_find(tree, version->path);
     if (!version->object || !entry_has_content(entry))
-        return !version->object && !entry && !manifest_leaves_out(tree, version->path);
+        return !version->object && (!entry || entry->kind == ENTRY_FOLDER) &&
+               !manifest_leaves_out(tree, version->path);
     if (str_eq(entry->content, version->object))
         return true;
     Intake only_ids = intake_open(NULL);
@@ -149,27 +155,54 @@ typedef struct {
     Changes base, theirs;
 } Substitutes;
 
+static bool is_left_out_by_git(const Planner *p, const char *path)
+{
+    return manifest_find(p->files->ours, own_git_path(p, "info/sparse-checkout")) &&
+           !manifest_find(p->files->ours, path) && !manifest_find(p->files->theirs, path) &&
+           !strings_have(p->plan->conflicts.items, path);
+}
+
+/* Loose edits are merged as they would be without the commits. That gives the right file only if git's result
+ * is the copy's own version, and the copy's files bring that along. */
+static bool files_can_carry(const Planner *p, const Version *result, const Version *theirs)
+{
+    const Entry *in_copy = manifest_find(p->files->theirs, result->path);
+    return str_eq(result->object, theirs->object) && !strings_have(p->plan->conflicts.items, result->path) &&
+           !manifest_leaves_out(p->files->theirs, result->path) &&
+           (!entries_equal(in_copy, manifest_find(p->files->base, result->path)) ||
+            entries_equal(in_copy, manifest_find(p->files->ours, result->path)));
+}
+
 /* Where neither side has loose edits, git's result stands, since git also follows renames. It is put as a
- * change that only the copy made. Loose edits are merged as they would be without the commits. */
+ * change that only the copy made. */
 static void substitute(Planner *p, const TreeChange *to_result, const TreeChange *to_theirs, Substitutes *out)
 {
     const Version *ours = to_result ? &to_result->from : &to_theirs->from;
     const Version *theirs = to_theirs ? &to_theirs->to : ours, *result = to_result ? &to_result->to : ours;
-    const Entry *present = manifest_find(p->files->ours, ours->path),
-                *in_copy = manifest_find(p->files->theirs, ours->path);
-    if ((!to_result && entries_equal(in_copy, manifest_find(p->files->base, ours->path))) ||
-        ours->mode == GIT_SUBMODULE || result->mode == GIT_SUBMODULE || !is_clean(p, p->files->ours, ours) ||
-        !is_clean(p, p->files->theirs, theirs))
+    const char *path = ours->path;
+    const Entry *present = manifest_find(p->files->ours, path),
+                *in_copy = manifest_find(p->files->theirs, path);
+    if ((!to_result && entries_equal(in_copy, manifest_find(p->files->base, path))) ||
+        ours->mode == GIT_SUBMODULE || result->mode == GIT_SUBMODULE)
         return;
+    if (is_left_out_by_git(p, path)) {
+        buf_add(&p->not_checked_out, path, to_result && result->object ? strlen(path) + 1 : 0);
+        return;
+    }
+    const bool both_clean = is_clean(p, p->files->ours, ours) && is_clean(p, p->files->theirs, theirs);
     const bool is_theirs = str_eq(result->object, theirs->object) && result->mode == theirs->mode;
-    const Entry *wanted = !to_result        ? present
-                          : !result->object ? NULL
-                          : is_theirs       ? in_copy
-                                            : entry_for(p, &p->intake, result, present);
-    if (!wanted && result->object)
-        return;
-    PUSH(&out->base, (Change){ours->path, NULL, present});
-    PUSH(&out->theirs, (Change){ours->path, NULL, wanted});
+    const Entry *wanted = !to_result                       ? present
+                          : !result->object || !both_clean ? NULL
+                          : is_theirs                      ? in_copy
+                                                           : entry_for(p, &p->intake, result, present);
+    if (both_clean && (entry_is(present, ENTRY_FOLDER) || entry_is(in_copy, ENTRY_FOLDER)) && is_theirs)
+        return; /* a file has become a folder, or the reverse, which the files' own merge knows how to do */
+    if (both_clean && (wanted || !result->object)) {
+        PUSH(&out->base, (Change){path, NULL, present});
+        PUSH(&out->theirs, (Change){path, NULL, wanted});
+    } else if (to_result && !files_can_carry(p, result, theirs)) {
+        vec_push(&p->in_the_way, path);
+    }
 }
 
 static void plan_files(Planner *p, const TreeChanges *to_result, const TreeChanges *to_theirs)
@@ -236,11 +269,38 @@ static void add_index_line(Buf *input, const char *line)
     buf_add(input, line, strlen(line) + 1);
 }
 
+static Child index_git(const Planner *p, const char *const *args)
+{
+    Child git = view_git_from(&p->view, args);
+    vec_push(&git.env, strf("GIT_INDEX_FILE=%s/index", p->scratch));
+    return git;
+}
+
+static bool check_nothing_in_the_way(Planner *p, const TreeChanges *to_result, Error *err)
+{
+    TreeChanges staged = {0};
+    Child git = index_git(p, STRINGS("diff-index", "--cached", "-z", "--no-renames", p->start));
+    if (!raw_differences(&git, &staged, err))
+        return false;
+    EACH (change, &staged) {
+        const TreeChange *wanted = change_at(to_result, change->to.path);
+        /* An open merge would take in whatever else is staged, and lose it if it were aborted. */
+        if (wanted ? !str_eq(wanted->to.object, change->to.object) : p->stages.len > 0)
+            vec_push_once(&p->in_the_way, change->to.path);
+    }
+    return p->in_the_way.len == 0 ||
+           fail(err,
+                "these are not as committed, here or in the copy, and its commits cannot be put under them:%s\n"
+                "commit or stash your own edits, or leave out --commits",
+                text_list(&p->in_the_way));
+}
+
 static bool plan_index(Planner *p, const TreeChanges *to_result, Error *err)
 {
     const char *file = path_join(p->scratch, "index");
-    Child git = view_git(&p->view, "update-index", "-z", "--index-info");
-    vec_push(&git.env, strf("GIT_INDEX_FILE=%s", file));
+    Child git = index_git(p, STRINGS("update-index", "-z", "--index-info"));
+    Child sparse = index_git(p, STRINGS("update-index", "--skip-worktree", "-z", "--stdin"));
+    sparse.input = p->not_checked_out;
     EACH (change, to_result)
         add_index_line(&git.input, strf("%o %s 0\t%s", change->to.mode,
                                         change->to.object ? change->to.object : p->theirs, change->to.path));
@@ -250,7 +310,8 @@ static bool plan_index(Planner *p, const TreeChanges *to_result, Error *err)
         add_index_line(&git.input, *stage);
     if (git.input.len == 0)
         return true;
-    if (!write_present_index(p, file, err) || !child_run(&git, err))
+    if (!write_present_index(p, file, err) || !check_nothing_in_the_way(p, to_result, err) ||
+        !child_run(&git, err) || (sparse.input.len > 0 && !child_run(&sparse, err)))
         return false;
     const Entry *index = take_file(&p->intake, file, git_file(p, "index"));
     plan_git_file(p, "index", index);
@@ -278,6 +339,13 @@ static bool make_plan(Planner *p, Error *err)
     if (p->ours && is_ancestor(p, p->theirs, p->ours)) {
         p->plan->story = strf("%s has all its commits already", str_after(p->branch, "refs/heads/"));
         return true;
+    }
+    Child empty_tree = view_git(&p->view, "hash-object", "-t", "tree", "--stdin");
+    if (!(p->start = p->ours ? p->ours : git_line(&empty_tree, err)))
+        return false;
+    EACH_STRING (key, STRINGS("core.autocrlf", "core.eol")) {
+        const char *value = git_user_setting(p->request->workspace.settings_folder, "bool-or-str", *key);
+        vec_add(&p->line_endings, value ? "-c" : NULL, strf("%s=%s", *key, value ? value : ""));
     }
     if ((p->ours && !is_ancestor(p, p->ours, p->theirs) && !merge_commits(p, err)) ||
         !differences_to(p, p->result, &to_result, err) || !differences_to(p, p->theirs, &to_theirs, err))

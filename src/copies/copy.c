@@ -117,14 +117,16 @@ void copy_find(const char *name, Facts *facts)
         facts->copy_git = git;
 }
 
-/* Format 1 noted nothing by which to tell a change in what it left out. The time of the change still does. */
+/* A manifest has nothing by which to tell a change within these. The time of the change still does. */
 static void mark_touched(const Copy *copy, Manifest *base, Manifest *now)
 {
     EACH (entry, now) {
-        const Entry *old = entry->kind == ENTRY_IGNORED ? manifest_find(base, entry->path) : NULL;
+        const Entry *old = entry->kind == ENTRY_IGNORED || entry->kind == ENTRY_REBUILDABLE
+                               ? manifest_find(base, entry->path)
+                               : NULL;
         const char *path = old ? path_join(copy_top(copy), entry->path) : NULL;
         AUTO_FD parent = path ? folder_open_physical(path_parent(path)) : -1;
-        if (path && tree_changed_ns_at(parent, path_name(path)) / 1000000 > copy->made_ms) {
+        if (path && tree_summary_at(parent, path_name(path)).changed_ns / 1000000 > copy->made_ms) {
             base->items[old - base->items].stamp = 1;
             entry->stamp = 2;
         }

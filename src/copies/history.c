@@ -134,6 +134,16 @@ static bool find_staged(const ApplyRequest *request, const GitView *view, Histor
     return true;
 }
 
+/* A folder that was rebuildable when the copy was made stays out of its snapshots. */
+static void find_newly_tracked(const GitView *view, const Manifest *theirs, History *history)
+{
+    StrVec tracked = {0};
+    view_tracked(view, &tracked);
+    EACH (entry, theirs)
+        if (entry->kind == ENTRY_REBUILDABLE && tracked_covers(&tracked, entry->path))
+            vec_push(&history->newly_tracked, strf("%s (in SAGENT_REBUILDABLE, but now tracked)", entry->path));
+}
+
 static StrVec objects_of(const StrVec *refs)
 {
     StrVec objects = {0};
@@ -200,6 +210,7 @@ bool history_fetch(Store *store, const ApplyRequest *request, const Manifest *ba
         return true;
     if (!history_open(&tree, base, theirs, &view, err) || !history_refs(&view, &history->refs, err))
         return false;
+    find_newly_tracked(&view, theirs, history);
     vec_extend(&known, request->copy->refs.items);
     vec_sort(&known);
     EACH (ref, &history->refs) {
@@ -234,8 +245,10 @@ static bool make_ref(const ApplyRequest *request, const char *name, const char *
         const char *present = git_line(&look, NULL);
         if (present && !str_eq(present, object))
             continue;
+        if (!present && !child_run(&create, err))
+            return false;
         vec_push_once(made, ref);
-        return present || child_run(&create, err);
+        return true;
     }
     return fail(err, "%s and all its numbered forms are taken\ndelete some", name);
 }
@@ -256,9 +269,9 @@ bool history_make_refs(const ApplyRequest *request, const History *history, bool
 static bool is_scratch(const char *path)
 {
     const char *name = path_name(path);
-    return str_starts(name, "sharedindex.") ||
-           strings_have(STRINGS("index", "ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE",
-                                "REBASE_HEAD", "MERGE_RR", "gc.log", "gc.pid"),
+    return path_is_git_index(path) || str_starts(name, "sharedindex.") ||
+           strings_have(STRINGS("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE", "REBASE_HEAD",
+                                "MERGE_RR", "gc.log", "gc.pid"),
                         name);
 }
 
@@ -297,4 +310,5 @@ void history_account(const Tree *copy, const Changes *changes, const History *hi
             vec_push(&merge->withheld, brief_name(change->path));
     }
     vec_extend(&merge->withheld, history->staged.items);
+    vec_extend(&merge->not_covered, history->newly_tracked.items);
 }

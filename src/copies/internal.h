@@ -23,7 +23,8 @@ typedef struct {
     StrVec refs;     /* all of the copy's */
     StrVec new_refs; /* those to make in the workspace */
     const char *head;
-    StrVec staged;    /* paths whose staged version is nowhere else */
+    StrVec staged; /* paths whose staged version is nowhere else */
+    StrVec newly_tracked;
     bool has_arrived; /* the objects of all those are in the workspace's repository */
 } History;
 

@@ -4,6 +4,8 @@
 #include "sagent/copies.h"
 #include "sagent/path.h"
 
+enum { LONGEST_STEM = 170 /* leaves room in a file name for a copy's */ };
+
 typedef struct {
     const MergeInput *in;
     Changes wanted;   /* in place */
@@ -64,9 +66,12 @@ static const char *obstacle_to(const Merger *m, const char *path)
 
 static const char *free_name_beside(const MergeInput *in, const char *path)
 {
-    const char *name = strf("%s.sagent-%s", path, in->name);
+    size_t len = strlen(path);
+    while ((size_t)(path + len - path_name(path)) > LONGEST_STEM || (len > 1 && (path[len] & 0xc0) == 0x80))
+        len--; /* and not within a character */
+    const char *stem = strf("%s.sagent-%s", str_copy(path, len), in->name), *name = stem;
     for (int number = 2; either_has(in, "", name); number++)
-        name = strf("%s.sagent-%s-%d", path, in->name, number);
+        name = strf("%s-%d", stem, number);
     return name;
 }
 
@@ -89,7 +94,7 @@ static void keep_both(Merger *m, const char *path, const char *obstacle)
 static bool merge_file(Merger *m, const Change *change, const Entry *ours)
 {
     const Entry *base = entry_is(change->before, ENTRY_FILE) ? change->before : NULL, *theirs = change->after;
-    if (!entry_is(ours, ENTRY_FILE) || !entry_is(theirs, ENTRY_FILE))
+    if (!ours || !theirs || ours->kind != ENTRY_FILE || theirs->kind != ENTRY_FILE)
         return false;
     const bool only_theirs_differs =
         str_eq(ours->content, theirs->content) || (base && str_eq(base->content, ours->content));

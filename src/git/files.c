@@ -93,7 +93,7 @@ StrVec checkout_ignored_folders(const Checkout *checkout, const char *settings_f
             vec_extend(&contents, paths_in(checkout, *folder).items);
     const StrVec singly = ignored_among(&view, &excludes, &contents);
     EACH (folder, &untracked) {
-        const StrVec inside = vec_sorted_has(&whole, *folder) ? (StrVec){0} : paths_in(checkout, *folder);
+        const StrVec inside = !vec_sorted_has(&whole, *folder) ? paths_in(checkout, *folder) : (StrVec){0};
         vec_add(&found, vec_sorted_has(&whole, *folder) || has_all(&singly, &inside) ? *folder : NULL);
     }
     vec_sort(&found);

@@ -4,6 +4,7 @@
 #include "internal.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "sagent/report.h"
 #include "sagent/text.h"
 
 enum { MOST_KEPT = 400 /* files a run, against an agent that plants in a loop */ };
@@ -99,6 +100,10 @@ static bool put_back(const char *workspace, const char *stem, Error *err)
     Buf content = {0}, present = {0};
     if (!str_starts(state, "file ") && !str_starts(state, "link "))
         return true; /* nothing of it was kept */
+    if (!file_is_folder(path_parent(path))) {
+        report_warning("%s is not put back, since its folder is gone", text_escape(path));
+        return true;
+    }
     EACH (entry, &entries) {
         vec_push_once(&keys, str_before(*entry, "\n"));
         note_accepted(workspace, path, *entry);

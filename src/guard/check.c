@@ -167,7 +167,7 @@ StrVec guard_check(const Baseline *baseline, GuardCheck check)
     loans.journal = loans_journal(baseline);
     loans_recover(loans.journal);
     Survey survey =
-        check == CHECK_QUICK ? (Survey){.pointers = baseline->pointers} : survey_of(&baseline->roots, &loans);
+        check != CHECK_QUICK ? survey_of(&baseline->roots, &loans) : (Survey){.pointers = baseline->pointers};
     /* The known ones come first and stay in: a repository without its HEAD gets one back with an undo. */
     const StrVec found = survey.git_folders;
     survey.git_folders = (StrVec){0};

@@ -89,7 +89,7 @@ Traces traces_find(const char *top, const Manifest *recorded, int64_t since_ms)
 {
     AUTO_LOANS(loans);
     Search search = {top, since_ms * 1000000, .loans = &loans};
-    const StrVec names = recorded ? (StrVec){0} : folder_list(top);
+    const StrVec names = !recorded ? folder_list(top) : (StrVec){0};
     EACH (name, &names)
         look_from(&search, *name);
     for (size_t i = 0; recorded && i < recorded->len; i++) {

@@ -40,7 +40,8 @@ const Setting settings_table[SETTING_COUNT] = {
     [SET_CHECKPOINT] = {"SAGENT_CHECKPOINT", "1", parse_switch,
                         "Record the workspace before each run, for undo", .confinement = HIGHER_IS_TIGHTER},
     [SET_CHECKPOINT_LIMIT] = {"SAGENT_CHECKPOINT_LIMIT", "2g", parse_size,
-                              "The most content that one checkpoint records; the largest items are left out"},
+                              "The most content that one checkpoint records; the largest items are left out",
+                              .example = "10g"},
     [SET_REBUILDABLE] =
         {"SAGENT_REBUILDABLE",
          "node_modules, bower_components, .pnpm-store, .next, .nuxt, .svelte-kit, .turbo, .parcel-cache, "

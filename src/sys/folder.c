@@ -150,20 +150,21 @@ int64_t tree_size(const char *path)
     return size_at(AT_FDCWD, path);
 }
 
-int64_t tree_changed_ns_at(int folder, const char *name)
+TreeSummary tree_summary_at(int folder, const char *name)
 {
     POOL_SCOPE;
     struct stat info;
     if (fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
-        return 0;
-    int64_t latest = file_changed_ns(&info);
+        return (TreeSummary){0};
+    TreeSummary whole = {file_changed_ns(&info), S_ISDIR(info.st_mode) ? 0 : info.st_size};
     AUTO_FD inner = S_ISDIR(info.st_mode) ? folder_open_at(folder, name) : -1;
-    const FolderEntries entries = inner >= 0 ? folder_entries(inner) : (FolderEntries){0};
+    const FolderEntries entries = folder_entries(inner);
     EACH (entry, &entries) {
-        const int64_t changed = tree_changed_ns_at(inner, entry->name);
-        latest = changed > latest ? changed : latest;
+        const TreeSummary part = tree_summary_at(inner, entry->name);
+        whole.changed_ns = part.changed_ns > whole.changed_ns ? part.changed_ns : whole.changed_ns;
+        whole.bytes = part.bytes < INT64_MAX - whole.bytes ? whole.bytes + part.bytes : INT64_MAX;
     }
-    return latest;
+    return whole;
 }
 
 bool folder_times_are_reliable(int folder)

@@ -72,7 +72,7 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
     assert_matches "$stderr" 'changed photos'
     assert_matches "$stderr" 'deleted video'
     undo
-    assert_matches "$stderr" 'does not cover'
+    assert_matches "$stderr" 'video .deleted; past'
     [ -e film ]
 }
 

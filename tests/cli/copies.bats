@@ -163,3 +163,48 @@ assert_stays() { assert_equal "$(listed .copies)" '["default"]' && assert_matche
     ok SAGENT_CHECKPOINT_LIMIT=40m sagent changes apply
     assert_equal "$(wc -c <video) $(listed .copies)" "9437184 []"
 }
+
+@test "--commits writes line endings as a checkout would, and keeps a checkout sparse" {
+    echo '*.txt text eol=crlf' >.gitattributes && printf 'one\r\n' >f.txt && mkdir far && echo 1 >far/f && commit_all
+    git branch earlier && printf 'two\r\n' >>f.txt && echo 2 | tee far/f >far/new && commit_all && git sparse-checkout set near
+    in_copy 'echo z >z; git add z; git commit -qm work'
+    git checkout -q earlier
+    apply --commits
+    assert_equal "$(git status --short)$(od -An -c f.txt | tr -d ' ')" 'one\r\ntwo\r\n'
+    [ ! -e far ]
+}
+
+@test "--commits stops where git would, before staged or loose work is put at risk" {
+    in_copy 'sed -i 1s/.*/theirs/ shared; git commit -qam theirs'
+    echo staged >>shared && git add shared && git restore --source=HEAD shared
+    changes apply --commits
+    assert_refused '^  shared'
+    sed -i '1s/.*/ours/' shared && git commit -qam ours && echo loose >>shared
+    changes apply --commits
+    assert_refused '^  shared'
+}
+
+@test "a rebuildable folder that the copy has begun to track keeps the copy" {
+    mkdir node_modules && touch node_modules/old
+    in_copy 'sleep 0.02; echo x >node_modules/new; git add -f node_modules/new; git commit -qm vendored'
+    changes diff default
+    assert_matches "$output" '^# changed node_modules'
+    changes apply --commits
+    assert_refused node_modules/new
+    apply
+    assert_stays 'now tracked'
+}
+
+@test "an apply that got nowhere can be taken back, and a branch that cannot be made is not announced" {
+    [[ $EUID == 0 ]] || skip "needs a folder of another user's"
+    mkdir theirs && git branch sagent
+    in_copy 'touch theirs/f new; git commit -q --allow-empty -m work'
+    chown 1234 theirs
+    changes apply default -- theirs
+    assert_refused 'Permission denied'
+    undo
+    chown 0 theirs
+    apply
+    refute_contains "$output" branch
+    assert_stays 'not brought over'
+}

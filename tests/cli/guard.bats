@@ -91,3 +91,10 @@ except BlockingIOError:
 EOS
     assert_lines "nothing opened"
 }
+
+@test "accept goes on past what has no folder any more" {
+    r 'git init -q gone; git -C gone config alias.one status; git config alias.two status'
+    rm -rf gone
+    ok sagent changes accept
+    assert_equal "$(git config alias.two)" status
+}

@@ -156,3 +156,67 @@ EOS
     assert_equal "$(<"$HOME/shared")" one
     [ linked -ef "$HOME/shared" ]
 }
+
+@test "what a run took out of a left-out item is not removed as the run's own" {
+    mkdir data && for n in {100..299}; do yes "$n" | head -c 40000 >"data/$n"; done
+    r SAGENT_CHECKPOINT_LIMIT=6m 'mkdir train; mv data/1* train'
+    undo
+    assert_matches "$stderr" 'may be all that is left'
+    assert_equal "$(find data train -type f | wc -l)" 200
+}
+
+# in_new_repository RUN SINCE [BEFORE]: undoes a run after the user has gone on, and checks the repository.
+in_new_repository() {
+    cd "$(mktemp -d "$WORKSPACE/XXXXXX")"
+    git init -q && echo one >a && commit_all
+    eval "${3:-}"
+    r "$1"
+    eval "$2"
+    undo
+    git fsck --no-dangling && git status >/dev/null && git write-tree >/dev/null && git log --all >/dev/null
+}
+
+@test "what a later index, ref or commit needs is kept, and a finished merge or rebase is not reopened" {
+    git init -q upstream && (cd upstream && commit_all && echo theirs >a && commit_all second)
+    in_new_repository "git fetch -q $WORKSPACE/upstream main" 'git checkout -q FETCH_HEAD -- a'
+    in_new_repository "git fetch -q --depth 1 file://$WORKSPACE/upstream main:x" 'git checkout -q x; commit_all mine'
+    in_new_repository 'echo two >a; git commit -qam run' 'git branch index'
+    in_new_repository 'touch {1..12}; git add .' 'echo mine >a; commit_all mine' 'git config core.splitIndex true; git add a'
+    in_new_repository 'rm .git/index.lock; touch b' 'true' 'touch .git/index.lock'
+    for command in merge rebase; do
+        in_new_repository "git add a; GIT_EDITOR=true git $command --continue" 'commit_all mine' \
+            "git checkout -qb x; echo x >a; commit_all; git checkout -q main; echo y >a; commit_all; git $command x || true"
+        refute git $command --abort
+    done
+}
+
+@test "a worktree that a run made stays whole once it has been committed in" {
+    in_new_repository 'git worktree add -q -b x inner' 'git -C inner commit -q --allow-empty -m mine'
+    assert_equal "$(git -C inner log -1 --format='%s %D')" "mine HEAD -> x"
+}
+
+@test "a worktree's git folder comes back, and goes again" {
+    git init -q main && (cd main && commit_all && git worktree add -q ../linked) && cd linked
+    r 'rm -r "$(git rev-parse --git-dir)"'
+    undo
+    git status
+    undo
+    refute git status
+}
+
+@test "a run that only unstages counts as a change, and one that only looks does not" {
+    git init -q && echo one >a && commit_all && echo staged >a && git add a && echo one >a
+    r 'git restore --staged a'
+    r 'touch a; git status'
+    assert_equal "$(listed '[.runs[].summary]')" "[\"git's index changed\",\"\"]"
+    undo
+    assert_equal "$(git show :a)" staged
+}
+
+@test "a name that a file got after the run does not follow it back" {
+    echo one >a && ln a "$HOME/other"
+    r 'echo two >>a'
+    ln a saved
+    undo
+    assert_equal "$(xargs <a), $(xargs <saved)" "one, one two"
+}

@@ -133,8 +133,9 @@ class History:
     def check_review(self, before: dict, after: dict, subject: str) -> None:
         shown, patch = self.world.changes("show", subject), self.world.changes("diff", subject)
         require(shown.status == patch.status == 0, "a review fails", shown, patch)
-        names = {line.split()[1].rstrip("/") for line in shown.out.splitlines() if not line.split()[1].startswith(".git/")}
-        files = {path for path in differing(before, after) if "file" in (before.get(path, "-")[0], after.get(path, "-")[0])}
+        names = {line.split()[1].rstrip("/") for line in shown.out.splitlines() if " .git/" not in line}
+        files = {path for path in differing(before, after)
+                 if "file" in (before.get(path, "-")[0], after.get(path, "-")[0])}
         require(files <= names <= differing(before, after), "`changes` lists other paths", files, names)
         for path in files:
             same_to_git = [(kind, mode & 0o100, content) for kind, mode, content in
@@ -259,7 +260,8 @@ class History:
         require(world.git_is_sound() or not sound, "apply damages git", result)
         if tips and not world.copy_top(name) and world.shell("test -e .git").status == 0:
             new = [tip for tip in tips if tip not in self.commits_seen]
-            require(set(new) <= set(world.shell("git rev-list --all --reflog").out.split()), "commits are dropped", result)
+            arrived = world.shell("git rev-list --all --reflog").out.split()
+            require(set(new) <= set(arrived), "commits are dropped", result)
         self.check_arrival(name, theirs, files, result, only or flags)
         self.runs[number] = files, world.files()
         world.save("done")

@@ -57,9 +57,8 @@ class World:
         self.project = os.path.join(self.home, "project")
         self.state = os.path.join(self.home, ".local/state/sagent")
         self.library = os.path.join(scratch, "fault.so")
-        self.env = {"HOME": self.home, "PATH": f"{build}:{scratch}/bin:{os.environ['PATH']}", "SAGENT_SIGN_IN": "sandbox",
-                    "SAGENT_CONTAINER_ENGINE": "docker", "SAGENT_ASSUME_YES": "1", "SAGENT_CLIPBOARD": "0",
-                    "SAGENT_SESSIONS": "0"}
+        self.env = {"HOME": self.home, "PATH": f"{build}:{scratch}/bin:{os.environ['PATH']}", "SAGENT_SESSIONS": "0",
+                    "SAGENT_CONTAINER_ENGINE": "docker", "SAGENT_ASSUME_YES": "1", "SAGENT_CLIPBOARD": "0"}
         os.mkdir(f"{scratch}/bin")
         os.symlink(f"{HERE}/../support/bare-engine.sh", f"{scratch}/bin/docker")
         subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", self.library, f"{HERE}/fault.c", "-ldl"],
@@ -135,7 +134,8 @@ class World:
                           " && git symbolic-ref -q HEAD && git ls-files --stage", folder).out
 
     def git_is_sound(self) -> bool:
-        return self.shell("! test -e .git || { git fsck --connectivity-only --no-reflogs && git ls-files; }").status == 0
+        check = "git fsck --connectivity-only --no-reflogs && git ls-files"
+        return self.shell(f"! test -e .git || {{ {check}; }}").status == 0
 
     def copy_top(self, name: str) -> str:
         tops = glob.glob(f"{self.state}/copies-1/*/{name}/copy.json")

@@ -28,6 +28,7 @@ static void check_undo(const UndoCase *row)
     StrVec told = {0};
     note(&told, "overwritten", &undo.overwritten);
     note(&told, "kept", &undo.kept);
+    note(&told, "moved", &undo.maybe_moved);
     note(&told, "git", &undo.git_kept);
     note(&told, "uncovered", &undo.not_covered);
     note(&told, "blocked", &undo.blocked);
@@ -58,6 +59,8 @@ TEST(undo_never_plans_to_remove_what_the_store_lacks)
         {"", "db=2", "db!t5", NULL, "db!t", "blocked:db"},
         {"big!t1", "big!t2", NULL, NULL, "big!t", "uncovered:big"},
         {"big!t1", "", NULL, NULL, "", "uncovered:big"},
+        {"big!t1 a=1", "b=1 part=2", NULL, NULL, "a=1 part=2", "moved:part uncovered:big"},
+        {"big!t1", "part=2", NULL, "part", "", "uncovered:big"},
         {"", "d/ d/f=1 d/modules!r", NULL, NULL, "d/ d/modules!r", "uncovered:d/modules"},
         {"", "old!x", "old/ old/f=1", NULL, "old/ old/f=1", "uncovered:old"},
         {"shut!u1", "shut/ shut/f=1", NULL, NULL, "shut/ shut/f=1", "uncovered:shut"},

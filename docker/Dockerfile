@@ -55,9 +55,9 @@ COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/
 COPY src/ /opt/sagent/build/src/
 COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents docker/build/package-hosts \
-    /opt/sagent/build/
+    docker/build/move-programs /opt/sagent/build/
 RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/python-user \
-    && /opt/sagent/build/user @UID@ @GID@
+    && /opt/sagent/build/move-programs && /opt/sagent/build/user @UID@ @GID@
 
 LABEL sagent.image=@UID@
 

@@ -9,7 +9,7 @@
 
 #define THE_EIGHT_CAPABILITIES "00000000000404db"
 
-enum { PAGE_BYTES = 65536 /* the kernel rounds a memory limit down to pages */ };
+enum { PAGE_BYTES = 65536 /* the kernel rounds a memory limit down to pages */, SLOW_STEP_PER_CALL = 6 };
 
 static StrVec all_seen(const Exam *exam, const char *name)
 {
@@ -42,6 +42,7 @@ Verdict check_sandbox(Exam *exam, Error *finding)
         return SKIPPED;
     launch.request.shell = launch.request.captured = true;
     vec_add(&launch.request.args, "/opt/sagent/libexec/probe", server_url(&launch),
+            strf("%lld", (long long)setting_number(&launch.settings, SET_ENGINE_TIMEOUT) * SLOW_STEP_PER_CALL),
             path_join(launch.request.run_folder, RUN_EMPTY_FILE));
     launch.settings.values[SET_PORTS].items.len = 0; /* a running sandbox may hold them */
     const bool planned = launch_plan(&launch, finding);
@@ -165,13 +166,21 @@ Verdict check_nested(Exam *exam, Error *finding)
         return SKIPPED;
     if (!setting_on(&exam->launch.settings, SET_DOCKER))
         return found(PASS, finding, "turned off");
-    const char *problem = seen_inside(exam, "nested-problem"), *buildkit = seen_inside(exam, "buildkit");
+    const StrVec problem = all_seen(exam, "nested-problem");
+    const char *slow = seen_inside(exam, "nested-slow"), *buildkit = seen_inside(exam, "buildkit");
+    if (slow)
+        return found(WARN, finding,
+                     "a container had neither started nor failed after %s s\n"
+                     "on a slow or busy computer, raise SAGENT_ENGINE_TIMEOUT_SECONDS and try again",
+                     slow);
     if (!seen_inside(exam, "nested"))
         return found(WARN, finding, "%s\nif you do not need them: sagent config set SAGENT_DOCKER 0",
-                     problem ? problem : "Podman inside does not answer");
+                     strings_join(problem.items, "\n"));
+    const char *success = strf("a container ran on a bridge network in %s s", seen_inside(exam, "nested"));
     if (!buildkit || str_eq(buildkit, "none"))
-        return found(
-            WARN, finding,
-            "they work, but the image has no BuildKit, so builds use Podman's builder\nsagent config set SAGENT_BUILDKIT_ARCHIVE ~/Downloads/buildkit.tar.gz");
-    return found(PASS, finding, "Podman answers, with BuildKit %s", buildkit);
+        return found(WARN, finding,
+                     "%s, but the image has no BuildKit, so builds use Podman's builder\n"
+                     "sagent config set SAGENT_BUILDKIT_ARCHIVE ~/Downloads/buildkit.tar.gz",
+                     success);
+    return found(PASS, finding, "%s; BuildKit is %s", success, buildkit);
 }

@@ -91,3 +91,16 @@ EOS
     examine "ANTHROPIC_BASE_URL=https://$output:4443"
     assert_finding network FAIL 'TLS is not trusted'
 }
+
+@test "a nested network that is broken is told from one that is slow, with the cause" {
+    ((EUID != 0)) || skip "nested containers need an ordinary user"
+    with_env SAGENT_DOCKER=1
+    printf '#!/bin/sh\necho "no tap for you" >&2; exit 1\n' >broken
+    printf '#!/bin/sh\nexec sleep 600\n' >slow
+    chmod +x broken slow
+    examine_with "s#^--cap-add=SETUID\$#&|--volume=$PWD/broken:/opt/sagent/programs/pasta:ro#"
+    assert_contains "$(jq -c '.checks[] | select(.name == "nested")' <<<"$output")" 'no tap for you'
+    with_env SAGENT_ENGINE_TIMEOUT_SECONDS=3
+    examine_with "s#^--cap-add=SETUID\$#&|--volume=$PWD/slow:/opt/sagent/programs/pasta:ro#"
+    assert_finding nested WARN 'neither started nor failed after'
+}

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what a make target needs and this computer lacks.
-# Usage: deps.sh build|run|test|lint|fuzz|podman...
+# Usage: deps.sh build|run|test|lint|fuzz|podman|vm...
 #   podman: Podman with its rootless helpers, even when another engine answers.
 set -eu
 
@@ -45,6 +45,8 @@ newuidmap      uidmap                 shadow-utils      shadow         shadow   
 slirp4netns    slirp4netns+passt      slirp4netns       slirp4netns    slirp4netns     slirp4netns       -
 fuse-overlayfs fuse-overlayfs         fuse-overlayfs    fuse-overlayfs fuse-overlayfs  fuse-overlayfs    -
 mmdebstrap     mmdebstrap             -                 -              -               -                 -
+qemu-system-x86_64 qemu-system-x86      -                 -              -               -                 -
+ssh            openssh-client         -                 -              -               -                 -
 debian-keys    debian-archive-keyring -                 -              -               -                 -
 '
 
@@ -150,8 +152,9 @@ for goal in "${@:-}"; do
         lint) needs="$needs $BUILD_NEEDS $LINT_NEEDS" ;;
         fuzz) needs="$needs $BUILD_NEEDS libfuzzer" ;;
         podman) needs="$needs $PODMAN_NEEDS" ;;
+        vm) needs="$needs $BUILD_NEEDS jq ssh qemu-system-x86_64 mmdebstrap debian-keys" ;;
         *)
-            say "usage: $0 build|run|test|lint|fuzz|podman..."
+            say "usage: $0 build|run|test|lint|fuzz|podman|vm..."
             exit 2
             ;;
     esac

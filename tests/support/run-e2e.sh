@@ -9,6 +9,6 @@ cd "$(dirname "$0")/../.."
 source tests/support/scratch.bash
 choose_engine "$1"
 shift
-exec env -i "${ENGINE_ENV[@]}" PATH="$PATH" HOME=/nonexistent BUILD_DIR="$BUILD_DIR" CI="${CI:-}" \
+exec env -i "${ENGINE_ENV[@]}" PATH="$PATH" HOME=/nonexistent BUILD_DIR="$BUILD_DIR" CI="${CI:-}" PATIENCE="${PATIENCE:-}" \
     BUILDKIT_ARCHIVE="${SAGENT_BUILDKIT_ARCHIVE:-}" bats --tap --timing --print-output-on-failure --setup-suite-file tests/e2e/setup_suite.bash \
     ${FILTER:+--filter "$FILTER"} "$@"

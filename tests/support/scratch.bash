@@ -87,7 +87,7 @@ scratch_env() {
     collect_engine_env
     SCRATCH_ENV=("${ENGINE_ENV[@]}" "ENGINE_LOG=${ENGINE_LOG:-}" "HOME=$HOME" "PATH=$BUILD_DIR:$SCRATCH/bin:$PATH"
         TERM=xterm-256color "SAGENT_CONTAINER_ENGINE=$ENGINE" "SAGENT_VOLUME_SUFFIX=$VOLUME_SUFFIX"
-        ${ADDED_ENV[@]+"${ADDED_ENV[@]}"})
+        ${PATIENCE:+"SAGENT_ENGINE_TIMEOUT_SECONDS=$((10 * PATIENCE))"} ${ADDED_ENV[@]+"${ADDED_ENV[@]}"})
 }
 
 # with_env NAME=VALUE...: for every later launch from this shell.
@@ -103,9 +103,9 @@ exec_isolated() {
 
 isolated() { (exec_isolated "$@"); }
 
-# wait_for SECONDS COMMAND...
+# wait_for SECONDS COMMAND...: on a slow computer, PATIENCE multiplies every time limit.
 wait_for() {
-    local deadline=$((SECONDS + $1))
+    local deadline=$((SECONDS + $1 * ${PATIENCE:-1}))
     shift
     until "$@"; do
         if ((SECONDS >= deadline)); then

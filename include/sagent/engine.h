@@ -59,38 +59,71 @@ EngineShares engine_shares(const Engine *engine);
 /* The engine sockets that exist on this computer, as physical paths. `engine` may be zeroed. */
 StrVec engine_sockets(const Engine *engine);
 
-/* A call within the engine's deadline, to which more arguments can be added. */
-#define engine_call(engine, ...) engine_child(engine, STRINGS(__VA_ARGS__))
-Child engine_child(const Engine *engine, const char *const *args);
-
-/* Runs a call and returns the lines that it printed. */
-bool engine_lines(Child *call, StrVec *lines, Error *err);
-
 /* Call it before creating a container with several volumes, and close `turn` once that exists. */
 bool engine_wait_turn(const Engine *engine, int *turn, Error *err);
 
-/* The start of a `run` command line. `runtime` may be "". */
-StrVec engine_run_prefix(const Engine *engine, const char *runtime);
+/* The starts of command lines that the plan completes. `runtime` may be "". */
+Child engine_begin_run(const Engine *engine, const char *runtime);
+Child engine_begin_exec(const Engine *engine);
+
+/* The value of a --mount option. */
+const char *engine_bind_option(const char *source, const char *target, bool writable);
 
 typedef struct {
     const char *path, *number; /* of a character device, as MAJOR:MINOR */
 } Device;
 void engine_add_device(const Engine *engine, const Device *device, StrVec *argv);
 
-/* The start of a `build` command line. */
-StrVec engine_build_prefix(const Engine *engine);
+/* Keeps a container's processes from gaining what they do not start with. */
+void engine_forbid_new_privileges(const Engine *engine, StrVec *argv);
 
-/* A short-lived, confined container with no network. Add options, then the image and a command. */
-Child engine_helper(const Engine *engine, const char *workspace);
+typedef struct {
+    const char *name, *target;
+    bool writable;
+} HelperVolume;
 
-/* The same with the network and the proxy variables. */
-Child engine_online_helper(const Engine *engine);
+/* A short-lived, confined container. */
+typedef struct {
+    const char *image;
+    const char *const *command;
+    const char *workspace;        /* for its label; may be NULL */
+    const char *const *root_with; /* makes it root, with these capabilities */
+    bool online;                  /* gives it the network and the proxy variables */
+    LIST_OF(HelperVolume) volumes;
+} Helper;
+
+/* `ended` holds what it printed, also when it fails. */
+bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended, Error *err);
+bool engine_read_image_file(const Engine *engine, const char *image, const char *path, StrVec *lines,
+                            Error *err);
+
+/* A helper's options can be kept, so that a process that knows no more of the engine can tidy a folder with it.
+ */
+#define HELPER_FOLDER "/folder"
+StrVec engine_helper_options(const Engine *engine, const Helper *helper);
+Child engine_tidying_helper(const StrVec *options, const char *folder, const char *image,
+                            const char *const *command);
+
+/* Runs a command in a running container. */
+bool engine_exec(const Engine *engine, const char *container, const char *const *command, const Buf *input,
+                 Error *err);
 
 /* Keeps the engine from swallowing Ctrl+P, the start of its usual detach sequence. */
 const char *engine_detach_option(const Engine *engine);
 
 /* Fails only when the engine does not answer. */
 bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err);
+
+typedef struct {
+    const char *context, *tag;
+    const char *argument; /* NAME=VALUE, or NULL */
+    bool afresh;
+} BuildOrder;
+
+/* Ways to get an image. They take long, so the caller runs them and shows their progress. */
+Child engine_build_call(const Engine *engine, const BuildOrder *order);
+Child engine_pull_call(const Engine *engine, const char *image);
+Child engine_import_call(const Engine *engine, const char *tarball, const char *tag);
 
 bool engine_signal(const Engine *engine, const char *container, int signal_number);
 
@@ -131,6 +164,21 @@ typedef struct {
 } StoredImage;
 typedef LIST_OF(StoredImage) StoredImages;
 bool engine_images(const Engine *engine, const char *repository, StoredImages *images, Error *err);
+
+/* None of these is forced, so the engine itself protects whatever is in use. */
+bool engine_remove_image(const Engine *engine, const char *tag);
+bool engine_prune_images(const Engine *engine, const char *owner, Error *err);
+bool engine_remove_stopped(const Engine *engine, size_t *removed, Error *err);
+bool engine_remove_volumes(const Engine *engine, const StrVec *volumes, Error *err);
+
+bool engine_volumes(const Engine *engine, StrVec *names, Error *err);
+
+/* The names of the containers that use it, running or not. */
+bool engine_volume_holders(const Engine *engine, const char *volume, StrVec *holders, Error *err);
+
+/* A gate's volume has its container's name. Removing it removes that container too. */
+Child engine_gate_volume_call(const Engine *engine, const char *gate);
+void engine_remove_gate_volume(const Engine *engine, const char *gate);
 
 /* Bytes in all images and containers, to three digits. */
 int64_t engine_disk_use(const Engine *engine);

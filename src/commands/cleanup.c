@@ -23,37 +23,19 @@ static StrVec hashes_in_use(const Invocation *call)
 
 static bool remove_old_images(const Engine *engine, const StrVec *keep, size_t *removed, Error *err)
 {
+    const char *owner = strf("%u", (unsigned)user_current().uid);
     EACH_STRING (repository, STRINGS(IMAGE_REPOSITORY, TOOLS_REPOSITORY)) {
         StoredImages images = {0};
         if (!engine_images(engine, *repository, &images, err))
             return false;
         EACH (image, &images) {
-            Child remove = engine_call(engine, "rmi", image->tag);
-            remove.timeout_ms = 0;
             /* Users who share a daemon each have their own images. */
-            if (str_eq(image->owner, strf("%u", (unsigned)user_current().uid)) &&
+            if (str_eq(image->owner, owner) &&
                 !strings_have(keep->items, str_after(image->tag, strf("%s:", *repository))))
-                *removed += child_run(&remove, NULL) && str_eq(*repository, IMAGE_REPOSITORY);
+                *removed += engine_remove_image(engine, image->tag) && str_eq(*repository, IMAGE_REPOSITORY);
         }
     }
-    Child prune = engine_call(engine, "image", "prune", "--force", "--filter",
-                              strf("label=" LABEL_IMAGE "=%u", (unsigned)user_current().uid));
-    prune.timeout_ms = 0;
-    return child_run(&prune, err);
-}
-
-static bool remove_stopped_containers(const Engine *engine, size_t *removed, Error *err)
-{
-    StrVec ids = {0};
-    Child list = engine_call(engine, "ps", "--all", "--quiet", "--filter", "label=" LABEL_ROLE, "--filter",
-                             "status=exited");
-    if (!engine_lines(&list, &ids, err))
-        return false;
-    EACH (id, &ids) {
-        Child remove = engine_call(engine, "rm", *id);
-        *removed += child_run(&remove, NULL);
-    }
-    return true;
+    return engine_prune_images(engine, owner, err);
 }
 
 /* A workspace that is gone keeps its checkpoints: they may be all that is left of it. */
@@ -86,7 +68,7 @@ int command_cleanup(const Invocation *call)
     const size_t runs = runs_sweep();
     compact_stores();
     size_t containers = 0, images = 0;
-    if (!remove_stopped_containers(&launch.engine, &containers, &err) ||
+    if (!engine_remove_stopped(&launch.engine, &containers, &err) ||
         !remove_old_images(&launch.engine, &keep, &images, &err))
         return exit_with(EXIT_REFUSED, &err);
     const int64_t freed = before - engine_disk_use(&launch.engine) - tree_size(place_state(""));

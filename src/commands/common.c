@@ -37,8 +37,7 @@ int load_with_engine(const Invocation *call, Launch *launch)
 bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err)
 {
     StrVec names = {0};
-    Child list = engine_call(&launch->engine, "volume", "ls", "--quiet");
-    if (!engine_lines(&list, &names, err))
+    if (!engine_volumes(&launch->engine, &names, err))
         return false;
     vec_sort(&names);
     EACH (name, &names)

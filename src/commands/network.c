@@ -54,10 +54,9 @@ static bool tell_gate(const Run *run, const char *entry, Error *err)
     const Engine engine = run_engine(run);
     const Agent *agent = agent_named(json_string(run->record, "agent", ""));
     policy_add(&addition, agent ? agent : agents, json_true(run->record, "brokered"), entry);
-    Child allow = engine_call(&engine, "exec", "--interactive", json_string(run->record, "gate", ""),
-                              GATE_PROGRAM, "allow");
-    allow.input = buf_of(json_print_compact(gate_rule_files(&addition)));
-    return child_run(&allow, err) ||
+    const Buf files = buf_of(json_print_compact(gate_rule_files(&addition)));
+    return engine_exec(&engine, json_string(run->record, "gate", ""), STRINGS(GATE_PROGRAM, "allow"), &files,
+                       err) ||
            fail_within(err, "it is saved, but a running sandbox's gate did not take it");
 }
 
@@ -95,9 +94,7 @@ static bool add_package_hosts(Launch *launch, Policy *policy, Error *err)
         return false;
     if (!launch->image.present)
         return fail(err, "the image is not built yet\nrun `%s build`", report_name());
-    Child cat = engine_helper(&launch->engine, NULL);
-    vec_add(&cat.argv, launch->image.tag, "cat", PACKAGE_HOSTS);
-    if (!engine_lines(&cat, &hosts, err))
+    if (!engine_read_image_file(&launch->engine, launch->image.tag, PACKAGE_HOSTS, &hosts, err))
         return false;
     EACH (host, &hosts)
         policy_add(policy, launch->request.agent, false, *host);

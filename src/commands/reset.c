@@ -25,9 +25,7 @@ static bool check_unused(const Engine *engine, const StrVec *volumes, Error *err
     Buf held = {0};
     EACH (volume, volumes) {
         StrVec holders = {0};
-        Child list = engine_call(engine, "ps", "--all", "--filter", strf("volume=%s", *volume), "--format",
-                                 "{{.Names}}");
-        if (!engine_lines(&list, &holders, err))
+        if (!engine_volume_holders(engine, *volume, &holders, err))
             return false;
         if (holders.len > 0)
             buf_printf(&held, "%s is held by %s\n", *volume, strings_join(holders.items, ", "));
@@ -103,11 +101,7 @@ static int reset(const Invocation *call, bool caches_only)
     /* A sandbox may have started while the question stood. */
     if (!check_unused(&launch.engine, &volumes, &err) || !check_folders_unused(&folders, &err))
         return exit_with(EXIT_REFUSED, &err);
-    /* Never forced: Podman would remove a sandbox that has started meanwhile. */
-    Child remove = engine_call(&launch.engine, "volume", "rm");
-    vec_extend(&remove.argv, volumes.items);
-    remove.timeout_ms = 0;
-    if (volumes.len > 0 && !child_run(&remove, &err)) {
+    if (!engine_remove_volumes(&launch.engine, &volumes, &err)) {
         error_prefix(&err, "some volumes were not deleted");
         return exit_with(EXIT_REFUSED, &err);
     }

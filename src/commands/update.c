@@ -19,10 +19,13 @@ static bool find_releases(const Launch *launch, Release releases[AGENT_COUNT], E
         const char *wanted = setting_text(&launch->settings, setting_for_version(agent));
         Release *release = &releases[agent - agents];
         release->pinned = strchr(DIGITS, wanted[0]) != NULL;
-        Child npm = engine_online_helper(&launch->engine);
-        vec_add(&npm.argv, launch->image.tag, "npm", "view", "--cache=/tmp/npm", "--fetch-retries=0",
-                strf("%s@%s", agent->package, release->pinned ? "latest" : wanted), "version");
-        if (!child_run(&npm, err) || npm.out.len == 0)
+        const char *package = strf("%s@%s", agent->package, release->pinned ? "latest" : wanted);
+        const Helper helper = {
+            .image = launch->image.tag,
+            .command = STRINGS("npm", "view", "--cache=/tmp/npm", "--fetch-retries=0", package, "version"),
+            .online = true};
+        Child npm;
+        if (!engine_run_helper(&launch->engine, &helper, &npm, err) || npm.out.len == 0)
             return fail(err, "cannot ask npm for %s's latest version\ncheck the network with `%s doctor`\n(%s)",
                         agent->title, report_name(), str_before(buf_text(&npm.err), "\n"));
         release->installed = json_string(installed, agent->name, "0");

@@ -25,14 +25,13 @@ static void add(Listing *listing, const char *group, const char *name, int64_t b
 /* A container measures them: their files may be in a VM, or belong to other users. */
 static StrVec measure(const Engine *engine, const char *image, const StrVec *volumes)
 {
-    Child du = engine_helper(engine, NULL);
-    vec_add(&du.argv, "--user", "0:0", "--cap-add=DAC_OVERRIDE");
+    Helper helper = {.image = image,
+                     .command = STRINGS("du", "--block-size=1", "--max-depth=1", HELPER_VOLUMES),
+                     .root_with = STRINGS("DAC_OVERRIDE")};
     EACH (volume, volumes)
-        vec_add(&du.argv, "--volume", strf("%s:" HELPER_VOLUMES "/%s:ro,nocopy", *volume, *volume));
-    vec_add(&du.argv, image, "du", "--block-size=1", "--max-depth=1", HELPER_VOLUMES);
-    AUTO_FD turn = -1;
-    if (engine_wait_turn(engine, &turn, NULL))
-        child_run(&du, NULL); /* it also fails when a file vanishes as it counts */
+        PUSH(&helper.volumes, (HelperVolume){*volume, path_join(HELPER_VOLUMES, *volume), .writable = false});
+    Child du;
+    engine_run_helper(engine, &helper, &du, NULL); /* it also fails when a file vanishes as it counts */
     return str_split(buf_text(&du.out), "\n");
 }
 

@@ -1,21 +1,30 @@
 /* The calls that sagent makes to an engine. */
-#include "sagent/engine.h"
+#include "call.h"
+
+#include <string.h>
+
 #include "sagent/os.h"
 #include "sagent/places.h"
 
-enum { MOST_OPEN_FILES = 8192, HELPER_TIMEOUT_MS = 30 * 60 * 1000 /* a large volume takes a while */ };
+enum { MOST_OPEN_FILES = 8192 };
 
 const char *const proxy_variables[] = {
     "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy",
     "http_proxy",  "all_proxy",  "no_proxy",  NULL,
 };
 
+Child cli_child(const char *const *argv)
+{
+    Child child = child_from(argv);
+    child.keep_root = true; /* reaching the engine is why one would use sudo */
+    return child;
+}
+
 Child engine_child(const Engine *engine, const char *const *args)
 {
-    Child call = child_of(engine->program);
+    Child call = cli_child(STRINGS(engine->program));
     vec_extend(&call.argv, args);
     call.timeout_ms = engine->timeout_ms;
-    call.keep_root = true;                      /* reaching the engine is why one would use sudo */
     call.folder = place_working() ? NULL : "/"; /* Podman does nothing in a deleted folder */
     return call;
 }
@@ -28,33 +37,57 @@ bool engine_lines(Child *call, StrVec *lines, Error *err)
     return true;
 }
 
-static StrVec prefix(const Engine *engine, const char *command, const char *runtime)
+Child engine_child_on(const Engine *engine, const char *command, const char *runtime)
 {
-    StrVec argv = {0};
-    vec_push(&argv, engine->program);
+    Child call = cli_child(STRINGS(engine->program));
     if (runtime && engine->podman_cli)
-        vec_add(&argv, "--runtime", runtime);
-    vec_push(&argv, command);
+        vec_add(&call.argv, "--runtime", runtime);
+    vec_push(&call.argv, command);
     if (runtime && !engine->podman_cli)
-        vec_add(&argv, "--runtime", runtime);
-    return argv;
+        vec_add(&call.argv, "--runtime", runtime);
+    return call;
 }
 
-StrVec engine_run_prefix(const Engine *engine, const char *runtime)
+void pass_proxy_variables(const char *option, StrVec *argv)
+{
+    EACH_STRING (name, proxy_variables)
+        if (env_or(*name, NULL))
+            vec_add(argv, option, *name);
+}
+
+Child engine_begin_run(const Engine *engine, const char *runtime)
 {
     const long long files =
         engine->most_files > 0 && engine->most_files < MOST_OPEN_FILES ? engine->most_files : MOST_OPEN_FILES;
-    StrVec argv = prefix(engine, "run", *runtime ? runtime : engine->default_runtime);
-    vec_push(&argv, "--rm");
+    Child run = engine_child_on(engine, "run", *runtime ? runtime : engine->default_runtime);
+    vec_push(&run.argv, "--rm");
     /* The image is built here; one of that name from a registry would be a stranger's. */
-    vec_push(&argv, "--pull=never");
+    vec_push(&run.argv, "--pull=never");
     /* Otherwise the engine keeps all that the container prints on its own disk. */
-    vec_push(&argv, "--log-driver=none");
-    vec_extend(&argv, engine->run_flags.items);
-    vec_add(&argv, "--ulimit", strf("nofile=%lld:%lld", files, files));
+    vec_push(&run.argv, "--log-driver=none");
+    vec_extend(&run.argv, engine->run_flags.items);
+    vec_add(&run.argv, "--ulimit", strf("nofile=%lld:%lld", files, files));
     /* SELinux would need the user's folders relabelled, which changes them for good. */
-    vec_add(&argv, "--security-opt", "label=disable", "--cap-drop=ALL");
-    return argv;
+    vec_add(&run.argv, "--security-opt", "label=disable", "--cap-drop=ALL");
+    return run;
+}
+
+Child engine_begin_exec(const Engine *engine)
+{
+    return cli_child(STRINGS(engine->program, "exec"));
+}
+
+/* --mount is parsed as CSV, which unlike --volume can carry colons, commas and quotes. */
+static const char *csv_field(const char *key, const char *value)
+{
+    return strpbrk(value, ",\"\r\n") ? strf("\"%s=%s\"", key, str_replace(value, "\"", "\"\""))
+                                     : strf("%s=%s", key, value);
+}
+
+const char *engine_bind_option(const char *source, const char *target, bool writable)
+{
+    return strf("type=bind,%s,%s%s", csv_field("source", source), csv_field("target", target),
+                writable ? "" : ",readonly");
 }
 
 void engine_add_device(const Engine *engine, const Device *device, StrVec *argv)
@@ -67,40 +100,10 @@ void engine_add_device(const Engine *engine, const Device *device, StrVec *argv)
         vec_add(argv, "--device", device->path);
 }
 
-StrVec engine_build_prefix(const Engine *engine)
+void engine_forbid_new_privileges(const Engine *engine, StrVec *argv)
 {
-    StrVec argv = prefix(engine, "build", engine->default_runtime);
-    vec_push(&argv, "--force-rm");
-    /* By name. Builders know these, and keep them out of the image and its cache keys. */
-    EACH_STRING (name, proxy_variables)
-        if (env_or(*name, NULL))
-            vec_add(&argv, "--build-arg", *name);
-    return argv;
-}
-
-static Child helper_on(const Engine *engine, const char *workspace, const char *network)
-{
-    Child helper = {.argv = engine_run_prefix(engine, ""), .timeout_ms = HELPER_TIMEOUT_MS, .keep_root = true};
-    vec_add(&helper.argv, "--label", strf(LABEL_WORKSPACE "=%s", workspace ? workspace : ""), "--label",
-            LABEL_ROLE "=helper");
-    vec_add(&helper.argv, "--network", network, "--security-opt", "no-new-privileges");
-    if (engine->limits_pids) /* Podman's Docker API can take no limit for a limit of one */
-        vec_push(&helper.argv, "--pids-limit=2048");
-    return helper;
-}
-
-Child engine_helper(const Engine *engine, const char *workspace)
-{
-    return helper_on(engine, workspace, "none");
-}
-
-Child engine_online_helper(const Engine *engine)
-{
-    Child helper = helper_on(engine, NULL, "bridge");
-    EACH_STRING (name, proxy_variables)
-        if (env_or(*name, NULL))
-            vec_add(&helper.argv, "--env", *name);
-    return helper;
+    (void)engine;
+    vec_add(argv, "--security-opt", "no-new-privileges");
 }
 
 const char *engine_detach_option(const Engine *engine)
@@ -109,11 +112,13 @@ const char *engine_detach_option(const Engine *engine)
     return engine->podman_cli ? "--detach-keys=" : "--detach-keys=ctrl-^,ctrl-],ctrl-^,ctrl-],ctrl-^";
 }
 
-bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err)
+bool engine_exec(const Engine *engine, const char *container, const char *const *command, const Buf *input,
+                 Error *err)
 {
-    Child inspect = engine_call(engine, "image", "inspect", "--format", "{{.Id}}", image);
-    *present = child_run(&inspect, err);
-    return inspect.end == CHILD_EXITED;
+    Child call = engine_call(engine, "exec", "--interactive", container);
+    vec_extend(&call.argv, command);
+    call.input = *input;
+    return child_run(&call, err);
 }
 
 bool engine_signal(const Engine *engine, const char *container, int signal_number)

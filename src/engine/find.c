@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cache.h"
+#include "call.h"
 #include "endpoint.h"
 #include "sagent/file.h"
 #include "sagent/os.h"

@@ -1,8 +1,8 @@
-/* What the engine holds of ours: sandboxes, images, volumes. */
+/* What the engine holds of ours: containers and images. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/engine.h"
+#include "call.h"
 #include "sagent/text.h"
 
 /* Something may vanish between the list and the look, so a partial answer is taken too. */
@@ -83,6 +83,20 @@ bool engine_stop(const Engine *engine, const StrVec *containers, Error *err)
     vec_extend(&stop.argv, containers->items);
     stop.timeout_ms = 0;
     return child_run(&stop, err) || strstr(str_lower(buf_text(&stop.err)), "no such container");
+}
+
+bool engine_remove_stopped(const Engine *engine, size_t *removed, Error *err)
+{
+    StrVec ids = {0};
+    Child list = engine_call(engine, "ps", "--all", "--quiet", "--filter", "label=" LABEL_ROLE, "--filter",
+                             "status=exited");
+    if (!engine_lines(&list, &ids, err))
+        return false;
+    EACH (id, &ids) {
+        Child remove = engine_call(engine, "rm", *id);
+        *removed += child_run(&remove, NULL);
+    }
+    return true;
 }
 
 bool engine_images(const Engine *engine, const char *repository, StoredImages *images, Error *err)

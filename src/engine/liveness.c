@@ -1,7 +1,7 @@
 /* Telling whether the engine is still the one that was there before. */
 #include <string.h>
 
-#include "sagent/engine.h"
+#include "call.h"
 #include "sagent/file.h"
 
 bool engine_has_daemon(const Engine *engine)

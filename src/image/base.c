@@ -16,8 +16,7 @@ static bool bootstrap(const Settings *settings, const Engine *engine, const char
     strap.output_file = tarball;
     strap.folder = "/";
     strap.keep_root = true;
-    Child import = engine_call(engine, "import", tarball, BOOTSTRAPPED);
-    import.timeout_ms = 0;
+    Child import = engine_import_call(engine, tarball, BOOTSTRAPPED);
     return run_logged(&strap, "", log, err) && run_logged(&import, "", log, err);
 }
 
@@ -28,8 +27,7 @@ bool base_image_ensure(const Settings *settings, const Engine *engine, bool refr
     *base = setting_text(settings, SET_BASE_IMAGE);
     if (!engine_has_image(engine, *base, &present, err))
         return false;
-    Child pull = engine_call(engine, "pull", *base);
-    pull.timeout_ms = 0;
+    Child pull = engine_pull_call(engine, *base);
     if ((present && !refresh) || run_logged(&pull, "", log, err) || (present && !signals_stop()))
         return true;
     if (signals_stop())

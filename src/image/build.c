@@ -30,12 +30,8 @@ static bool run_builder(const Build *build, const Image *image, const char *dock
 {
     if (!context_write(build->context, image, dockerfile, err))
         return false;
-    Child builder = {.argv = engine_build_prefix(build->engine), .keep_root = true};
-    vec_add(&builder.argv, "--tag", tag, afresh ? "--no-cache" : NULL);
-    if (strstr(dockerfile, "ARG BASE_IMAGE"))
-        vec_add(&builder.argv, "--build-arg", strf("BASE_IMAGE=%s", build->base));
-    vec_push(&builder.argv, build->context);
-    vec_push(&builder.env, "BUILDKIT_PROGRESS=plain");
+    const char *argument = strstr(dockerfile, "ARG BASE_IMAGE") ? strf("BASE_IMAGE=%s", build->base) : NULL;
+    Child builder = engine_build_call(build->engine, &(BuildOrder){build->context, tag, argument, afresh});
     if (run_logged(&builder, image->dockerfile, build->log, err))
         return true;
     if (!signals_stop())

@@ -153,10 +153,8 @@ bool image_find(const Settings *settings, User user, const Engine *engine, Image
 
 bool image_versions(const Engine *engine, const Image *image, Json **versions, Error *err)
 {
-    Child helper = engine_helper(engine, NULL);
-    vec_add(&helper.argv, image->tag, "cat", "/opt/sagent/versions");
     StrVec lines = {0};
-    if (!engine_lines(&helper, &lines, err))
+    if (!engine_read_image_file(engine, image->tag, "/opt/sagent/versions", &lines, err))
         return false;
     *versions = json_object();
     EACH (line, &lines) {

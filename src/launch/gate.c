@@ -48,8 +48,7 @@ static void on_output(Child *gate)
 static bool make_volume(const Session *session, Error *err)
 {
     const Launch *launch = session->launch;
-    Child create =
-        engine_call(&launch->engine, "volume", "create", "--label", LABEL_ROLE "=gate", launch->plan.gate);
+    Child create = engine_gate_volume_call(&launch->engine, launch->plan.gate);
     return launch->plan.gate_sockets.kind != MOUNT_GATE_VOLUME ||
            (reaper_start_call(&session->reaper, &create, err) && child_finish(&create, err));
 }

@@ -17,7 +17,6 @@
 
 enum {
     RECORD_FORMAT = 2 /* 1 lacks what traces_settle needs */,
-    GATE_REMOVAL_TRIES = 10,
     CALL_TIMEOUT_MS = 10000,
     SECONDS_TO_TAKE_THE_LOCK = 60
 };
@@ -158,20 +157,14 @@ static void tidy_shared_folders(const Run *run)
     }
 }
 
-/* The volume can go only after both containers, whose own removal may still be under way. */
 static void remove_gate(const Run *run)
 {
     const char *gate = json_string(run->record, "gate", NULL);
     const Engine engine = run_engine(run);
     if (gate && !run->gate_is_gone)
         engine_remove(&engine, gate);
-    for (int tries = 0; json_true(run->record, "gate_has_volume") && tries < GATE_REMOVAL_TRIES; tries++) {
-        Child remove = engine_call(&engine, "volume", "rm", "--force", gate);
-        remove.is_cleanup = true;
-        if (child_run(&remove, NULL) || remove.end != CHILD_EXITED)
-            return;
-        engine_remove(&engine, gate);
-    }
+    if (json_true(run->record, "gate_has_volume"))
+        engine_remove_gate_volume(&engine, gate);
 }
 
 void run_settle(Run *run)

@@ -5,31 +5,26 @@
 #include "sagent/text.h"
 #include "session.h"
 
-#define HELPER_FOLDER "/folder"
-
 /* On a rootless engine, root inside is nobody much outside. */
 void traces_describe(const PlanInput *in, const Plan *plan, Json *record)
 {
     if (in->engine->rootless || !plan->image)
         return;
-    Child helper = engine_helper(in->engine, plan->workspace);
-    vec_add(&helper.argv, "--user", "0:0", "--cap-add=CHOWN", "--cap-add=DAC_OVERRIDE", "--cap-add=FOWNER");
-    json_set_strings(record, "root_helper", helper.argv.items);
+    const Helper helper = {.workspace = plan->workspace,
+                           .root_with = STRINGS("CHOWN", "DAC_OVERRIDE", "FOWNER")};
+    json_set_strings(record, "root_helper", engine_helper_options(in->engine, &helper).items);
     json_set_string(record, "image", plan->image);
 }
 
 static bool run_root_helper(const Run *run, const char *folder, int64_t since_ms, StrVec *changed, Error *err)
 {
     const User user = user_current();
-    Child helper = {.argv = json_strings(run->record, "root_helper"),
-                    .keep_root = true,
-                    .is_cleanup = true,
-                    .timeout_ms = 10 * 60 * 1000};
-    vec_add(&helper.argv, "--mount",
-            mount_option(&(Mount){MOUNT_FOLDER, folder, HELPER_FOLDER, .writable = true}),
-            json_string(run->record, "image", ""), "/opt/sagent/bin/drop-set-id", HELPER_FOLDER,
-            strf("%u", (unsigned)user.uid), strf("%u", (unsigned)user.gid),
-            strf("%lld.%03lld", (long long)since_ms / 1000, (long long)since_ms % 1000));
+    const StrVec options = json_strings(run->record, "root_helper");
+    Child helper = engine_tidying_helper(
+        &options, folder, json_string(run->record, "image", ""),
+        STRINGS("/opt/sagent/bin/drop-set-id", HELPER_FOLDER, strf("%u", (unsigned)user.uid),
+                strf("%u", (unsigned)user.gid),
+                strf("%lld.%03lld", (long long)since_ms / 1000, (long long)since_ms % 1000)));
     const bool ran = child_run(&helper, err);
     *changed = buf_split_nul(&helper.out);
     return ran;

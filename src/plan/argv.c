@@ -1,20 +1,10 @@
-/* The plan as an engine's command line. What every container gets is in engine_run_prefix. */
-#include <string.h>
-
+/* The plan as an engine's command line. What every container gets is in engine_begin_run. */
 #include "sagent/plan.h"
 #include "sagent/sandbox.h"
 
-/* --mount is parsed as CSV, which unlike --volume can carry colons, commas and quotes. */
-static const char *csv_field(const char *key, const char *value)
-{
-    return strpbrk(value, ",\"\r\n") ? strf("\"%s=%s\"", key, str_replace(value, "\"", "\"\""))
-                                     : strf("%s=%s", key, value);
-}
-
 const char *mount_option(const Mount *mount)
 {
-    return strf("type=bind,%s,%s%s", csv_field("source", mount->source), csv_field("target", mount->target),
-                mount->writable ? "" : ",readonly");
+    return engine_bind_option(mount->source, mount->target, mount->writable);
 }
 
 const char *port_option(const Port *port)
@@ -93,7 +83,6 @@ static void add_environment(const Plan *plan, const char *const *host_env, Child
 
 static void add_session(const Plan *plan, const Engine *engine, const char *const *host_env, Child *child)
 {
-    child->keep_root = true;
     child->streams = plan->request.captured ? STREAMS_CAPTURED
                      : plan->reads_terminal ? STREAMS_TERMINAL
                                             : STREAMS_SHARED;
@@ -107,7 +96,7 @@ static void add_session(const Plan *plan, const Engine *engine, const char *cons
 
 Child plan_run_command(const Plan *plan, const Engine *engine, const char *const *host_env)
 {
-    Child run = {.argv = engine_run_prefix(engine, plan->runtime)};
+    Child run = engine_begin_run(engine, plan->runtime);
     vec_add(&run.argv, "--name", plan->container, "--label", strf(LABEL_WORKSPACE "=%s", plan->workspace));
     vec_add(&run.argv, "--label", LABEL_ROLE "=sandbox", "--label",
             strf(LABEL_AGENT "=%s", plan->request.agent->name));
@@ -123,7 +112,7 @@ Child plan_run_command(const Plan *plan, const Engine *engine, const char *const
 Child plan_exec_command(const Plan *plan, const Engine *engine, const char *const *host_env,
                         const char *container)
 {
-    Child enter = child_of(engine->program, "exec");
+    Child enter = engine_begin_exec(engine);
     add_session(plan, engine, host_env, &enter);
     vec_add(&enter.argv, container, SANDBOX_GUEST, "enter");
     vec_extend(&enter.argv, plan->command.items);

@@ -93,12 +93,12 @@ bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
 
 Child plan_gate_command(const Plan *plan, const Engine *engine)
 {
-    Child gate = {
-        .argv = engine_run_prefix(engine, ""), .keep_root = true, .is_cleanup = true, .keeps_input_open = true};
+    Child gate = engine_begin_run(engine, "");
+    gate.is_cleanup = gate.keeps_input_open = true;
     vec_add(&gate.argv, "--name", plan->gate, "--label", strf(LABEL_WORKSPACE "=%s", plan->workspace),
             "--label", LABEL_ROLE "=gate");
-    vec_add(&gate.argv, "--security-opt", "no-new-privileges", "--read-only", "--network", "bridge", "--user",
-            "agent", "--interactive");
+    engine_forbid_new_privileges(engine, &gate.argv);
+    vec_add(&gate.argv, "--read-only", "--network", "bridge", "--user", "agent", "--interactive");
     /* The sandbox drives its load, so it has ceilings too. */
     vec_add(&gate.argv, plan->memory.effective ? "--memory=1g" : NULL);
     vec_add(&gate.argv, plan->pids.effective ? "--pids-limit=2048" : NULL);

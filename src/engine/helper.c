@@ -1,0 +1,60 @@
+/* Short-lived containers that do one job for sagent. */
+#include "call.h"
+#include "sagent/file.h"
+
+enum {
+    HELPER_TIMEOUT_MS = 30 * 60 * 1000 /* a large volume takes a while */,
+    TIDYING_TIMEOUT_MS = 10 * 60 * 1000
+};
+
+StrVec engine_helper_options(const Engine *engine, const Helper *helper)
+{
+    StrVec argv = engine_begin_run(engine, "").argv;
+    vec_add(&argv, "--label", strf(LABEL_WORKSPACE "=%s", helper->workspace ? helper->workspace : ""),
+            "--label", LABEL_ROLE "=helper");
+    vec_add(&argv, "--network", helper->online ? "bridge" : "none");
+    engine_forbid_new_privileges(engine, &argv);
+    if (engine->limits_pids) /* Podman's Docker API can take no limit for a limit of one */
+        vec_push(&argv, "--pids-limit=2048");
+    if (helper->online)
+        pass_proxy_variables("--env", &argv);
+    if (helper->root_with)
+        vec_add(&argv, "--user", "0:0");
+    EACH_STRING (capability, helper->root_with)
+        vec_push(&argv, strf("--cap-add=%s", *capability));
+    EACH (volume, &helper->volumes)
+        vec_add(&argv, "--volume",
+                strf("%s:%s:%snocopy", volume->name, volume->target, volume->writable ? "" : "ro,"));
+    return argv;
+}
+
+bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended, Error *err)
+{
+    *ended = cli_child(engine_helper_options(engine, helper).items);
+    vec_push(&ended->argv, helper->image);
+    vec_extend(&ended->argv, helper->command);
+    ended->timeout_ms = HELPER_TIMEOUT_MS;
+    AUTO_FD turn = -1;
+    return (helper->volumes.len == 0 || engine_wait_turn(engine, &turn, err)) && child_run(ended, err);
+}
+
+bool engine_read_image_file(const Engine *engine, const char *image, const char *path, StrVec *lines,
+                            Error *err)
+{
+    Child cat;
+    if (!engine_run_helper(engine, &(Helper){.image = image, .command = STRINGS("cat", path)}, &cat, err))
+        return false;
+    *lines = str_split(buf_text(&cat.out), "\n");
+    return true;
+}
+
+Child engine_tidying_helper(const StrVec *options, const char *folder, const char *image,
+                            const char *const *command)
+{
+    Child helper = cli_child(options->items);
+    vec_add(&helper.argv, "--mount", engine_bind_option(folder, HELPER_FOLDER, true), image);
+    vec_extend(&helper.argv, command);
+    helper.is_cleanup = true;
+    helper.timeout_ms = TIDYING_TIMEOUT_MS;
+    return helper;
+}

@@ -1,0 +1,52 @@
+/* Finding, getting and removing images. */
+#include "call.h"
+
+bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err)
+{
+    Child inspect = engine_call(engine, "image", "inspect", "--format", "{{.Id}}", image);
+    *present = child_run(&inspect, err);
+    return inspect.end == CHILD_EXITED;
+}
+
+Child engine_build_call(const Engine *engine, const BuildOrder *order)
+{
+    Child build = engine_child_on(engine, "build", engine->default_runtime);
+    vec_push(&build.argv, "--force-rm");
+    /* Builders know these, and keep them out of the image and its cache keys. */
+    pass_proxy_variables("--build-arg", &build.argv);
+    vec_add(&build.argv, "--tag", order->tag, order->afresh ? "--no-cache" : NULL);
+    if (order->argument)
+        vec_add(&build.argv, "--build-arg", order->argument);
+    vec_push(&build.argv, order->context);
+    vec_push(&build.env, "BUILDKIT_PROGRESS=plain");
+    return build;
+}
+
+Child engine_pull_call(const Engine *engine, const char *image)
+{
+    Child pull = engine_call(engine, "pull", image);
+    pull.timeout_ms = 0;
+    return pull;
+}
+
+Child engine_import_call(const Engine *engine, const char *tarball, const char *tag)
+{
+    Child import = engine_call(engine, "import", tarball, tag);
+    import.timeout_ms = 0;
+    return import;
+}
+
+bool engine_remove_image(const Engine *engine, const char *tag)
+{
+    Child remove = engine_call(engine, "rmi", tag);
+    remove.timeout_ms = 0;
+    return child_run(&remove, NULL);
+}
+
+bool engine_prune_images(const Engine *engine, const char *owner, Error *err)
+{
+    Child prune =
+        engine_call(engine, "image", "prune", "--force", "--filter", strf("label=" LABEL_IMAGE "=%s", owner));
+    prune.timeout_ms = 0;
+    return child_run(&prune, err);
+}

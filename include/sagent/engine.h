@@ -111,8 +111,10 @@ bool engine_exec(const Engine *engine, const char *container, const char *const 
 /* Keeps the engine from swallowing Ctrl+P, the start of its usual detach sequence. */
 const char *engine_detach_option(const Engine *engine);
 
-/* Fails only when the engine does not answer. */
-bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err);
+/* A glance is quick, but only its yes is sure. A search is for after its no, and engine_has_image does both.
+ * They fail only when the engine does not answer. */
+typedef bool ImageLook(const Engine *engine, const char *image, bool *present, Error *err);
+ImageLook engine_glance_for_image, engine_search_for_image, engine_has_image;
 
 typedef struct {
     const char *context, *tag;

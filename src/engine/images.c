@@ -1,11 +1,28 @@
 /* Finding, getting and removing images. */
 #include "call.h"
 
-bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err)
+bool engine_glance_for_image(const Engine *engine, const char *image, bool *present, Error *err)
 {
     Child inspect = engine_call(engine, "image", "inspect", "--format", "{{.Id}}", image);
     *present = child_run(&inspect, err);
     return inspect.end == CHILD_EXITED;
+}
+
+/* While Docker Desktop's Resource Saver has stopped the VM, `inspect` denies images that `ls` still lists.
+ * Podman is not asked: it has no such mode. */
+bool engine_search_for_image(const Engine *engine, const char *image, bool *present, Error *err)
+{
+    StrVec ids = {0};
+    Child list = engine_call(engine, "image", "ls", "--quiet", image);
+    const bool answered = engine->is_podman || engine_lines(&list, &ids, err);
+    *present = ids.len > 0;
+    return answered;
+}
+
+bool engine_has_image(const Engine *engine, const char *image, bool *present, Error *err)
+{
+    return engine_glance_for_image(engine, image, present, err) &&
+           (*present || engine_search_for_image(engine, image, present, err));
 }
 
 Child engine_build_call(const Engine *engine, const BuildOrder *order)

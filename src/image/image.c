@@ -115,21 +115,18 @@ StrVec image_hashes(const Settings *settings, User user)
     return hashes;
 }
 
-/* Whether it is the one that the engine had last time, or else has now. */
-static bool is_there(const Engine *engine, const char *recalled, Image *image, Error *err)
-{
-    image->present = str_eq(recalled, image->tag);
-    return *recalled || engine_has_image(engine, image->tag, &image->present, err);
-}
-
-static bool find_either(const Engine *engine, const char *recalled, Image *image, Error *err)
+/* The image, or its twin that trusts the host's store. With no `look`, the one that the engine had last time.
+ */
+static bool find_either(const Engine *engine, ImageLook *look, const char *recalled, Image *image, Error *err)
 {
     Image trusting = {0};
-    if (!is_there(engine, recalled, image, err))
+    image->present = str_eq(recalled, image->tag);
+    if (look && !look(engine, image->tag, &image->present, err))
         return false;
     if (image->present || !image_with_host_store(image, &trusting))
         return true;
-    if (!is_there(engine, recalled, &trusting, err))
+    trusting.present = str_eq(recalled, trusting.tag);
+    if (look && !look(engine, trusting.tag, &trusting.present, err))
         return false;
     if (trusting.present)
         *image = trusting;
@@ -142,9 +139,10 @@ bool image_find(const Settings *settings, User user, const Engine *engine, Image
         return false;
     AUTO_FD turn = -1;
     const char *topic = image->tag, *recalled = engine_recall(engine, topic, &turn);
-    if (*recalled && find_either(engine, recalled, image, err) && image->present)
+    if (*recalled && find_either(engine, NULL, recalled, image, err) && image->present)
         return true;
-    if (!find_either(engine, "", image, err))
+    if (!find_either(engine, engine_glance_for_image, NULL, image, err) ||
+        (!image->present && !find_either(engine, engine_search_for_image, NULL, image, err)))
         return false;
     if (image->present)
         engine_remember(engine, topic, image->tag);

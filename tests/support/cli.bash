@@ -60,7 +60,7 @@ uninstall() { rm "$STUB/bin/$1"; }
 stub_fails() { printf '%s\n' "$3" >"$STUB/$1.fails-on-$2"; }
 stub_hangs() { : >"$STUB/$1.hangs-on-$2"; }
 calls() { [[ ! -f $STUB/calls ]] || cat "$STUB/calls"; }
-assert_only_looked() { assert_equal "$(calls | grep -vE '^[a-z]+ (info|image inspect) ')" ""; }
+assert_only_looked() { assert_equal "$(calls | grep -vE '^[a-z]+ (info|image inspect|image ls) ')" ""; }
 
 # settings LINE...: the whole settings file.
 settings() {

@@ -18,6 +18,7 @@ case "$1 $2" in
     show "$name.info"
     ;;
 "image inspect") [[ -f $STUB/has-image ]] ;;
+"image ls") show listed-image ;;
 "volume ls") show volumes ;;
 "volume rm") printf '%s\n' "${@:3}" >>"$STUB/removed" ;;
 "ps --quiet") show containers ;;

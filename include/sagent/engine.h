@@ -16,6 +16,7 @@ typedef struct {
     const char *socket;   /* NULL unless the endpoint is a Unix socket */
     const char *hostname;
     const char *storage;
+    const char *context; /* of the docker CLI; NULL when it names none */
     bool is_podman, rootless, remaps_users;
     bool loses_exit_status; /* of a container that is removed on exit */
     bool shares_kernel;     /* runs right here, not in a VM or on another computer */

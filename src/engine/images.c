@@ -25,6 +25,16 @@ bool engine_has_image(const Engine *engine, const char *image, bool *present, Er
            (*present || engine_search_for_image(engine, image, present, err));
 }
 
+/* A builder in a container neither sees the engine's images nor adds to them. Each context has one of its own
+ * name that does, except on Podman, where buildx would start a container all the same. */
+static void choose_builder(const Engine *engine, StrVec *env)
+{
+    vec_push(env, engine->context ? strf("BUILDX_BUILDER=%s", engine->context) : "BUILDX_BUILDER");
+    if (engine->is_podman && !engine->podman_cli)
+        vec_push(env, "DOCKER_BUILDKIT=0");
+    vec_push(env, "BUILDKIT_PROGRESS=plain");
+}
+
 Child engine_build_call(const Engine *engine, const BuildOrder *order)
 {
     Child build = engine_child_on(engine, "build", engine->default_runtime);
@@ -35,7 +45,7 @@ Child engine_build_call(const Engine *engine, const BuildOrder *order)
     if (order->argument)
         vec_add(&build.argv, "--build-arg", order->argument);
     vec_push(&build.argv, order->context);
-    vec_push(&build.env, "BUILDKIT_PROGRESS=plain");
+    choose_builder(engine, &build.env);
     return build;
 }
 

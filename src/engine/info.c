@@ -25,6 +25,7 @@ static const char *read_docker(const Json *info, Engine *engine)
 {
     engine->hostname = json_string(info, "Name", "");
     engine->storage = json_string(info, "DockerRootDir", "");
+    engine->context = json_string(info, "ClientInfo.Context", NULL);
     engine->is_podman = str_ends(engine->storage, "containers/storage") || strstr(engine->endpoint, "podman");
     engine->rootless = has_security_option(info, "rootless");
     engine->remaps_users = has_security_option(info, "userns");

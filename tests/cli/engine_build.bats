@@ -23,3 +23,21 @@ source "$BATS_TEST_DIRNAME/../support/cli.bash"
     ok sclaude --dry-run
     assert_equal "$(calls | grep -c '^docker image')" 1
 }
+
+@test "the engine's own builder is used, whichever one buildx is set to" {
+    : >"$STUB/has-image"
+    stub_docker '.ClientInfo.Context = "desktop-linux"'
+    ok BUILDX_BUILDER=in-a-container sagent update --force-rebuild
+    assert_equal "$(variable_of build BUILDX_BUILDER)" desktop-linux
+    assert_equal "$(variable_of build DOCKER_BUILDKIT)" ""
+    stub_docker .
+    ok BUILDX_BUILDER=in-a-container sagent update --force-rebuild
+    assert_equal "$(variable_of build BUILDX_BUILDER)" ""
+}
+
+@test "the docker CLI on a podman socket builds without buildx" {
+    : >"$STUB/has-image"
+    stub_docker '.DockerRootDir = "/var/lib/containers/storage"'
+    ok DOCKER_BUILDKIT=1 sagent update --force-rebuild
+    assert_equal "$(variable_of build DOCKER_BUILDKIT)" 0
+}

@@ -60,6 +60,8 @@ uninstall() { rm "$STUB/bin/$1"; }
 stub_fails() { printf '%s\n' "$3" >"$STUB/$1.fails-on-$2"; }
 stub_hangs() { : >"$STUB/$1.hangs-on-$2"; }
 calls() { [[ ! -f $STUB/calls ]] || cat "$STUB/calls"; }
+# variable_of COMMAND NAME: its value in the engine's last such call.
+variable_of() { sed -n "s/^declare -x $2=\"\(.*\)\"$/\1/p" "$STUB/environment-of-$1"; }
 assert_only_looked() { assert_equal "$(calls | grep -vE '^[a-z]+ (info|image inspect|image ls) ')" ""; }
 
 # settings LINE...: the whole settings file.

@@ -3,6 +3,7 @@
 # answers from files in $STUB. It can start nothing.
 name=${0##*/}
 echo "$name $*" >>"$STUB/calls"
+export -p >"$STUB/environment-of-$1"
 
 show() { [[ ! -f $STUB/$1 ]] || cat "$STUB/$1"; }
 
@@ -24,6 +25,7 @@ case "$1 $2" in
 "ps --quiet") show containers ;;
 "container inspect") show details ;;
 "stop "*) ;;
+"build "* | "import "*) cat >"$STUB/input-of-$1" ;;
 "ps "*) for word; do [[ $word != volume=* ]] || show "holders-of-${word#volume=}"; done ;;
 *)
     echo "the stub cannot $1" >&2

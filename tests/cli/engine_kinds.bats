@@ -142,3 +142,11 @@ ROWS
     ok sclaude --dry-run
     refute_contains "$output" --runtime
 }
+
+@test "the docker CLI adds no hints to a run, and the sandbox still gets your own value" {
+    : >"$STUB/has-image"
+    cli DOCKER_CLI_HINTS=true DOCKER_CLI_HOOKS=true SAGENT_ENV=DOCKER_CLI_HOOKS sclaude shell -c true
+    assert_equal "$(variable_of run DOCKER_CLI_HOOKS) $(variable_of run DOCKER_CLI_HINTS)" "false false"
+    assert_contains "$(calls)" " --env SAGENT_VALUE_DOCKER_CLI_HOOKS "
+    assert_equal "$(variable_of run SAGENT_VALUE_DOCKER_CLI_HOOKS)" true
+}

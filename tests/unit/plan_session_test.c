@@ -3,6 +3,8 @@
 
 #include "sagent/sandbox.h"
 
+#define NO_HINTS "DOCKER_CLI_HOOKS=false DOCKER_CLI_HINTS=false "
+
 TEST(each_agent_gets_its_own_variables_by_name_alone)
 {
     static const char *const own[AGENT_COUNT] = {
@@ -43,7 +45,7 @@ TEST(the_users_values_travel_in_the_environment)
     EACH_STRING (part, STRINGS("-value", "NOT_SET", "ANTHROPIC_API_KEY"))
         assert_lacks(text, *part);
     const Child command = world_command(&world);
-    assert_text(joined(&command.env), "GIVEN=last-value");
+    assert_text(joined(&command.env), NO_HINTS "GIVEN=last-value");
 }
 
 TEST(a_value_for_the_sandbox_does_not_steer_the_engine)
@@ -52,7 +54,7 @@ TEST(a_value_for_the_sandbox_does_not_steer_the_engine)
         World world = world_new();
         world_set(&world, SET_ENV, strf("%s=x", *name));
         const Child command = world_command(&world);
-        assert_text(joined(&command.env), strf(DISGUISED_PREFIX "%s=x", *name));
+        assert_text(joined(&command.env), strf(NO_HINTS DISGUISED_PREFIX "%s=x", *name));
     }
 }
 

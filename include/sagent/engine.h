@@ -24,6 +24,7 @@ typedef struct {
     int64_t cpus, memory; /* 0 when it reports none */
     bool limits_memory, limits_swap, limits_cpu, limits_pids;
     bool has_apparmor;
+    bool is_snap;
     bool creates_singly; /* see engine_wait_turn */
     int64_t mapped_ids;  /* of a rootless Podman */
 
@@ -75,7 +76,7 @@ typedef struct {
 } Device;
 void engine_add_device(const Engine *engine, const Device *device, StrVec *argv);
 
-/* Keeps a container's processes from gaining what they do not start with. */
+/* Keeps a container's processes from gaining what they do not start with, where the engine can. */
 void engine_forbid_new_privileges(const Engine *engine, StrVec *argv);
 
 typedef struct {
@@ -123,10 +124,11 @@ typedef struct {
     bool afresh;
 } BuildOrder;
 
-/* Ways to get an image. They take long, so the caller runs them and shows their progress. */
-Child engine_build_call(const Engine *engine, const BuildOrder *order);
+/* Ways to get an image. They take long, so the caller runs them and shows their progress.
+ * A call's `input` may hold a whole archive. */
+bool engine_build_call(const Engine *engine, const BuildOrder *order, Child *build, Error *err);
 Child engine_pull_call(const Engine *engine, const char *image);
-Child engine_import_call(const Engine *engine, const char *tarball, const char *tag);
+bool engine_import_call(const Engine *engine, const char *tarball, const char *tag, Child *import, Error *err);
 
 bool engine_signal(const Engine *engine, const char *container, int signal_number);
 

@@ -105,8 +105,9 @@ void engine_add_device(const Engine *engine, const Device *device, StrVec *argv)
 
 void engine_forbid_new_privileges(const Engine *engine, StrVec *argv)
 {
-    (void)engine;
-    vec_add(argv, "--security-opt", "no-new-privileges");
+    /* AppArmor then refuses the step from the snap's profile to the container's, and nothing starts. */
+    if (!(engine->is_snap && engine->has_apparmor))
+        vec_add(argv, "--security-opt", "no-new-privileges");
 }
 
 const char *engine_detach_option(const Engine *engine)

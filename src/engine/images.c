@@ -1,5 +1,8 @@
 /* Finding, getting and removing images. */
 #include "call.h"
+#include "sagent/file.h"
+
+#define LARGEST_INPUT (2000 * MIB)
 
 bool engine_glance_for_image(const Engine *engine, const char *image, bool *present, Error *err)
 {
@@ -35,18 +38,30 @@ static void choose_builder(const Engine *engine, StrVec *env)
     vec_push(env, "BUILDKIT_PROGRESS=plain");
 }
 
-Child engine_build_call(const Engine *engine, const BuildOrder *order)
+/* A snap may read nothing in the home's hidden folders, where ours are, so it gets archives through a pipe. */
+static bool pack(const char *folder, Buf *archive, Error *err)
 {
-    Child build = engine_child_on(engine, "build", engine->default_runtime);
-    vec_push(&build.argv, "--force-rm");
+    Child tar = child_of("tar", "--create", "--file=-", "--owner=0", "--group=0", "--numeric-owner", ".");
+    vec_push(&tar.env, "TAR_OPTIONS");
+    tar.folder = folder;
+    tar.output_limit = LARGEST_INPUT;
+    const bool packed = child_run(&tar, err);
+    *archive = tar.out;
+    return packed || fail_within(err, "cannot pack the build context for Docker from snap");
+}
+
+bool engine_build_call(const Engine *engine, const BuildOrder *order, Child *build, Error *err)
+{
+    *build = engine_child_on(engine, "build", engine->default_runtime);
+    choose_builder(engine, &build->env);
+    vec_push(&build->argv, "--force-rm");
     /* Builders know these, and keep them out of the image and its cache keys. */
-    pass_proxy_variables("--build-arg", &build.argv);
-    vec_add(&build.argv, "--tag", order->tag, order->afresh ? "--no-cache" : NULL);
+    pass_proxy_variables("--build-arg", &build->argv);
+    vec_add(&build->argv, "--tag", order->tag, order->afresh ? "--no-cache" : NULL);
     if (order->argument)
-        vec_add(&build.argv, "--build-arg", order->argument);
-    vec_push(&build.argv, order->context);
-    choose_builder(engine, &build.env);
-    return build;
+        vec_add(&build->argv, "--build-arg", order->argument);
+    vec_push(&build->argv, engine->is_snap ? "-" : order->context);
+    return !engine->is_snap || pack(order->context, &build->input, err);
 }
 
 Child engine_pull_call(const Engine *engine, const char *image)
@@ -56,11 +71,11 @@ Child engine_pull_call(const Engine *engine, const char *image)
     return pull;
 }
 
-Child engine_import_call(const Engine *engine, const char *tarball, const char *tag)
+bool engine_import_call(const Engine *engine, const char *tarball, const char *tag, Child *import, Error *err)
 {
-    Child import = engine_call(engine, "import", tarball, tag);
-    import.timeout_ms = 0;
-    return import;
+    *import = engine_call(engine, "import", engine->is_snap ? "-" : tarball, tag);
+    import->timeout_ms = 0;
+    return !engine->is_snap || file_read(tarball, LARGEST_INPUT, &import->input, err);
 }
 
 bool engine_remove_image(const Engine *engine, const char *tag)

@@ -30,6 +30,9 @@ static const char *read_docker(const Json *info, Engine *engine)
     engine->rootless = has_security_option(info, "rootless");
     engine->remaps_users = has_security_option(info, "userns");
     engine->has_apparmor = has_security_option(info, "apparmor");
+    /* Its storage can be moved, but it always names the snap's own base as the system. */
+    engine->is_snap = str_starts(engine->storage, "/var/snap/") ||
+                      str_starts(json_string(info, "OperatingSystem", ""), "Ubuntu Core");
     engine->cpus = json_number(info, "NCPU", 0);
     engine->memory = json_number(info, "MemTotal", 0);
     engine->limits_memory = not_denied(info, "MemoryLimit");

@@ -16,8 +16,9 @@ static bool bootstrap(const Settings *settings, const Engine *engine, const char
     strap.output_file = tarball;
     strap.folder = "/";
     strap.keep_root = true;
-    Child import = engine_import_call(engine, tarball, BOOTSTRAPPED);
-    return run_logged(&strap, "", log, err) && run_logged(&import, "", log, err);
+    Child import;
+    return run_logged(&strap, "", log, err) &&
+           engine_import_call(engine, tarball, BOOTSTRAPPED, &import, err) && run_logged(&import, "", log, err);
 }
 
 bool base_image_ensure(const Settings *settings, const Engine *engine, bool refresh, const char *scratch,

@@ -31,7 +31,9 @@ static bool run_builder(const Build *build, const Image *image, const char *dock
     if (!context_write(build->context, image, dockerfile, err))
         return false;
     const char *argument = strstr(dockerfile, "ARG BASE_IMAGE") ? strf("BASE_IMAGE=%s", build->base) : NULL;
-    Child builder = engine_build_call(build->engine, &(BuildOrder){build->context, tag, argument, afresh});
+    Child builder;
+    if (!engine_build_call(build->engine, &(BuildOrder){build->context, tag, argument, afresh}, &builder, err))
+        return false;
     if (run_logged(&builder, image->dockerfile, build->log, err))
         return true;
     if (!signals_stop())

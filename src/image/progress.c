@@ -61,6 +61,9 @@ bool run_logged(Child *child, const char *dockerfile, int log, Error *err)
     child->context = &progress;
     const bool succeeded = child_run(child, err);
     child->context = NULL;
+    /* An archive would otherwise stay in memory for as long as the sandbox runs. */
+    pool_resize(child->input.data, 0);
+    child->input = (Buf){0};
     return succeeded;
 }
 

@@ -41,3 +41,14 @@ source "$BATS_TEST_DIRNAME/../support/cli.bash"
     ok DOCKER_BUILDKIT=1 sagent update --force-rebuild
     assert_equal "$(variable_of build DOCKER_BUILDKIT)" 0
 }
+
+@test "Docker from snap is given no path under a hidden folder" {
+    ln -s "$(command -v tar)" "$STUB/bin/"
+    printf '#!/bin/sh\necho a base image\n' >"$STUB/bin/mmdebstrap"
+    chmod +x "$STUB/bin/mmdebstrap"
+    stub_docker '.OperatingSystem = "Ubuntu Core 24"'
+    ok sagent build
+    refute_contains "$(calls)" "$HOME/."
+    assert_equal "$(<"$STUB/input-of-import")" "a base image"
+    assert_matches "$(tar -xOf "$STUB/input-of-build" ./Dockerfile)" "^FROM sagent-tools:"
+}

@@ -150,3 +150,21 @@ ROWS
     assert_contains "$(calls)" " --env SAGENT_VALUE_DOCKER_CLI_HOOKS "
     assert_equal "$(variable_of run SAGENT_VALUE_DOCKER_CLI_HOOKS)" true
 }
+
+@test "only Docker from snap runs the gate and the helpers without no-new-privileges" {
+    local with filter
+    : >"$STUB/has-image"
+    while read -r with filter; do
+        stub_docker ".OperatingSystem = \"Ubuntu 24.04\" | $filter"
+        rm -f "$STUB/calls"
+        cli sclaude --no-docker --network internet shell -c true
+        cli sagent check-update
+        assert_equal "$(calls | grep -E 'role=(gate|helper)' | grep -c -- --cap-drop=ALL)" 2
+        assert_equal "$(calls | grep -c no-new-privileges)" "$with"
+    done <<'ROWS'
+2 .SecurityOptions += ["name=apparmor"]
+2 .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
+0 .SecurityOptions += ["name=apparmor"] | .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
+0 .SecurityOptions += ["name=apparmor"] | .OperatingSystem = "Ubuntu Core 24"
+ROWS
+}

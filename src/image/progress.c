@@ -107,12 +107,34 @@ static const Diagnosis *const diagnoses[] = {
                        "the build ran out of memory", "give the engine's VM more"},
 };
 
+/* BuildKit runs steps side by side, starts each line with its step's "#N ", and ends by quoting the Dockerfile.
+ * This is what the step that failed has printed, or the whole output of another builder. */
+static const char *failed_step(const char *output)
+{
+    const StrVec lines = str_split(output, "\r\n");
+    const char *mark = NULL;
+    EACH (line, &lines) {
+        const size_t digits = **line == '#' ? strspn(*line + 1, DIGITS) : 0;
+        if (!mark && digits > 0 && str_starts(*line + 1 + digits, " ERROR") &&
+            !str_ends(*line, "context canceled"))
+            mark = str_copy(*line, digits + strlen("# "));
+    }
+    if (!mark)
+        return output;
+    Buf step = {0};
+    EACH (line, &lines)
+        if (str_starts(*line, mark))
+            buf_printf(&step, "%s\n", *line + strlen(mark));
+    return buf_text(&step);
+}
+
 /* Only the end counts: earlier steps may have recovered from what they printed. */
 static const char *log_tail(const char *log_path)
 {
     const char *text = file_text(log_path);
     for (const char *later; (later = strstr(text + (*text != '\0'), "\n$ "));)
         text = later;
+    text = failed_step(text);
     return strlen(text) > 6 * KIB ? text + strlen(text) - 6 * KIB : text;
 }
 

@@ -52,3 +52,34 @@ source "$BATS_TEST_DIRNAME/../support/cli.bash"
     assert_equal "$(<"$STUB/input-of-import")" "a base image"
     assert_matches "$(tar -xOf "$STUB/input-of-build" ./Dockerfile)" "^FROM sagent-tools:"
 }
+
+# fail_in_buildkit LINE: step 7 prints it and fails, while step 8 runs beside it and is cancelled.
+fail_in_buildkit() {
+    stub_fails docker build "$(
+        printf '%s\n' '#7 [tools 3/9] RUN : "a step" && false' "#7 0.074 $1"
+        printf '#8 1.%s a mirror timed out, trying the next\n' {1..200}
+        printf '%s\n' '#8 ERROR: context canceled' '#7 ERROR: process did not complete successfully: exit code: 3' \
+            ------ ' > [tools 3/9] RUN : "a step" && false:' ------ Dockerfile:26 --------------------
+        printf '  %s |     ENV A=b\n' {24..31}
+        printf '%s\n' -------------------- 'ERROR: failed to solve: process did not complete successfully'
+    )"
+    cli sagent update --force-rebuild
+}
+
+@test "a failed BuildKit build is judged and quoted by the step that failed" {
+    : >"$STUB/has-image"
+    fail_in_buildkit "the real error"
+    assert_refused "the real error"
+    refute_contains "$stderr" mirror
+    refute_contains "$stderr" "ENV A=b"
+    fail_in_buildkit "E: Unable to locate package nothing"
+    assert_refused "a Debian package does not exist"
+}
+
+@test "any other failed build is quoted by its last lines" {
+    : >"$STUB/has-image"
+    stub_fails docker build "$(printf 'line %s\n' {1..20})"
+    cli sagent update --force-rebuild
+    assert_refused "line 20"
+    refute_contains "$stderr" "line 12"
+}

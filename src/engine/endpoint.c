@@ -51,23 +51,36 @@ static void share(EngineShares *shares, const char *folder)
     vec_push(&shares->folders, path_resolve(path_expand_home(folder, place_home())).physical);
 }
 
-/* The profile's `mounts` replace the default of the home folder and /tmp/colima. */
-static void share_colima(EngineShares *shares, const char *profile)
+static StrVec locations_in(const char *yaml_file)
 {
+    const StrVec lines = str_split(file_text(yaml_file), "\n");
+    StrVec locations = {0};
+    EACH (line, &lines) {
+        const char *location = str_after(*line + strspn(*line, " -"), "location:");
+        if (location)
+            vec_push(&locations, str_trim(str_before(location + strspn(location, " \"'"), "\"'#")));
+    }
+    return locations;
+}
+
+/* The profile's `mounts` replace the default of the home folder. Before 0.9 that default also held a folder in
+ * /tmp, named after the VM: what colima has told Lima shows whether it does. */
+static void share_colima(EngineShares *shares, const char *vm)
+{
+    const char *profile = str_eq(vm, "colima") ? "default" : str_after(vm, "colima-");
     const char *usual = path_join(place_home(), ".colima");
     const char *folder =
         env_or("COLIMA_HOME",
                file_is_folder(usual) ? usual : path_join(place_xdg("XDG_CONFIG_HOME", ".config"), "colima"));
-    const StrVec lines = str_split(file_text(strf("%s/%s/colima.yaml", folder, profile)), "\n");
-    EACH (line, &lines) {
-        const char *location = str_after(*line + strspn(*line, " -"), "location:");
-        if (location)
-            share(shares, str_trim(str_before(location + strspn(location, " \"'"), "\"'#")));
-    }
-    if (shares->folders.len == 0) {
-        share(shares, "~");
-        share(shares, "/tmp/colima");
-    }
+    const StrVec chosen = locations_in(strf("%s/%s/colima.yaml", folder, profile));
+    EACH (location, &chosen)
+        share(shares, *location);
+    if (chosen.len > 0)
+        return;
+    share(shares, "~");
+    const char *lima = env_or("LIMA_HOME", path_join(folder, "_lima")), *in_tmp = path_join("/tmp", vm);
+    if (strings_have(locations_in(strf("%s/%s/lima.yaml", lima, vm)).items, in_tmp))
+        share(shares, in_tmp);
 }
 
 EngineShares engine_shares(const Engine *engine)
@@ -77,7 +90,7 @@ EngineShares engine_shares(const Engine *engine)
     if (str_eq(name, "colima") || str_starts(name, "colima-")) {
         shares.who = "colima's VM";
         shares.fix = "move it under a shared folder, or add it to `mounts` with `colima start --edit`";
-        share_colima(&shares, str_eq(name, "colima") ? "default" : str_after(name, "colima-"));
+        share_colima(&shares, name);
     } else if (str_eq(name, "lima-rancher-desktop")) {
         shares.who = "Rancher Desktop's VM";
         shares.fix = "move it under a shared folder, or add it to `mounts` in Rancher Desktop's override.yaml";

@@ -93,6 +93,18 @@ ROWS
     assert_only_looked
 }
 
+@test "colima's folder in /tmp counts as shared only while its VM has it" {
+    stub_docker '.Name = "colima-work"'
+    cd "$TEST_DIR"
+    mkdir outside && cd outside
+    cli sclaude
+    assert_refused "\(it shares $HOME\)"
+    mkdir -p "$HOME/.colima/_lima/colima-work"
+    printf 'mounts:\n  - location: "~"\n  - location: /tmp/colima-work\n' >"$HOME/.colima/_lima/colima-work/lima.yaml"
+    cli sclaude
+    assert_refused "\(it shares $HOME, (/private)?/tmp/colima-work\)"
+}
+
 @test "a colima profile's mounts replace the default ones" {
     stub_docker '.Name = "colima-work"'
     mkdir -p "$HOME/.colima/work" "$TEST_DIR/shared files"

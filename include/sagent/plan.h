@@ -193,6 +193,9 @@ const char *plan_variable(const Plan *plan, const char *name);
 /* The name of a variable that signs the agent in, or NULL. */
 const char *plan_agent_key(const Plan *plan);
 
+/* Whether it lies within a mounted folder, whose files would show in its place. */
+bool plan_mount_is_inner(const Plan *plan, const Mount *mount);
+
 /* The value of a --mount option. */
 const char *mount_option(const Mount *mount);
 

@@ -28,6 +28,11 @@
 #define SANDBOX_PROXY_URL "http://127.0.0.1:3128"
 #define GATE_FAILED_FILE "gate-failed"
 
+/* A mount within a mounted folder that is not there. Once the agent runs, the guest names it in this file. */
+#define LOST_MOUNT_FILE "lost-mount"
+#define LOST_MOUNT_FIX \
+    "some versions of Docker Desktop drop mounts within a shared folder: update it, or choose Apple's Virtualization framework in its settings"
+
 /* Where the root helper finds the volumes. */
 #define HELPER_VOLUMES "/volumes"
 

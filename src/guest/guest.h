@@ -34,6 +34,10 @@ typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_prepare,
     ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare, agent_choose;
 
+/* The last step: every mount within a mounted folder is there, and in a VM stays there for the first seconds.
+ */
+GuestStep mounts_verify;
+
 /* First on PATH, when it exists. */
 #define PRIVATE_BIN SANDBOX_PRIVATE "/bin"
 

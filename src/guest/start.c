@@ -82,6 +82,7 @@ static const Step steps[] = {
     {gate_connect, NULL},
     {relays_start, NULL},
     {nested_prepare, "nested containers are not set up"},
+    {mounts_verify, NULL},
 };
 
 static bool run_steps(const Json *handover, Error *err)

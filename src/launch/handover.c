@@ -28,6 +28,15 @@ static void pin_folders(const Launch *launch, Json *handover)
     }
 }
 
+static void list_inner_mounts(const Launch *launch, Json *handover)
+{
+    Json *inner = json_child(handover, "inner_mounts");
+    EACH (mount, &launch->plan.mounts)
+        if (plan_mount_is_inner(&launch->plan, mount))
+            json_set_string(inner, mount->target, mount->purpose);
+    json_set_bool(handover, "in_vm", !launch->engine.shares_kernel);
+}
+
 static void describe_mounts(const Launch *launch, Json *handover)
 {
     const Plan *plan = &launch->plan;
@@ -50,6 +59,7 @@ static void describe_mounts(const Launch *launch, Json *handover)
     json_set_bool(handover, "workspace_has_files",
                   folder_has_entries(launch->facts.copy_tree ? launch->facts.copy_tree : plan->workspace));
     pin_folders(launch, handover);
+    list_inner_mounts(launch, handover);
 }
 
 static bool write_handover(const Session *session)

@@ -10,6 +10,7 @@
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
 #include "sagent/terminal.h"
+#include "sagent/text.h"
 #include "session.h"
 
 enum { UUID_LENGTH = 36 };
@@ -112,6 +113,22 @@ static bool explain_no_start(const Session *session, Outcome *outcome, Error *er
                 session->held_stderr, report_name());
 }
 
+/* The agent can write that file too, so it only picks one of the plan's own mounts. */
+static bool check_mounts_held(const Session *session, Error *err)
+{
+    const Plan *plan = &session->launch->plan;
+    Buf lost = {0};
+    if (session->engine.status == 0 || !file_read_at(session->shared, LOST_MOUNT_FILE, 8 * KIB, &lost))
+        return true;
+    EACH (mount, &plan->mounts)
+        if (str_eq(mount->target, buf_text(&lost)))
+            return fail(err,
+                        "the sandbox was ended: it lost the mount on %s (%s) just after its start\n"
+                        "if you replaced that path just then, start again\n" LOST_MOUNT_FIX,
+                        text_escape(mount->target), mount->purpose);
+    return true;
+}
+
 static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
 {
     const Launch *launch = session->launch;
@@ -136,6 +153,8 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     if (launch->plan.terminal)
         terminal_restore(&terminal, session->engine.status != 0 && session->ready);
     conclude(session, incarnation, outcome);
+    if (!check_mounts_held(session, err))
+        return false;
     if (!session->ready && !session->failed)
         return session->handed_over && explain_no_start(session, outcome, err);
     if (!outcome->engine_lost)

@@ -35,6 +35,11 @@ static bool is_covered(const Plan *plan, const char *path, MountKind kind)
     return false;
 }
 
+bool plan_mount_is_inner(const Plan *plan, const Mount *mount)
+{
+    return is_covered(plan, path_parent(mount->target), MOUNT_FOLDER);
+}
+
 static void mask(Plan *plan, const char *under, const char *path, const char *with)
 {
     if (path_within(path, under) && !is_covered(plan, path, MOUNT_MASK))

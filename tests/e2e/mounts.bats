@@ -119,3 +119,39 @@ EOS
     refused 'twice|repeat|already|more than once' sclaude --mount "$TEST_DIR/docs" --mount "$TEST_DIR/alias:rw"
     [ ! -e "$TEST_DIR/missing" ]
 }
+
+@test "the agent does not start when the engine has left out a mount within the workspace" {
+    local path
+    git init -q . && mkdir -p 'odd name' data && echo swordfish | tee 'odd name/.env' >data/set
+    with_env SAGENT_HIDE=.env SAGENT_PROTECT=data/ SAGENT_PRIVATE_DIRS=node_modules
+    inside <<<true
+    for path in 'odd name/.env' data .git/hooks node_modules; do
+        intercept "$ENGINE" "for word; do
+            shift
+            [[ \$word != *',target=$WORKSPACE/$path'?(,readonly) ]] || word=type=tmpfs,target=/mnt
+            set -- \"\$@\" \"\$word\"
+        done
+        real \"\$@\""
+        launch sclaude shell -c 'echo started'
+        assert_refused "$WORKSPACE/$path "
+    done
+}
+
+@test "a mount that the agent cannot reach counts as there" {
+    mkdir 'odd \ name' && touch 'odd \ name/.env' && chmod 0 'odd \ name'
+    launch SAGENT_HIDE=.env sclaude shell -c true
+    chmod 700 'odd \ name'
+    assert_status 0
+    assert_contains "$(<"$ENGINE_LOG")" "name/.env,readonly"
+}
+
+@test "a sandbox in a VM is ended when it loses such a mount just after its start" {
+    pose_as_desktop
+    echo swordfish >.env
+    in_background SAGENT_HIDE=.env sclaude shell -c 'touch started; sleep 20'
+    wait_for 60 test -e started
+    # Linux drops a mount when the file under it is replaced from outside.
+    echo swordfish >new && mv new .env
+    wait_for_background
+    assert_refused "$WORKSPACE/.env \(hidden\)"
+}

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *glob;
-    bool negated, folders_only, anchored;
+    bool negated, folders_only, anchored, ignores_case;
 } Pattern;
 typedef LIST_OF(Pattern) Patterns;
 

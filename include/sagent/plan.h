@@ -69,6 +69,7 @@ typedef struct {
     const char *copy_tree; /* mounted in the workspace's place; NULL for none */
     const char *copy_git;  /* the same for a git folder outside it */
     Matches hidden, protected_paths;
+    bool ignores_case; /* the file system that those are on; not looked at without patterns */
     LIST_OF(PrivateFolder) private_folders;
     LIST_OF(SharedFolder) shared_folders;
     ResolvedPath workspace;

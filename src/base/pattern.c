@@ -30,21 +30,21 @@ static const char *after_first_name(const char *path)
     return slash ? slash + 1 : NULL;
 }
 
-static bool first_names_match(const char *glob, const char *path)
+static bool first_names_match(const char *glob, const char *path, int flags)
 {
     POOL_SCOPE;
-    return fnmatch(str_before(glob, "/"), str_before(path, "/"), 0) == 0;
+    return fnmatch(str_before(glob, "/"), str_before(path, "/"), flags) == 0;
 }
 
 /* Only the latest double star is ever given more, so a hostile pattern cannot multiply the work. */
-static bool matches_path(const char *glob, const char *path)
+static bool matches_path(const char *glob, const char *path, int flags)
 {
     const char *after_stars = NULL, *after_theirs = NULL;
     while (path && !str_eq(glob, "**")) {
         if (glob && str_starts(glob, "**/")) {
             glob = after_stars = after_first_name(glob);
             after_theirs = path;
-        } else if (glob && first_names_match(glob, path)) {
+        } else if (glob && first_names_match(glob, path, flags)) {
             glob = after_first_name(glob);
             path = after_first_name(path);
         } else if (after_stars) {
@@ -64,8 +64,9 @@ const Pattern *patterns_match(const Patterns *patterns, const char *path, bool i
         const Pattern *pattern = &patterns->items[i];
         if (pattern->folders_only && !is_folder)
             continue;
-        if (pattern->anchored ? matches_path(pattern->glob, path)
-                              : fnmatch(pattern->glob, path_name(path), 0) == 0)
+        const int flags = pattern->ignores_case ? FNM_CASEFOLD : 0;
+        if (pattern->anchored ? matches_path(pattern->glob, path, flags)
+                              : fnmatch(pattern->glob, path_name(path), flags) == 0)
             return pattern->negated ? NULL : pattern;
     }
     return NULL;

@@ -1,4 +1,7 @@
 /* Finding what SAGENT_HIDE and SAGENT_PROTECT match. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "internal.h"
 #include "sagent/path.h"
 #include "sagent/pattern.h"
@@ -7,7 +10,33 @@ typedef struct {
     Patterns patterns;
     const char *top;
     Matches found;
+    bool knows_case, ignores_case;
 } Search;
+
+static bool is_listed(const FolderEntries *entries, const char *name)
+{
+    EACH (entry, entries)
+        if (str_eq(entry->name, name))
+            return true;
+    return false;
+}
+
+/* A file system that ignores case finds a name in a spelling that it does not list. The first name with a
+ * letter settles it, and until then case makes no difference. */
+static void learn_case(Search *search, int folder, const FolderEntries *entries)
+{
+    EACH (entry, entries) {
+        if (search->knows_case)
+            return;
+        const char *upper = str_upper(entry->name),
+                   *other = str_eq(upper, entry->name) ? str_lower(upper) : upper;
+        search->knows_case = !str_eq(other, entry->name);
+        search->ignores_case = search->knows_case && !is_listed(entries, other) &&
+                               faccessat(folder, other, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+        EACH (pattern, &search->patterns)
+            pattern->ignores_case = search->ignores_case;
+    }
+}
 
 static void add_match(Search *search, const char *path)
 {
@@ -21,6 +50,7 @@ static void add_match(Search *search, const char *path)
 static void search_folder(Search *search, Loans *loans, int folder, const char *path)
 {
     const FolderEntries entries = folder_entries(folder);
+    learn_case(search, folder, &entries);
     EACH (entry, &entries) {
         if (str_eq(entry->name, ".git"))
             continue;
@@ -36,13 +66,14 @@ static void search_folder(Search *search, Loans *loans, int folder, const char *
     }
 }
 
-static Matches matches_of(const StrVec *patterns, const char *top)
+static Matches matches_of(const StrVec *patterns, const char *top, bool *ignores_case)
 {
-    Search search = {patterns_of(patterns), top, {0}};
+    Search search = {.patterns = patterns_of(patterns), .top = top};
     AUTO_LOANS(loans);
     AUTO_FD folder = search.patterns.len > 0 ? folder_open(top) : -1;
     if (folder >= 0)
         search_folder(&search, &loans, folder, "");
+    *ignores_case |= search.ignores_case;
     return search.found;
 }
 
@@ -70,7 +101,7 @@ void guard_find_matches(const Settings *settings, Facts *facts)
 {
     const char *top =
         facts->copy_tree && file_exists(facts->copy_tree) ? facts->copy_tree : facts->workspace.physical;
-    facts->hidden = matches_of(setting_list(settings, SET_HIDE), top);
-    facts->protected_paths = matches_of(setting_list(settings, SET_PROTECT), top);
+    facts->hidden = matches_of(setting_list(settings, SET_HIDE), top, &facts->ignores_case);
+    facts->protected_paths = matches_of(setting_list(settings, SET_PROTECT), top, &facts->ignores_case);
     mark_tracked(&facts->hidden, top, facts->repository.git_folder.physical);
 }

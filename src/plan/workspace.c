@@ -132,6 +132,12 @@ bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
     }
     if (!check_count(&facts->hidden, SET_HIDE, err) || !check_count(&facts->protected_paths, SET_PROTECT, err))
         return false;
+    /* A mount covers one spelling, and the sandbox's kernel may take the others for different names. */
+    if (facts->ignores_case && facts->hidden.len + facts->protected_paths.len > 0)
+        vec_push(
+            &plan->warnings,
+            "this file system ignores case, so the agent may reach a hidden or protected path by another spelling, such as .ENV for .env\n"
+            "keep what must be safe outside the workspace, or the project on a case-sensitive volume");
     plan_protected(facts, plan);
     return plan_hidden(facts, plan, err);
 }

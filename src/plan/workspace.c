@@ -101,7 +101,9 @@ static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
                 err,
                 "SAGENT_HIDE matches %s, but git tracks it, so the history would reveal it\nleave it out with !%s after the pattern, or take it out of git",
                 text_escape(hidden->path), text_escape(hidden->path));
-        if (!is_mounted(plan, path_join(plan->workspace, hidden->path)) &&
+        /* A link can lead into a hidden folder, which must not then be pinned open for it. */
+        if (!lies_within(path_parent(hidden->path), &facts->hidden) &&
+            !is_mounted(plan, path_join(plan->workspace, hidden->path)) &&
             pin_folders_above(facts, hidden, plan))
             PUSH(&plan->mounts, (Mount){MOUNT_MASK,
                                         path_join(plan->request.run_folder,

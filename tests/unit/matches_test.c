@@ -80,3 +80,13 @@ TEST(the_user_is_told_that_another_spelling_may_get_past_a_mount)
         assert_int_equal(strstr(joined(&world.plan.warnings), "another spelling") != NULL, ignores);
     }
 }
+
+TEST(a_folder_is_hidden_even_when_a_link_leads_to_something_in_it)
+{
+    World world = world_new();
+    PUSH(&world.facts.hidden, (Match){.path = "secrets/key"});
+    PUSH(&world.facts.hidden, (Match){.path = "secrets", .is_folder = true});
+    assert_text(world_plan(&world), "");
+    assert_text(mount_at(&world, "/home/me/project/secrets")->purpose, "hidden");
+    assert_null(mount_at(&world, "/home/me/project/secrets/key"));
+}

@@ -16,8 +16,8 @@ Tree tree_of(const Settings *settings, const Facts *facts)
         tree.outside_git = tree.checkout.own;
         tree.records_branch = !str_eq(tree.checkout.own, tree.checkout.common);
     }
-    EACH (match, &facts->protected_paths)
-        vec_push(&tree.protected_paths, match->path);
+    EACH (match, &facts->protected_paths) /* under another spelling it could still be written */
+        vec_add(&tree.protected_paths, facts->ignores_case ? NULL : match->path);
     vec_add(&tree.protected_paths, path_below(facts->state_folder, top)); /* or the store would record itself */
     vec_sort(&tree.protected_paths);
     return tree;

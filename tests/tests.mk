@@ -36,6 +36,10 @@ test-vm:
 	@$(MAKE) $(SUBMAKE_FLAGS) all
 	@$(WITH_BUILD) FILES='$(FILES)' FILTER='$(FILTER)' ENGINES='$(ENGINES)' TEST_USER='$(TEST_USER)' tests/vm/run.sh
 
+test-arm64:
+	@src/tools/deps.sh test
+	@FILES='$(FILES)' FILTER='$(FILTER)' tests/support/arm64.sh
+
 demo:
 	@src/tools/deps.sh run
 	@$(MAKE) $(SUBMAKE_FLAGS) all

@@ -144,7 +144,7 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
 }
 
 @test "a file that cannot be read is left out, and never stored as zeros" {
-    [[ $(uname -s) == Linux ]] || skip "needs a preloaded library"
+    can_preload
     cat >"$TEST_DIR/bad.c" <<'EOS'
 #include <errno.h>
 #include <sys/stat.h>

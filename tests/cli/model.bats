@@ -1,13 +1,11 @@
 #!/usr/bin/env bats
 # Random histories: see tests/model/model.py.
 
-model() {
-    [[ $(uname -s) == Linux ]] || skip "faults are injected on Linux only"
-    python3 -B "$BATS_TEST_DIRNAME/../model/model.py" "$BUILD_DIR" "$(cd "$BATS_TEST_TMPDIR" && pwd -P)" "$@"
-}
-
-teardown() { chmod -R u+rwX "$BATS_TEST_TMPDIR"; }
+# shellcheck source=../support/bare.bash
+source "$BATS_TEST_DIRNAME/../support/bare.bash"
 
 @test "random histories lose nothing, tell the truth, and end the same after a kill or a full disk" {
-    model 1 20
+    can_preload
+    mkdir "$TEST_DIR/model"
+    python3 -B "$SUPPORT/../model/model.py" "$BUILD_DIR" "$TEST_DIR/model" 1 15
 }

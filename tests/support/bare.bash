@@ -67,9 +67,11 @@ store() { echo "$STATE"/checkpoints-1/*; }
 tree() { python3 "$SUPPORT/random_tree.py" describe; }
 random_file() { head -c "$2" /dev/urandom >"$1"; }
 
+can_preload() { [[ $(uname -s) == Linux && ! -e $BUILD_DIR/emulated ]] || skip "needs a native build on Linux"; }
+
 # with_fault NAME=VALUE...: see tests/model/fault.c.
 with_fault() {
-    [[ $(uname -s) == Linux ]] || skip "faults are injected on Linux only"
+    can_preload
     [[ -e $BATS_FILE_TMPDIR/fault.so ]] || cc -D_GNU_SOURCE -shared -fPIC -o "$BATS_FILE_TMPDIR/fault.so" "$SUPPORT/../model/fault.c" -ldl
     FAULT=("LD_PRELOAD=$BATS_FILE_TMPDIR/fault.so" "FAULT_COUNTER=$(mktemp "$TEST_DIR/counter.XXXXXX")" "$@")
 }

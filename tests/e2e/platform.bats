@@ -46,7 +46,8 @@ EOS
     assert_lines {hog,forks}": no" throttled
 }
 
-@test "nested containers have networks, Compose finds its services, and a failure says why" {
+# check_nested_networks COMMAND: runs that first.
+check_nested_networks() {
     needs_nested
     cat >compose.yaml <<'EOS'
 name: pair
@@ -54,7 +55,8 @@ services:
   server: {image: tiny, command: [socat, "tcp-listen:80,fork", "exec:echo served"], ports: ["8080:80"], stop_signal: SIGKILL}
   client: {image: tiny, command: [socat, -u, "tcp:server:80,retry=60", "-"], depends_on: [server]}
 EOS
-    inside <<'EOS'
+    inside sclaude --env "FIRST=$1" <<'EOS'
+eval "$FIRST"
 programs=(/usr/bin/socat /usr/bin/echo)
 tar -ch "${programs[@]}" $(ldd "${programs[@]}" | grep -o '\s/[^ ]*' | tr -d ' \t' | sort -u) 2>/dev/null | docker import - tiny >&2
 podman run --rm tiny echo "podman: ran"
@@ -66,6 +68,23 @@ docker compose down >&2
 EOS
     assert_lines {podman,docker}": ran" {"by name","by port"}": served"
     assert_matches "$output" '^refused: .*address already in use'
+}
+
+@test "nested containers have networks, Compose finds its services, and a failure says why" {
+    check_nested_networks true
+}
+
+@test "the same on a kernel whose nftables cannot look up routes" {
+    [[ ! ${PATIENCE:-} ]] || skip "the kernel's answer is faked, so the platform has no say"
+    sed "s|WORKSPACE|$WORKSPACE|" >nft <<'EOS'
+#!/bin/sh
+case "$*" in *-) ;; *) exec /usr/sbin/real-nft "$@" ;; esac
+rules=$(cat)
+case $rules in *'"fib"'*) touch WORKSPACE/refused; echo "Could not process rule: No such file or directory" >&2; exit 1 ;; esac
+echo "$rules" | /usr/sbin/real-nft "$@"
+EOS
+    check_nested_networks "$(root_runs 'mv /usr/sbin/nft /usr/sbin/real-nft; install nft /usr/sbin')"
+    [ -e refused ]
 }
 
 @test "the gate lets through what is listed, and nothing gets round it" {

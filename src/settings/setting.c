@@ -36,6 +36,21 @@ bool setting_find(const char *name, SettingId *id, Error *err)
                 near ? strf("did you mean %s?", near) : "`sagent config list` shows them all");
 }
 
+/* Text copied from a web page has no-break spaces, and one after a comma would keep a pattern from matching. */
+static const char *trim_item(const Buf *item)
+{
+    static const char no_break[] = "\xc2\xa0";
+    for (const char *text = buf_text(item);;) {
+        text = str_trim(text);
+        if (str_starts(text, no_break))
+            text += strlen(no_break);
+        else if (str_ends(text, no_break))
+            text = str_copy(text, strlen(text) - strlen(no_break));
+        else
+            return text;
+    }
+}
+
 static StrVec split_list(const char *text, const char *separators)
 {
     StrVec items = {0};
@@ -46,8 +61,7 @@ static StrVec split_list(const char *text, const char *separators)
         } else if (*c && !strchr(separators, *c)) {
             buf_putc(&item, *c);
         } else {
-            if (*str_trim(buf_text(&item)))
-                vec_push(&items, str_trim(buf_text(&item)));
+            vec_add(&items, *trim_item(&item) ? trim_item(&item) : NULL);
             if (!*c)
                 return items;
             item = (Buf){0};

@@ -45,6 +45,7 @@ TEST(values_get_their_usual_spelling)
     static const Row rows[] = {
         {SET_MEMORY_LIMIT, "2 GiB", "2g"},
         {SET_NETWORK, "NONE", "none"},
+        {SET_PROTECT, "data/\u00a0, \u00a0*.sqlite", "data/, *.sqlite"},
         {SET_ENGINE, "Podman", "podman"},
         {SET_RUNTIME, "none", ""},
         {SET_DROP_DIR, "/srv//$x/", "/srv/$x"},

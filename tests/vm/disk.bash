@@ -57,9 +57,12 @@ natively() {
         pivot_root . mnt; umount --lazy /mnt; mount --make-rshared /
         ip link set lo up
         install -d -m 700 -o "$TEST_USER" "/run/user/$(id -u "$TEST_USER")"
-        dockerd --iptables=false --ip6tables=false </dev/null >/var/log/native-dockerd.log 2>&1 &
-        trap "kill $!; wait" EXIT
+        containerd </dev/null >/var/log/native-containerd.log 2>&1 &
+        containerd=$!
+        dockerd --containerd=/run/containerd/containerd.sock --iptables=false --ip6tables=false \
+            </dev/null >/var/log/native-dockerd.log 2>&1 &
+        trap "kill $!; wait $!; kill $containerd; wait $containerd || true" EXIT
         for _ in {1..120}; do docker info >/dev/null 2>&1 </dev/null && break; sleep 0.5; done
-        as_user() { runuser -u "$TEST_USER" -- env "XDG_RUNTIME_DIR=/run/user/$(id -u "$TEST_USER")" "$@"; }
+        as_user() { runuser -u "$TEST_USER" -- env PODMAN_IGNORE_CGROUPSV1_WARNING=1 "XDG_RUNTIME_DIR=/run/user/$(id -u "$TEST_USER")" "$@"; }
         eval "$2"' natively "$ROOT" "$1"
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Boots the Debian 13 system, and runs the tests that depend on the host's kernel, init and security modules.
 # FILES and FILTER choose others. With --keep it stays up afterwards, and `run.sh --ssh COMMAND` enters it.
+# It is emulated, which works anywhere. VM_ACCEL=kvm is much faster where KVM works.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 : "${BUILD_DIR:=$PWD/build}" "${TEST_USER:?name a user who can use Docker, as .ci/setup makes one}" "${ENGINES:=docker podman}"
-: "${FILES:=tests/e2e/platform.bats}" "${FILTER:=}" "${VM_PORT:=2222}"
+: "${FILES:=tests/e2e/platform.bats}" "${FILTER:=}" "${VM_PORT:=2222}" "${VM_ACCEL:=tcg,thread=multi}"
 export TEST_USER PATH=$PATH:/usr/sbin:/sbin
 # shellcheck source=disk.bash
 source tests/vm/disk.bash
@@ -16,23 +17,23 @@ in_vm() {
 
 # The image is built here, where there is a network and speed, and loaded before the boot.
 load_image() {
-    local image tag
+    local image
     image=$(tests/support/as-user.sh "$TEST_USER" tests/vm/image.sh | tail -n 1)
-    tag=$(in_disk_as_user /sagent/build/sagent version --json | jq -r .image)
-    [[ $(cat "$ROOT/loaded" 2>/dev/null) != "$image $tag" ]] || return 0
+    [[ $(cat "$ROOT/loaded" 2>/dev/null) != "$image" ]] || return 0
     say "loading $image"
     docker save "$image" >"$ROOT/var/tmp/image.tar"
-    # Podman copies the image once for the user's ids, which would take the emulator many minutes.
+    # Its tag there is another, if this computer's certificates went into it. Podman copies an image once for the
+    # user's ids, which would take the emulator many minutes.
     natively "
-        docker load --quiet --input /var/tmp/image.tar && docker tag $image $tag &
-        as_user podman load --quiet --input /var/tmp/image.tar && as_user podman tag $image $tag
-        as_user podman rm \"\$(as_user podman create --userns=keep-id $tag)\"
+        docker images --quiet | xargs -r docker rmi --force; as_user podman rmi --all --force
+        tag=\$(as_user /sagent/build/sagent version --json | jq -er .image)
+        { docker load --quiet --input /var/tmp/image.tar && docker tag $image \$tag; } &
+        as_user podman load --quiet --input /var/tmp/image.tar && as_user podman tag $image \$tag
+        as_user podman rm \$(as_user podman create --userns=keep-id \$tag)
         wait \$!" >/dev/null
     rm "$ROOT/var/tmp/image.tar"
-    echo "$image $tag" >"$ROOT/loaded"
+    echo "$image" >"$ROOT/loaded"
 }
-
-in_disk_as_user() { chroot --userspec="$TEST_USER" "$ROOT" env -i HOME=/nonexistent "$@"; }
 
 copy_tests() {
     rm -rf "${ROOT:?}/sagent" && mkdir -p "$ROOT/sagent/build"
@@ -43,10 +44,10 @@ copy_tests() {
 
 boot() {
     say "booting"
-    qemu-system-x86_64 -accel kvm -accel tcg,thread=multi -cpu max -smp 2 -m 6G -display none -daemonize -pidfile "$VM/pid" \
+    qemu-system-x86_64 -accel "$VM_ACCEL" -cpu max -smp 2 -m 6G -display none -daemonize -pidfile "$VM/pid" \
         -kernel "$VM/vmlinuz" -initrd "$VM/initrd.img" -append 'root=/dev/vda rw console=ttyS0 mitigations=off' \
         -drive "file=$DISK,format=raw,if=virtio,cache=unsafe" -serial "file:$VM/console.log" -device virtio-rng-pci \
-        -nic "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:$VM_PORT-:22" 2> >(grep -vi kvm >&2)
+        -nic "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:$VM_PORT-:22"
     local deadline=$((SECONDS + 1200))
     until in_vm docker info >/dev/null 2>&1; do
         ((SECONDS < deadline)) || { say "it does not answer; see $VM/console.log" && return 1; }

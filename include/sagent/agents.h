@@ -48,8 +48,10 @@ typedef struct {
 
     const char *yolo_flag;
     const char *const *permission_flags; /* the user has chosen a mode: ours would override or clash */
-    const char *const *management;       /* subcommands that run no model */
-    const char *headless_login; /* the flag that lets its `login` work without a browser; may be NULL */
+    const char *const *management;       /* subcommands that start no conversation themselves */
+    const char *const *global_options;   /* take a value, and may stand before any subcommand */
+    const char *headless_login;     /* the flag that lets its `login` work without a browser; may be NULL */
+    const char *headless_mcp_login; /* the same for `mcp login` */
 } Agent;
 
 enum { AGENT_CLAUDE, AGENT_CODEX, AGENT_COUNT };

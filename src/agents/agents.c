@@ -43,7 +43,12 @@ const Agent agents[AGENT_COUNT] = {
         .management =
             STRINGS("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway",
                     "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm",
-                    "setup-token", "stop", "ultrareview", "update", "upgrade"),
+                    "setup-token", "stop", "ultrareview", "update", "upgrade",
+                    /* Its help lists none of these. After an option, it takes some of them for a prompt. */
+                    "apply-project-settings", "bridge", "daemon", "edit-chrome-settings", "edit-hook",
+                    "edit-memory-settings", "edit-permission-rules", "edit-sandbox-settings",
+                    "edit-skill-overrides", "project", "rc", "remote", "remote-control", "sandbox",
+                    "self-hosted-agent-proxy", "self-hosted-runner", "sync", "workspace-trust"),
     },
     [AGENT_CODEX] = {
         .name = "codex",
@@ -59,6 +64,7 @@ const Agent agents[AGENT_COUNT] = {
                          "skills"),
         .transcripts = "sessions",
         .headless_login = "--device-auth",
+        .headless_mcp_login = "--no-browser",
         .needs_display = true,
         .secret_variables = STRINGS("OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "GH_TOKEN"),
         .plain_variables = STRINGS("OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
@@ -77,8 +83,10 @@ const Agent agents[AGENT_COUNT] = {
             STRINGS("-a", "--ask-for-approval", "-s", "--sandbox", "--full-auto", "--approve-for-me", "--yolo"),
         .management =
             STRINGS("app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor",
-                    "exec-server", "features", "help", "login", "logout", "mcp", "mcp-server", "migrate-nfs-db",
-                    "migrate-rollouts", "plugin", "queue", "remote-control", "sandbox", "unarchive", "update"),
+                    "exec-server", "execpolicy", "features", "git-credential", "help", "login", "logout", "mcp",
+                    "mcp-server", "migrate-nfs-db", "migrate-rollouts", "plugin", "queue", "remote-control",
+                    "responses-api-proxy", "sandbox", "tcp-tunnel", "unarchive", "update"),
+        .global_options = STRINGS("-c", "--config", "--enable", "--disable"),
     },
 };
 // clang-format on

@@ -1,37 +1,59 @@
 /* The command line that an agent is started with. */
+#include <string.h>
+
 #include "sagent/agents.h"
 
-static bool takes_yolo_flag(const Agent *agent, const StrVec *args)
+/* The first of the arguments that is not a global option or its value. */
+static const char *const *past_options(const Agent *agent, const char *const *args)
 {
-    if (args->len > 0 && strings_have(agent->management, args->items[0]))
-        return false;
-    EACH (arg, args) {
-        if (str_eq(*arg, "--"))
-            break;
-        if (str_eq(*arg, agent->yolo_flag) || strings_have(agent->permission_flags, str_before(*arg, "=")))
-            return false;
+    while (*args && strings_have(agent->global_options, str_before(*args, "=")))
+        args += strchr(*args, '=') || !args[1] ? 1 : 2;
+    return args;
+}
+
+/* The arguments after these subcommands, or NULL when they do not start with them. */
+static const char *const *past_words(const Agent *agent, const char *const *args, const char *const *words)
+{
+    EACH_STRING (word, words) {
+        args = past_options(agent, args);
+        if (!*args || !str_eq(*args++, *word))
+            return NULL;
     }
-    return true;
+    return args;
 }
 
-/* A bare `login`, give or take configuration flags: any other argument chooses a mode or a subcommand. */
-static bool logs_in_by_browser(const StrVec *args)
+static bool has_option(const char *const *args, const char *const *names)
 {
-    for (size_t i = 1; i < args->len; i += 2)
-        if (!strings_have(STRINGS("-c", "--config", "--enable", "--disable"), args->items[i]))
-            return false;
-    return args->len > 0 && str_eq(args->items[0], "login");
+    for (; *args && !str_eq(*args, "--"); args++)
+        if (strings_have(names, str_before(*args, "=")))
+            return true;
+    return false;
 }
 
-StrVec agent_command(const Agent *agent, const StrVec *args, bool yolo)
+static void add_arguments(const Agent *agent, const char *const *args, StrVec *command)
 {
+    const char *const *login = past_words(agent, args, STRINGS("login"));
+    const char *const *mcp_login = past_words(agent, args, STRINGS("mcp", "login"));
+    EACH_STRING (arg, args) {
+        if (arg == mcp_login && !has_option(args, STRINGS(agent->headless_mcp_login)))
+            vec_add(command, agent->headless_mcp_login);
+        vec_push(command, *arg);
+    }
+    if (login && !*past_options(agent, login)) /* any other argument chooses a mode or a subcommand */
+        vec_add(command, agent->headless_login);
+}
+
+StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo)
+{
+    static const char *const none[] = {NULL};
+    const char *const *args = arguments->len ? arguments->items : none;
+    const bool converses = !strings_have(agent->management, *past_options(agent, args));
     StrVec command = {0};
     vec_push(&command, agent->name);
-    if (yolo && takes_yolo_flag(agent, args))
+    if (converses && yolo && !has_option(args, STRINGS(agent->yolo_flag)) &&
+        !has_option(args, agent->permission_flags))
         vec_push(&command, agent->yolo_flag);
-    vec_extend(&command, args->items);
-    if (agent->headless_login && logs_in_by_browser(args))
-        vec_push(&command, agent->headless_login);
+    add_arguments(agent, args, &command);
     return command;
 }
 

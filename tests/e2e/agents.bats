@@ -69,6 +69,19 @@ assert_task_was_done() {
     assert_contains "$stderr" --no-such-option
 }
 
+@test "of the subcommands that the agents list, only those that converse get the bypass flag" {
+    local wrapper word flagged=()
+    inside <<'EOS'
+for agent in claude codex; do
+    $agent --help | sed -n '/^Commands:/,/^[A-Z]/p' | grep -oE '^  [a-z|-]+' | grep -oE '[a-z-]+' | sed "s/^/s$agent /"
+done
+EOS
+    while read -r wrapper word; do
+        [[ $(isolated "$wrapper" --dry-run -- "$word" </dev/null) != *--dangerously* ]] || flagged+=("$wrapper $word")
+    done < <(sort <<<"$output")
+    assert_equal "${flagged[*]}" "scodex agents scodex exec scodex fork scodex resume scodex review"
+}
+
 @test "sclaude is usable in a real terminal" {
     inside <<'EOS'
 jq -n '{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [env.ANTHROPIC_API_KEY[-20:]]},

@@ -99,6 +99,17 @@ TEST(the_yolo_flag_is_added_only_where_it_fits)
         {AGENT_CLAUDE, "-c YOLO", "claude -c YOLO"},
         {AGENT_CODEX, "exec hi", "codex YOLO exec hi"},
         {AGENT_CODEX, "login", "codex login --device-auth"},
+        {AGENT_CLAUDE, "self-hosted-runner setup", "claude self-hosted-runner setup"},
+        {AGENT_CLAUDE, "-c x mcp", "claude YOLO -c x mcp"},
+        {AGENT_CLAUDE, "mcp login a", "claude mcp login a"},
+        {AGENT_CODEX, "execpolicy check", "codex execpolicy check"},
+        {AGENT_CODEX, "-c a=1 --enable=b login -c c=2", "codex -c a=1 --enable=b login -c c=2 --device-auth"},
+        {AGENT_CODEX, "login status", "codex login status"},
+        {AGENT_CODEX, "mcp login -- a", "codex mcp login --no-browser -- a"},
+        {AGENT_CODEX, "mcp -c a=1 login a", "codex mcp -c a=1 login --no-browser a"},
+        {AGENT_CODEX, "mcp login a --no-browser", "codex mcp login a --no-browser"},
+        {AGENT_CODEX, "mcp get login", "codex mcp get login"},
+        {AGENT_CODEX, "mcp -c", "codex mcp -c"},
         {AGENT_CODEX, "exec -s read-only", "codex exec -s read-only"},
     };
     EACH_IN_ARRAY (row, rows) {

@@ -29,6 +29,12 @@ typedef struct {
     const char *host_folder; /* its default, under the home folder */
 
     SignIn sign_in;
+    /* Revoking a copied token would sign the host out. */
+    struct {
+        const char *name, *value;
+    } never_revoke;               /* a variable that prevents it */
+    const char *const *sign_outs; /* subcommands that do it regardless, and that work with no network */
+
     const char *const *setup; /* patterns for the user's own files in the configuration folder */
     const char *transcripts, *file_history;
     bool transcripts_by_project;
@@ -63,6 +69,9 @@ const Agent *agent_of_wrapper(const char *wrapper);
 
 /* The agent's command line for the user's arguments. */
 StrVec agent_command(const Agent *agent, const StrVec *args, bool yolo);
+
+/* Whether the arguments hold one of its `sign_outs`. */
+bool agent_signs_out(const Agent *agent, const StrVec *args);
 
 /* The arguments that resume a conversation: the options that still apply, and no prompt. */
 StrVec agent_resume_args(const Agent *agent, const StrVec *args, const char *conversation);

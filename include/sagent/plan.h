@@ -135,6 +135,7 @@ typedef struct {
 
     Limit memory, cpus, pids; /* bytes, thousandths of a CPU, tasks */
     bool nested;
+    bool offline;        /* by the user's choice, or so that a sign-out cannot revoke the host's token */
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;

@@ -57,6 +57,15 @@ StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo)
     return command;
 }
 
+/* Anywhere, since options that we do not know may come first. */
+bool agent_signs_out(const Agent *agent, const StrVec *args)
+{
+    for (size_t i = 0; i + 1 < args->len && !str_eq(args->items[i], "--"); i++)
+        if (strings_have(agent->sign_outs, strf("%s %s", args->items[i], args->items[i + 1])))
+            return true;
+    return false;
+}
+
 StrVec agent_resume_args(const Agent *agent, const StrVec *args, const char *conversation)
 {
     StrVec resumed = {0};

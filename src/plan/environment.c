@@ -91,8 +91,11 @@ static void pass_addresses(const PlanInput *in, const char *const *names, Plan *
 
 static void pass_secrets(const PlanInput *in, Plan *plan)
 {
+    const Agent *agent = plan->request.agent;
     if (setting_is(in->settings, SET_CREDENTIALS, "copy")) {
-        pass(in->facts, plan->request.agent->secret_variables, true, plan);
+        pass(in->facts, agent->secret_variables, true, plan);
+        if (agent->never_revoke.name)
+            plan_set_variable(plan, agent->never_revoke.name, agent->never_revoke.value);
         return;
     }
     /* The docker CLI would fill these in from its own configuration, passwords and all. */

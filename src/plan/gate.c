@@ -74,7 +74,7 @@ static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
 
 bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
 {
-    if (setting_is(in->settings, SET_NETWORK, "none"))
+    if (plan->offline)
         return true;
     plan->unrouted = !setting_is(in->settings, SET_NETWORK, "open");
     plan->brokered = setting_is(in->settings, SET_CREDENTIALS, "broker");

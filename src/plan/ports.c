@@ -9,6 +9,8 @@ enum { FIRST_RELAY_PORT = 61000, MOST_PORTS = 1000 };
 
 bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
 {
+    if (plan->offline && !setting_is(in->settings, SET_NETWORK, "none"))
+        return true;
     EACH (item, setting_list(in->settings, SET_PORTS)) {
         const Port port = {.on_host = (int)strtol(*item, NULL, 10),
                            .inside = (int)strtol(strchr(*item, ':') ? strchr(*item, ':') + 1 : *item, NULL, 10),

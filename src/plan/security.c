@@ -43,9 +43,22 @@ static bool check_runtime(const Engine *engine, const char *runtime, Error *err)
                runtime, engine->title, strings_join(engine->runtimes.items, ", "));
 }
 
+/* Whatever SAGENT_SIGN_IN says now, the volume may hold a copy of the host's sign-in from an earlier run. */
+static void plan_network(const PlanInput *in, Plan *plan)
+{
+    const Request *request = &plan->request;
+    const bool signs_out = setting_is(in->settings, SET_CREDENTIALS, "copy") && !request->shell &&
+                           agent_signs_out(request->agent, &request->args);
+    plan->offline = signs_out || setting_is(in->settings, SET_NETWORK, "none");
+    plan->network = setting_is(in->settings, SET_NETWORK, "open") && !plan->offline ? "bridge" : "none";
+    if (signs_out)
+        vec_push(&plan->notices,
+                 "this runs with no network, so that it revokes no token that your computer shares");
+}
+
 bool plan_security(const PlanInput *in, Plan *plan, Error *err)
 {
-    plan->network = setting_is(in->settings, SET_NETWORK, "open") ? "bridge" : "none";
+    plan_network(in, plan);
     plan->runtime = setting_text(in->settings, SET_RUNTIME);
     plan_nested(in, plan);
     if (in->facts->user.uid == 0)

@@ -141,3 +141,19 @@ ROWS
     cli sclaude
     assert_refused "no space left on device"
 }
+
+@test "Claude signs out with no network, wherever its volume may hold the host's token" {
+    local words
+    for words in 'auth logout' '--verbose auth logout' 'mcp logout a' '--network allowlist --publish 3000 auth logout'; do
+        # shellcheck disable=SC2086 # several words
+        ok SAGENT_SIGN_IN=sandbox sclaude --dry-run $words
+        assert_contains "$output" '--network none'
+        refute_contains "$output" --publish
+        refute_contains "$output" sagent-gate
+    done
+    for words in 'auth login' '--set SAGENT_CREDENTIALS=none auth logout' 'mcp add a -- auth logout' 'shell auth logout'; do
+        # shellcheck disable=SC2086 # several words
+        ok sclaude --dry-run $words
+        assert_contains "$output" '--network bridge'
+    done
+}

@@ -155,6 +155,39 @@ EOS
     done
 }
 
+# An HTTPS proxy on the sandbox's loopback, which answers nothing and writes down what it was asked.
+RECORDING_PROXY='socat -u TCP-LISTEN:8899,bind=127.0.0.1,fork,reuseaddr SYSTEM:"head -n 1 >>$PWD/asked" >/dev/null 2>&1 &
+    until (: >/dev/tcp/127.0.0.1/8899) 2>/dev/null; do sleep 0.1; done; export HTTPS_PROXY=http://127.0.0.1:8899'
+
+@test "Codex does not revoke the host's token" {
+    codex_sign_in host 2026-06-01T12:00:00Z |
+        jq '.tokens += {id_token: "e30.e30.e30", refresh_token: "fake"}' >"$HOME/.codex/auth.json"
+    inside scodex --network none <<<"$RECORDING_PROXY"'
+        cp "$CODEX_HOME/auth.json" .
+        codex logout
+        report kept test -e "$CODEX_HOME/auth.json"
+        report revoked grep auth.openai.com asked
+        cp auth.json "$CODEX_HOME"
+        env -u CODEX_REVOKE_TOKEN_URL_OVERRIDE codex logout
+        report "revoked on request" grep auth.openai.com asked'
+    assert_lines "kept: no" "revoked: no" "revoked on request: yes"
+}
+
+@test "Claude signs out with no network, and has no /logout" {
+    with_env SAGENT_NETWORK=none SAGENT_ENV=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+    claude_sign_in sk-ant-oat01-fake 4102444800000 >"$HOME/.claude/.credentials.json"
+    jq -n --arg above "$TEST_DIR" '{projects: {($above): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    terminal_start sclaude
+    terminal_wait 'bypass permissions on'
+    terminal_keys -l /log
+    terminal_wait '/login  '
+    refute terminal_shows /logout
+    launch sclaude auth logout
+    assert_status 0
+    inside SAGENT_SIGN_IN=sandbox <<<'report kept test -e /sclaude-config/.credentials.json'
+    assert_lines "kept: no"
+}
+
 @test "signing in inside needs no browser" {
     launch scodex --dry-run login
     assert_matches "$output" 'codex login --device-auth$'

@@ -112,7 +112,11 @@ static void gather_claude(Gathering *g)
 static void gather_codex(Gathering *g)
 {
     const char *url = plan_variable(g->plan, "OPENAI_BASE_URL");
-    if (!setting_is(g->settings, SET_SESSIONS, "0"))
+    const Request *request = &g->plan->request;
+    /* The picker and resuming by id find the host's sessions by themselves. */
+    const bool may_ask_for_last =
+        strings_have(request->args.items, "--last") || (request->shell && !request->captured);
+    if (may_ask_for_last && !setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
     hand_over_file(g, "codex-config.toml",
                    strf("check_for_update_on_startup = false\n%s%s%s", g->plan->terminal ? TOML_HOOKS : "",

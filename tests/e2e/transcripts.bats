@@ -46,12 +46,24 @@ assert_conversation() {
     assert_equal "$(ls "$HOME/.codex")" sessions
     on_host scodex codex "${exec[@]}" resume --last ferret
     assert_conversation echidna ferret
+    sleep 1 # within a second, Codex orders sessions by when it indexed them
     on_host scodex codex "${exec[@]}" gerbil
     launch scodex "${exec[@]}" resume --last hamster
     assert_conversation gerbil hamster
     launch scodex "${exec[@]}" ibex
     on_host scodex codex "${exec[@]}" resume "$(sed -n 's/^session id: //p' <<<"$stderr")" jackal
     assert_conversation ibex jackal
+}
+
+@test "Codex's last conversation can be an older one that the host has continued" {
+    with_env "OPENAI_BASE_URL=$MODEL_URL/v1" "CODEX_API_KEY=$FAKE_OPENAI_KEY"
+    local exec=(exec --skip-git-repo-check -c analytics.enabled=false) older
+    launch scodex "${exec[@]}" koala
+    older=$(sed -n 's/^session id: //p' <<<"$stderr")
+    launch scodex "${exec[@]}" lemur
+    on_host scodex codex "${exec[@]}" resume "$older" marmot
+    launch scodex "${exec[@]}" resume --last numbat
+    assert_conversation koala marmot numbat
 }
 
 @test "a long path with accents gets the folder that Claude itself uses" {

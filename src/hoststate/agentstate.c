@@ -108,6 +108,10 @@ static void gather_claude(Gathering *g)
     hand_over_file(g, "claude-settings.json", json_print(managed));
 }
 
+/* Codex's background server is a copy of its whole package in the volume, which updates itself, and whose
+ * records there mean nothing to another sandbox. */
+#define CODEX_ALWAYS "check_for_update_on_startup = false\nfeatures.daemon_auto_start = false\n"
+
 /* Codex ignores OPENAI_BASE_URL, but reads the same from its system configuration. */
 static void gather_codex(Gathering *g)
 {
@@ -119,7 +123,7 @@ static void gather_codex(Gathering *g)
     if (may_ask_for_last && !setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
     hand_over_file(g, "codex-config.toml",
-                   strf("check_for_update_on_startup = false\n%s%s%s", g->plan->terminal ? TOML_HOOKS : "",
+                   strf(CODEX_ALWAYS "%s%s%s", g->plan->terminal ? TOML_HOOKS : "",
                         g->plan->unrouted ? strf("developer_instructions = \"%s\"\n", gate_instructions) : "",
                         url ? strf("openai_base_url = %s\n", json_print(cJSON_CreateString(url))) : ""));
 }

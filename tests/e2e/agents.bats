@@ -98,6 +98,19 @@ EOS
     assert_equal "$(containers_under "$WORKSPACE")" ""
 }
 
+@test "scodex is usable in a real terminal, and installs no background server" {
+    use_own_volumes
+    with_env "OPENAI_BASE_URL=$MODEL_URL/v1"
+    mkdir "$HOME/.codex"
+    jq -n --arg key "$FAKE_OPENAI_KEY" '{OPENAI_API_KEY: $key}' >"$HOME/.codex/auth.json"
+    printf 'analytics.enabled = false\n[projects."%s"]\ntrust_level = "trusted"\n' "$WORKSPACE" >"$HOME/.codex/config.toml"
+    terminal_start scodex "$TASK"
+    terminal_wait 'The command said'
+    assert_task_was_done
+    inside scodex <<<'find /scodex-config -size +50M; codex features list | grep ^daemon_auto_start'
+    assert_matches "$output" '^daemon_auto_start .* false$'
+}
+
 @test "claude -w makes its worktree, and the guard has nothing to say" {
     git init -q -b main . && mkdir .vscode && echo '{}' >.vscode/tasks.json && git add .
     git -c user.name=Test -c user.email=test@example.test commit -qm first

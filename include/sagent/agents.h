@@ -52,6 +52,12 @@ typedef struct {
     const char *resume_word;              /* followed by a conversation's id */
     const char *const *options_to_resume; /* take a value, and still apply to a resumed conversation */
 
+    /* An organisation's settings, from the agent's server, displace the system-wide file that we write. */
+    struct {
+        const char *cache;         /* where it keeps them, in its configuration folder; may be NULL */
+        const char *option, *ours; /* how our file is named on its command line instead */
+    } server_settings;
+
     const char *yolo_flag;
     const char *const *permission_flags; /* the user has chosen a mode: ours would override or clash */
     const char *const *management;       /* subcommands that start no conversation themselves */
@@ -68,7 +74,7 @@ const Agent *agent_named(const char *name);
 const Agent *agent_of_wrapper(const char *wrapper);
 
 /* The agent's command line for the user's arguments. */
-StrVec agent_command(const Agent *agent, const StrVec *args, bool yolo);
+StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, bool has_server_settings);
 
 /* Whether the arguments hold one of its `sign_outs`. */
 bool agent_signs_out(const Agent *agent, const StrVec *args);

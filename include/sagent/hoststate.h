@@ -34,6 +34,7 @@ Json *setup_stage(const PlanInput *in, const Agent *agent, const Json *known, in
 void repository_find(const Settings *settings, Facts *facts);
 void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts);
 const char *host_time_zone(void);
+bool host_has_server_settings(const Agent *agent);
 
 /* Removes the links, FIFOs and the like that appeared in a shared folder since `since`. Returns how many. */
 size_t transcripts_tidy(const char *folder, int64_t since);

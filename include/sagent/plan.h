@@ -63,6 +63,7 @@ typedef struct {
     bool stdin_is_terminal, stdout_is_terminal;
 
     const char *time_zone;
+    bool has_server_settings; /* the host's agent has some from an organisation */
 
     const char *working_folder;
     Repository repository;

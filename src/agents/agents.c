@@ -1,6 +1,8 @@
 /* The agents, as data. */
 #include "sagent/agents.h"
 
+#include "sagent/sandbox.h"
+
 // clang-format off
 const Agent agents[AGENT_COUNT] = {
     [AGENT_CLAUDE] = {
@@ -40,6 +42,7 @@ const Agent agents[AGENT_COUNT] = {
                                      "--append-system-prompt", "--disallowedTools", "--disallowed-tools",
                                      "--effort", "--mcp-config", "--model", "--permission-mode", "--plugin-dir",
                                      "--settings", "--system-prompt", "--tools"),
+        .server_settings = {"remote-settings.json", "--settings", SANDBOX_PRIVATE "/claude-settings.json"},
         .yolo_flag = "--dangerously-skip-permissions",
         .permission_flags = STRINGS("--permission-mode"),
         .management =

@@ -43,7 +43,7 @@ static void add_arguments(const Agent *agent, const char *const *args, StrVec *c
         vec_add(command, agent->headless_login);
 }
 
-StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo)
+StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, bool has_server_settings)
 {
     static const char *const none[] = {NULL};
     const char *const *args = arguments->len ? arguments->items : none;
@@ -53,6 +53,8 @@ StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo)
     if (converses && yolo && !has_option(args, STRINGS(agent->yolo_flag)) &&
         !has_option(args, agent->permission_flags))
         vec_push(&command, agent->yolo_flag);
+    if (converses && has_server_settings && !has_option(args, STRINGS(agent->server_settings.option)))
+        vec_add(&command, agent->server_settings.option, agent->server_settings.ours);
     add_arguments(agent, args, &command);
     return command;
 }

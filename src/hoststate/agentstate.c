@@ -65,6 +65,14 @@ static void add_project(Gathering *g, const Json *projects, const char *inside, 
     add_servers(g, project, STRINGS("projects", inside, "mcpServers"));
 }
 
+bool host_has_server_settings(const Agent *agent)
+{
+    const char *cache = agent->server_settings.cache;
+    const char *text = cache ? trusted_text(path_join(agent_host_folder(agent), cache)) : NULL;
+    const Json *settings = text ? json_parse(text) : NULL;
+    return settings && settings->child;
+}
+
 static void gather_claude(Gathering *g)
 {
     static const char file[] = ".claude.json";
@@ -96,7 +104,7 @@ static void gather_claude(Gathering *g)
     if (!str_eq(on_host, g->plan->working_folder) && !repository->out_of_reach)
         add_project(g, projects, on_host, on_host);
 
-    /* Managed settings outrank all others, so no edit inside can prune the host's transcripts. */
+    /* These outrank all but an organisation's, so no edit inside can prune the host's transcripts. */
     Json *managed = json_object();
     json_set_bool(managed, "skipDangerousModePermissionPrompt", true);
     if (!setting_is(g->settings, SET_SESSIONS, "0"))

@@ -68,6 +68,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
         .stdin_is_terminal = isatty(STDIN_FILENO),
         .stdout_is_terminal = isatty(STDOUT_FILENO),
         .time_zone = host_time_zone(),
+        .has_server_settings = host_has_server_settings(launch->request.agent),
         .working_folder = working,
         .workspace = find_workspace(working),
         .drop = find_drop_folder(&launch->settings),

@@ -18,7 +18,8 @@ Plan plan_begin(const PlanInput *in, const Request *request)
         vec_push(&plan.command, "bash");
         vec_extend(&plan.command, request->args.items);
     } else {
-        plan.command = agent_command(request->agent, &request->args, setting_on(in->settings, SET_YOLO));
+        plan.command = agent_command(request->agent, &request->args, setting_on(in->settings, SET_YOLO),
+                                     facts->has_server_settings);
     }
     return plan;
 }

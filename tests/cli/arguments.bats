@@ -157,3 +157,17 @@ ROWS
         assert_contains "$output" '--network bridge'
     done
 }
+
+@test "where an organisation manages Claude, our settings go on its command line" {
+    mkdir "$HOME/.claude"
+    echo '{}' >"$HOME/.claude/remote-settings.json"
+    ok sclaude --dry-run -p hi
+    assert_starts claude "$YOLO" -p hi
+    echo '{"model": "theirs"}' >"$HOME/.claude/remote-settings.json"
+    ok sclaude --dry-run -p hi
+    assert_starts claude "$YOLO" --settings /dev/shm/sagent/claude-settings.json -p hi
+    ok sclaude --dry-run --settings=mine.json
+    assert_starts claude "$YOLO" --settings=mine.json
+    ok sclaude --dry-run remote-control
+    assert_starts claude remote-control
+}

@@ -129,3 +129,17 @@ assert_conversation() {
     assert_status 0
     [ -e "$old" ]
 }
+
+# With no network, Claude goes by its cached copy of them.
+@test "an organisation's server-managed settings do not displace ours" {
+    use_own_volumes
+    with_env SAGENT_NETWORK=none ANTHROPIC_BASE_URL= ANTHROPIC_API_KEY= SAGENT_ENV=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+    jq -n '{claudeAiOauth: {accessToken: "sk-ant-oat01-fake", refreshToken: "fake", expiresAt: 4102444800000,
+        scopes: ["user:inference", "user:profile"], subscriptionType: "enterprise"}}' >"$HOME/.claude/.credentials.json"
+    jq -n --arg above "$TEST_DIR" '{projects: {($above): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    echo '{"companyAnnouncements": ["From the company"]}' | tee cached.json >"$HOME/.claude/remote-settings.json"
+    inside <<<'cp cached.json /sclaude-config/remote-settings.json'
+    terminal_start sclaude
+    terminal_wait 'bypass permissions on'
+    terminal_wait 'From the company'
+}

@@ -115,7 +115,7 @@ TEST(the_yolo_flag_is_added_only_where_it_fits)
     EACH_IN_ARRAY (row, rows) {
         const Agent *agent = &agents[row->agent];
         const StrVec args = words_of(str_replace(row->args, "YOLO", agent->yolo_flag));
-        const StrVec command = agent_command(agent, &args, true);
+        const StrVec command = agent_command(agent, &args, true, false);
         assert_text(str_replace(joined(&command), agent->yolo_flag, "YOLO"), row->expected);
     }
 }

@@ -8,6 +8,15 @@ typedef struct {
     const char *variable, *header, *scheme;
 } AgentKey;
 
+/* A cloud that serves the agent's model in place of its own server. */
+typedef struct {
+    const char *selector;                /* the variable that turns it on */
+    const char *const *region_variables; /* in order of precedence */
+    const char *default_region;
+    const char *const *regions; /* those that this row is for; NULL for any. The first row that fits is used */
+    const char *const *hosts;   /* REGION stands for the region */
+} Cloud;
+
 /* Where an agent keeps its sign-in. Paths into the JSON are keys joined by dots. */
 typedef struct {
     const char *file;
@@ -47,6 +56,7 @@ typedef struct {
     const char *server, *server_variable; /* its model's URL, and the variable that changes it */
 
     const char *const *account_hosts; /* what it needs besides, to sign in and use a subscription */
+    const Cloud *clouds;              /* ends with a NULL selector; may be NULL */
     const AgentKey *keys;             /* in order of precedence; ends with a NULL variable */
 
     const char *resume_word;              /* followed by a conversation's id */

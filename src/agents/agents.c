@@ -3,7 +3,19 @@
 
 #include "sagent/sandbox.h"
 
+#define VERTEX "CLAUDE_CODE_USE_VERTEX", STRINGS("CLOUD_ML_REGION"), "us-east5"
+#define GOOGLE_TOKENS "oauth2.googleapis.com"
+
 // clang-format off
+static const Cloud claude_clouds[] = {
+    {"CLAUDE_CODE_USE_BEDROCK", STRINGS("AWS_REGION", "AWS_DEFAULT_REGION"), "us-east-1", NULL,
+     STRINGS("bedrock-runtime.REGION.amazonaws.com", "bedrock.REGION.amazonaws.com")},
+    {VERTEX, STRINGS("global"), STRINGS("aiplatform.googleapis.com", GOOGLE_TOKENS)},
+    {VERTEX, STRINGS("us", "eu"), STRINGS("aiplatform.REGION.rep.googleapis.com", GOOGLE_TOKENS)},
+    {VERTEX, NULL, STRINGS("REGION-aiplatform.googleapis.com", GOOGLE_TOKENS)},
+    {0},
+};
+
 const Agent agents[AGENT_COUNT] = {
     [AGENT_CLAUDE] = {
         .name = "claude",
@@ -27,13 +39,14 @@ const Agent agents[AGENT_COUNT] = {
                                     "AWS_BEARER_TOKEN_BEDROCK", "GH_TOKEN"),
         .plain_variables =
             STRINGS("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "CLAUDE_CODE_USE_BEDROCK",
-                    "CLAUDE_CODE_SKIP_BEDROCK_AUTH", "ANTHROPIC_BEDROCK_BASE_URL", "AWS_REGION",
+                    "CLAUDE_CODE_SKIP_BEDROCK_AUTH", "ANTHROPIC_BEDROCK_BASE_URL", "AWS_REGION", "AWS_DEFAULT_REGION",
                     "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_SKIP_VERTEX_AUTH", "ANTHROPIC_VERTEX_BASE_URL",
                     "ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION"),
         .server = "https://api.anthropic.com",
         .server_variable = "ANTHROPIC_BASE_URL",
         .account_hosts = STRINGS("claude.ai", "claude.com", "platform.claude.com", "mcp-proxy.anthropic.com",
                                  "downloads.claude.ai"),
+        .clouds = claude_clouds,
         .keys = (const AgentKey[]){{"ANTHROPIC_API_KEY", "X-Api-Key", ""},
                                    {"ANTHROPIC_AUTH_TOKEN", "Authorization", "Bearer "},
                                    {0}},

@@ -10,7 +10,26 @@ static const char *const github[] = {
     "codeload.github.com", "*.githubusercontent.com", NULL,
 };
 
-static const char *const github_over_ssh[] = {"github.com:22", "ssh.github.com:443", NULL};
+/* ssh, and Git LFS's uploads. */
+static const char *const github_past_broker[] = {
+    "github.com:22", "ssh.github.com:443", "lfs.github.com", "github-cloud.s3.amazonaws.com", NULL,
+};
+
+/* What package managers reach without being configured for it, so that the image cannot list it. */
+static const char *const packages[] = {
+    "registry.yarnpkg.com",
+    "repo.yarnpkg.com",
+    "nodejs.org", /* the headers for native addons */
+    "services.gradle.org",
+    "downloads.gradle.org",
+    "plugins-artifacts.gradle.org",
+    "ghcr.io",
+    "pkg-containers.githubusercontent.com",
+    NULL,
+};
+
+/* Go's proxy redirects to it for large modules. It also serves everyone else's buckets. */
+#define GO_STORAGE "storage.googleapis.com:443"
 
 /* Of IPv6, only 2000::/3 is public; Teredo and 6to4 within it can wrap any IPv4 address. */
 static const char *const not_public[] = {
@@ -46,14 +65,36 @@ void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *e
 {
     if (str_eq(entry, "@packages")) {
         policy->packages = true;
+        add_all(policy, packages);
     } else if (str_eq(entry, "@github")) {
         add_all(policy, github);
-        add_all(policy, brokered ? NULL : github_over_ssh);
+        add_all(policy, brokered ? NULL : github_past_broker);
     } else if (str_eq(entry, "@agent")) {
         add_all(policy, STRINGS(agent->server));
         add_all(policy, brokered ? NULL : agent->account_hosts);
     } else {
         add_all(policy, STRINGS(entry));
+    }
+}
+
+static const char *region_of(const Cloud *cloud, const Plan *plan)
+{
+    EACH_STRING (name, cloud->region_variables)
+        if (plan_variable(plan, *name) && *plan_variable(plan, *name))
+            return plan_variable(plan, *name);
+    return cloud->default_region;
+}
+
+static void add_cloud(Policy *policy, const Plan *plan)
+{
+    for (const Cloud *cloud = plan->request.agent->clouds; cloud && cloud->selector; cloud++) {
+        const char *selected = plan_variable(plan, cloud->selector), *region = region_of(cloud, plan);
+        if (!selected || !strings_have(STRINGS("1", "true", "yes", "on"), str_lower(selected)) ||
+            !str_only(region, LETTERS DIGITS "-") || (cloud->regions && !strings_have(cloud->regions, region)))
+            continue;
+        EACH_STRING (host, cloud->hosts)
+            add_all(policy, STRINGS(str_replace(*host, "REGION", region)));
+        return;
     }
 }
 
@@ -68,6 +109,10 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
         if (strings_have(entries->items, "@agent") && str_ends(variable->name, "_BASE_URL") &&
             strings_have(plan->request.agent->plain_variables, variable->name))
             add_all(&policy, STRINGS(variable->value));
+    if (strings_have(entries->items, "@agent") && !plan->brokered)
+        add_cloud(&policy, plan);
+    if (policy.packages && !plan->brokered && !setting_is(in->settings, SET_GO_VERSION, "none"))
+        add_all(&policy, STRINGS(GO_STORAGE));
     vec_extend(&policy.not_public, not_public);
     vec_extend(&policy.not_public, os_local_networks().items);
     return policy;

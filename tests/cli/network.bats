@@ -36,6 +36,37 @@ assert_verdicts() {
     assert_verdicts 1 platform.claude.com github.com:22 api.anthropic.com:80
 }
 
+@test "@agent has the selected cloud's hosts, in its region alone" {
+    settings 'SAGENT_NETWORK = allowlist' 'SAGENT_NETWORK_ALLOW = none, @agent'
+    with_env CLAUDE_CODE_USE_BEDROCK=0
+    assert_verdicts 1 bedrock-runtime.us-east-1.amazonaws.com us-east5-aiplatform.googleapis.com
+    with_env CLAUDE_CODE_USE_BEDROCK=1
+    assert_verdicts 0 bedrock{,-runtime}.us-east-1.amazonaws.com
+    with_env AWS_DEFAULT_REGION=eu-west-1
+    assert_verdicts 0 bedrock-runtime.eu-west-1.amazonaws.com
+    with_env AWS_REGION=eu-west-2
+    assert_verdicts 0 bedrock-runtime.eu-west-2.amazonaws.com
+    assert_verdicts 1 bedrock-runtime.{us-east-1,eu-west-1}.amazonaws.com
+    with_env CLAUDE_CODE_USE_BEDROCK= CLAUDE_CODE_USE_VERTEX=true
+    assert_verdicts 0 us-east5-aiplatform.googleapis.com oauth2.googleapis.com
+    with_env CLOUD_ML_REGION=global
+    assert_verdicts 0 aiplatform.googleapis.com
+    with_env CLOUD_ML_REGION=eu
+    assert_verdicts 0 aiplatform.eu.rep.googleapis.com
+    with_env CLOUD_ML_REGION=https://other.test/
+    assert_verdicts 1 other.test
+}
+
+@test "the presets cover where their tools are redirected, but not the open stores when brokered" {
+    local stores=(storage.googleapis.com github-cloud.s3.amazonaws.com lfs.github.com)
+    settings 'SAGENT_NETWORK = allowlist'
+    assert_verdicts 0 registry.yarnpkg.com nodejs.org {services,plugins-artifacts}.gradle.org ghcr.io "${stores[@]}"
+    with_env SAGENT_GO_VERSION=none
+    assert_verdicts 1 storage.googleapis.com
+    with_env SAGENT_GO_VERSION=latest SAGENT_CREDENTIALS=broker ANTHROPIC_API_KEY=fake CLAUDE_CODE_USE_VERTEX=1
+    assert_verdicts 1 "${stores[@]}" oauth2.googleapis.com
+}
+
 @test "an entry that could reach the proxy's configuration is refused, and nothing is saved" {
     local entry
     for entry in $'a.test\nhttp-request allow' 'a.test }' 'a.test:0' 'a.test:65536' '*' '*.*.test' '-f' 1.2.3 10.0.0.0/33 '@nope' 'a"b'; do

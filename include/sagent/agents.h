@@ -24,6 +24,7 @@ typedef struct {
     const char *const *tokens;    /* it is valid when one of these is there */
     const char *stamp;            /* later in a newer copy */
     const char *kept;             /* an object whose members outlive a newer copy; may be NULL */
+    const char *key_service; /* where the keychain has the bare API key of a Console sign-in; may be NULL */
 } SignIn;
 
 typedef struct {

@@ -90,6 +90,8 @@ static void gather_claude(Gathering *g)
         json_set_bool(values, "hasCompletedOnboarding", true);
     if (copies_sign_in)
         copy_keys(values, host, STRINGS("oauthAccount", "primaryApiKey"));
+    if (g->console_key) /* where it is kept on a system with no keychain */
+        json_set_string(values, "primaryApiKey", g->console_key);
     if (g->secrets_allowed) /* these are the ends of keys */
         copy_keys(values, host, STRINGS("customApiKeyResponses"));
     if (g->plan->brokered)

@@ -18,6 +18,7 @@ typedef struct {
     LIST_OF(GhHost) gh_hosts;
     bool git_over_ssh;
     bool signed_in;
+    const char *console_key; /* from the keychain, or NULL */
 } Gathering;
 
 typedef void Gatherer(Gathering *g);

@@ -5,11 +5,12 @@
 
 enum { KEYCHAIN_TIMEOUT_MS = 60000 /* macOS may ask the user first */ };
 
-static const char *from_keychain(const Agent *agent)
+static const char *from_keychain(const Agent *agent, const char *name)
 {
+    if (!name || !program_find("security"))
+        return NULL;
     const char *folder = env_or(agent->config_variable, NULL);
-    const char *service = folder ? strf("%s-%.8s", agent->sign_in.keychain_service, hash_short(folder))
-                                 : agent->sign_in.keychain_service;
+    const char *service = folder ? strf("%s-%.8s", name, hash_short(folder)) : name;
     Child security = child_of("security", "find-generic-password", "-s", service, "-w");
     security.timeout_ms = KEYCHAIN_TIMEOUT_MS;
     return child_run(&security, NULL) ? buf_text(&security.out) : NULL;
@@ -21,6 +22,17 @@ static Json *parse_sign_in(const Agent *agent, const char *text)
     return json_has_any(json, agent->sign_in.tokens) ? json : NULL;
 }
 
+static bool gather_console_key(Gathering *g)
+{
+    const char *key = from_keychain(g->agent, g->agent->sign_in.key_service);
+    if (!key || !*str_trim(key))
+        return false;
+    g->console_key = str_trim(key);
+    g->signed_in = true;
+    note_shared(g, "sign-in", "the keychain", true);
+    return true;
+}
+
 void gather_sign_in(Gathering *g)
 {
     const SignIn *sign_in = &g->agent->sign_in;
@@ -30,15 +42,14 @@ void gather_sign_in(Gathering *g)
         return;
     }
     const char *path = path_join(agent_host_folder(g->agent), sign_in->file), *source = "the keychain";
-    Json *content = sign_in->keychain_service && program_find("security")
-                        ? parse_sign_in(g->agent, from_keychain(g->agent))
-                        : NULL;
+    Json *content = parse_sign_in(g->agent, from_keychain(g->agent, sign_in->keychain_service));
     if (!content) {
         source = path_shown(path, g->facts->home);
         content = parse_sign_in(g->agent, trusted_text(path));
     }
     if (!content) {
-        note_left_out(g, "sign-in", strf(file_exists(path) ? "%s holds none" : "there is no %s", source));
+        if (!gather_console_key(g))
+            note_left_out(g, "sign-in", strf(file_exists(path) ? "%s holds none" : "there is no %s", source));
         return;
     }
     Json *handed = json_child(g->state.handover, "sign_in");

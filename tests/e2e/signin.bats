@@ -53,6 +53,17 @@ EOS
     assert_equal "$output" kept
 }
 
+@test "a Console sign-in comes from its own keychain service" {
+    mkdir "$TEST_DIR/bin"
+    printf '#!/bin/sh\n[ "$3" = "Claude Code" ] && echo sk-ant-api03-fake\n' >"$TEST_DIR/bin/security"
+    chmod +x "$TEST_DIR/bin/security"
+    with_env "PATH=$TEST_DIR/bin:$BUILD_DIR:$SCRATCH/bin:$PATH" SAGENT_NETWORK=none
+    inside SAGENT_SIGN_IN=sandbox <<<'report "signed in" claude auth status'
+    assert_lines "signed in: no"
+    inside <<<'report "signed in" claude auth status; jq -r .primaryApiKey /sclaude-config/.claude.json'
+    assert_lines "signed in: yes" sk-ant-api03-fake
+}
+
 @test "Codex's sign-in is compared by time, and a refresh inside is not copied back" {
     codex_sign_in host 2026-06-01T12:00:00.5Z >"$HOME/.codex/auth.json"
     inside scodex <<<"jq -r .tokens.access_token /scodex-config/auth.json

@@ -45,11 +45,8 @@ bool pem_certificates(const char *text, const char **certificates, Error *err)
 
 const char *host_trust_store(void)
 {
-    if (os_is_macos()) {
-        Child security =
-            child_of("/usr/bin/security", "find-certificate", "-a", "-p", "/Library/Keychains/System.keychain");
-        return child_run(&security, NULL) ? buf_text(&security.out) : "";
-    }
+    if (os_is_macos())
+        return keychain_authorities("/usr/bin/security");
     EACH_STRING (path, STRINGS("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                                "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"))
         if (file_exists(*path))

@@ -10,6 +10,9 @@ const char *dockerfile_render(const Settings *settings, User user);
 bool image_with_host_store(const Image *plain, Image *trusting);
 const char *host_trust_store(void);
 
+/* In PEM: the system keychain's certificates, and those of the login keychain that macOS trusts. */
+const char *keychain_authorities(const char *security);
+
 /* The image to build on: the configured one, or one bootstrapped when no registry has it. */
 bool base_image_ensure(const Settings *settings, const Engine *engine, bool refresh, const char *scratch,
                        int log, const char **base, Error *err);

@@ -1,6 +1,9 @@
 #include "unit.h"
 
-#include "sagent/image.h"
+#include <sys/stat.h>
+
+#include "../../src/image/internal.h"
+#include "sagent/path.h"
 
 /* Only the structure is checked on the host, so filler of the right shape will do. */
 static const char *body(void)
@@ -43,4 +46,25 @@ TEST(bad_bundles_are_refused_with_the_cause)
         assert_false(pem_certificates((*row)[0], &kept, &err));
         assert_has(said(&err), (*row)[1]);
     }
+}
+
+TEST(only_the_trusted_part_of_the_login_keychain_is_taken)
+{
+    const char *folder = scratch_folder(), *security = path_join(folder, "security");
+    const char *system = block("CERTIFICATE", "system\n"), *company = block("CERTIFICATE", "company\n");
+    put_file(security, "#!/bin/sh\ncd \"${0%/*}\"\nfor last; do :; done\ncase $1 in\n"
+                       "find-certificate) cat \"${last##*/}\" ;;\ndump-trust-settings) cat trusted ;;\n"
+                       "verify-cert) printf . >>asked; grep -qf trusted \"$last\" ;;\nesac\n");
+    chmod(security, 0700);
+    put_file(path_join(folder, "System.keychain"), system);
+    assert_text(keychain_authorities(security), system);
+
+    put_file(path_join(folder, "login.keychain-db"), strf("%s%s", block("CERTIFICATE", "seen\n"), company));
+    put_file(path_join(folder, "trusted"), "company\n");
+    for (int launch = 0; launch < 2; launch++)
+        assert_text(keychain_authorities(security), strf("%s%s", system, company));
+    assert_text(file_text(path_join(folder, "asked")), "..");
+
+    put_file(path_join(folder, "trusted"), "another\n");
+    assert_text(keychain_authorities(security), system);
 }

@@ -48,7 +48,7 @@ static void find_losses(Planner *p, const Changes *by_run)
 /* A name that the file has got since must not follow it back. */
 static const Entry *restored(const Planner *p, const Entry *was)
 {
-    for (size_t i = 0; entry_is(was, ENTRY_FILE) && was->identity && i < p->now->len; i++) {
+    for (size_t i = 0; was && was->kind == ENTRY_FILE && was->identity && i < p->now->len; i++) {
         const Entry *other = &p->now->items[i];
         if (other->identity == was->identity && !manifest_find(p->after, other->path))
             return entry_keep(

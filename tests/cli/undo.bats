@@ -167,7 +167,7 @@ EOS
 
 # in_new_repository RUN SINCE [BEFORE]: undoes a run after the user has gone on, and checks the repository.
 in_new_repository() {
-    cd "$(mktemp -d "$WORKSPACE/XXXXXX")"
+    cd "$(mktemp -d "$WORKSPACE/XXXXXX")" || return
     git init -q && echo one >a && commit_all
     eval "${3:-}"
     r "$1"

@@ -7,12 +7,36 @@ source "$BATS_TEST_DIRNAME/../support/e2e.bash"
 # shellcheck source=../support/network.bash
 source "$SUPPORT/network.bash"
 
-needs_nested() { ((EUID != 0)) && [[ -w /dev/fuse && -w /dev/net/tun ]] || skip "needs an ordinary user and the two devices"; }
+needs_nested() { [[ $EUID != 0 && -w /dev/fuse && -w /dev/net/tun ]] || skip "needs an ordinary user and the two devices"; }
 has_apparmor() { [[ $(engine_info '.host.security.apparmorEnabled // any(.SecurityOptions[]; contains("apparmor"))') == true ]]; }
 
 teardown() {
     e2e_teardown
     [[ ! ${MOCK_NAME:-} ]] || stop_mock
+}
+
+# check_nested_networks COMMAND: runs that first.
+check_nested_networks() {
+    needs_nested
+    cat >compose.yaml <<'EOS'
+name: pair
+services:
+  server: {image: tiny, command: [socat, "tcp-listen:80,fork", "exec:echo served"], ports: ["8080:80"], stop_signal: SIGKILL}
+  client: {image: tiny, command: [socat, -u, "tcp:server:80,retry=60", "-"], depends_on: [server]}
+EOS
+    inside sclaude --env "FIRST=$1" <<'EOS'
+eval "$FIRST"
+programs=(/usr/bin/socat /usr/bin/echo)
+tar -ch "${programs[@]}" $(ldd "${programs[@]}" | grep -o '\s/[^ ]*' | tr -d ' \t' | sort -u) 2>/dev/null | docker import - tiny >&2
+podman run --rm tiny echo "podman: ran"
+docker run --rm tiny echo "docker: ran"
+echo "by name: $(docker compose run --rm --no-TTY client </dev/null)"
+echo "by port: $(socat -u tcp:localhost:8080 -)"
+docker run --rm --publish 8080:80 tiny echo 2>&1 | sed 's/^/refused: /'
+docker compose down >&2
+EOS
+    assert_lines {podman,docker}": ran" {"by name","by port"}": served"
+    assert_matches "$output" '^refused: .*address already in use'
 }
 
 @test "the sandbox is confined, and undo takes a run back" {
@@ -44,30 +68,6 @@ timeout 3 sh -c 'while :; do :; done' || true
 cat /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat 2>/dev/null | awk '$1 == "nr_throttled" && $2 > 0 { print "throttled" }'
 EOS
     assert_lines {hog,forks}": no" throttled
-}
-
-# check_nested_networks COMMAND: runs that first.
-check_nested_networks() {
-    needs_nested
-    cat >compose.yaml <<'EOS'
-name: pair
-services:
-  server: {image: tiny, command: [socat, "tcp-listen:80,fork", "exec:echo served"], ports: ["8080:80"], stop_signal: SIGKILL}
-  client: {image: tiny, command: [socat, -u, "tcp:server:80,retry=60", "-"], depends_on: [server]}
-EOS
-    inside sclaude --env "FIRST=$1" <<'EOS'
-eval "$FIRST"
-programs=(/usr/bin/socat /usr/bin/echo)
-tar -ch "${programs[@]}" $(ldd "${programs[@]}" | grep -o '\s/[^ ]*' | tr -d ' \t' | sort -u) 2>/dev/null | docker import - tiny >&2
-podman run --rm tiny echo "podman: ran"
-docker run --rm tiny echo "docker: ran"
-echo "by name: $(docker compose run --rm --no-TTY client </dev/null)"
-echo "by port: $(socat -u tcp:localhost:8080 -)"
-docker run --rm --publish 8080:80 tiny echo 2>&1 | sed 's/^/refused: /'
-docker compose down >&2
-EOS
-    assert_lines {podman,docker}": ran" {"by name","by port"}": served"
-    assert_matches "$output" '^refused: .*address already in use'
 }
 
 @test "nested containers have networks, Compose finds its services, and a failure says why" {

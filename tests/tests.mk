@@ -4,13 +4,14 @@
 #   make test-cli  FILES=tests/cli/NAME.bats FILTER=REGEX
 #   make test-e2e  FILES=tests/e2e/NAME.bats FILTER=REGEX ENGINES="docker podman" TEST_USER=NAME
 #   make test-vm   TEST_USER=NAME FILES=... FILTER=... ENGINES=...
+#   make test-buildx TEST_USER=NAME FILES=... FILTER=...
 #   make test-arm64
 #   make bench     ROUNDS=21 FILTER=REGEX ENGINES=... TEST_USER=...
 #   make stress    SANDBOXES=100 ENGINES=... TEST_USER=...
 #
 # With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
-.PHONY: test test-unit test-cli test-e2e test-vm test-arm64 unit-programs demo bench stress fuzz
+.PHONY: test test-unit test-cli test-e2e test-vm test-buildx test-arm64 unit-programs demo bench stress fuzz
 .PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -31,10 +32,11 @@ test-unit: unit-programs
 test-cli test-e2e: test-%: all
 	@$(RUN_TESTS) $*
 
-test-vm:
+test-vm test-buildx:
 	@src/tools/deps.sh vm
 	@$(MAKE) $(SUBMAKE_FLAGS) all
-	@$(WITH_BUILD) FILES='$(FILES)' FILTER='$(FILTER)' ENGINES='$(ENGINES)' TEST_USER='$(TEST_USER)' tests/vm/run.sh
+	@$(WITH_BUILD) FILES='$(FILES)' FILTER='$(FILTER)' ENGINES='$(ENGINES)' TEST_USER='$(TEST_USER)' \
+		tests/vm/run.sh $(if $(filter test-buildx,$@),--native)
 
 test-arm64:
 	@src/tools/deps.sh test

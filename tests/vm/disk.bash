@@ -47,22 +47,27 @@ make_disk() {
     echo "$TEST_USER ${PACKAGES[*]}" >"$VM/made"
 }
 
-# natively SCRIPT: runs it in that system at full speed, on this computer's kernel, with no network.
-# Its Docker is up, and whatever it starts ends with it.
+# natively SCRIPT: runs it in that system at full speed, on this computer's kernel and network. Its Docker is up,
+# on the upper half of the bridge that this computer's has set up. Whatever it starts ends with it.
 natively() {
-    # shellcheck disable=SC2016 # for the shells within
-    unshare --mount --net --pid --fork --kill-child --propagation private bash -ec '
+    local bridge
+    bridge=$(docker network inspect --format '{{range .IPAM.Config}}{{.Subnet}}{{end}}' bridge)
+    [[ $bridge == *.0.0/16 ]] || { say "Docker's bridge is $bridge, and not a /16" && return 1; }
+    # shellcheck disable=SC2016 # for the shell within
+    unshare --mount --pid --fork --kill-child --propagation private bash -ec '
         cd "$1"
         mount -t proc proc proc; mount --rbind /sys sys; mount --rbind /dev dev; mount -t tmpfs tmpfs run
+        for file in /etc/resolv.conf /etc/hosts /etc/ssl/certs/ca-certificates.crt; do mount --bind -r "$file" ".$file"; done
         pivot_root . mnt; umount --lazy /mnt; mount --make-rshared /
-        ip link set lo up
         install -d -m 700 -o "$TEST_USER" "/run/user/$(id -u "$TEST_USER")"
         containerd </dev/null >/var/log/native-containerd.log 2>&1 &
         containerd=$!
-        dockerd --containerd=/run/containerd/containerd.sock --iptables=false --ip6tables=false \
-            </dev/null >/var/log/native-dockerd.log 2>&1 &
+        dockerd --containerd=/run/containerd/containerd.sock --bridge docker0 --fixed-cidr "$3" --iptables=false \
+            --ip6tables=false </dev/null >/var/log/native-dockerd.log 2>&1 &
         trap "kill $!; wait $!; kill $containerd; wait $containerd || true" EXIT
         for _ in {1..120}; do docker info >/dev/null 2>&1 </dev/null && break; sleep 0.5; done
-        as_user() { runuser -u "$TEST_USER" -- env PODMAN_IGNORE_CGROUPSV1_WARNING=1 "XDG_RUNTIME_DIR=/run/user/$(id -u "$TEST_USER")" "$@"; }
-        eval "$2"' natively "$ROOT" "$1"
+        as_user() {
+            runuser -u "$TEST_USER" -- env PODMAN_IGNORE_CGROUPSV1_WARNING=1 "XDG_RUNTIME_DIR=/run/user/$(id -u "$TEST_USER")" "$@"
+        }
+        eval "$2"' natively "$ROOT" "$1" "${bridge%.0.0/16}.128.0/17"
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Boots the Debian 13 system, and runs the tests that depend on the host's kernel, init and security modules.
 # FILES and FILTER choose others. With --keep it stays up afterwards, and `run.sh --ssh COMMAND` enters it.
-# It is emulated, which works anywhere. VM_ACCEL=kvm is much faster where KVM works.
+# With --native nothing boots: that system's Docker builds the image with buildx, and the tests run at full speed.
+# Otherwise it is emulated, which works anywhere. VM_ACCEL=kvm is much faster where KVM works.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 : "${BUILD_DIR:=$PWD/build}" "${TEST_USER:?name a user who can use Docker, as .ci/setup makes one}" "${ENGINES:=docker podman}"
@@ -33,6 +34,20 @@ load_image() {
         wait \$!" >/dev/null
     rm "$ROOT/var/tmp/image.tar"
     echo "$image" >"$ROOT/loaded"
+}
+
+# Where no registry answers, the base image is the one that was bootstrapped here.
+test_natively() {
+    docker save sagent-base:trixie >"$ROOT/var/tmp/base.tar" 2>/dev/null || true
+    rm -f "$ROOT/loaded"
+    natively "
+        docker images --quiet sagent-sandbox | xargs -r docker rmi --force >/dev/null
+        [[ ! -s /var/tmp/base.tar ]] || docker load --quiet --input /var/tmp/base.tar
+        $(test_command docker)"
+}
+
+test_command() {
+    echo "cd /sagent && env ENGINES=$1 TEST_USER=${TEST_USER@Q} FILES=${FILES@Q} FILTER=${FILTER@Q} tests/support/run-tests.sh e2e"
 }
 
 copy_tests() {
@@ -73,12 +88,15 @@ shut_down
 make_disk
 mount_disk
 copy_tests
+if [[ ${1:-} == --native ]]; then
+    test_natively
+    exit
+fi
 load_image
 unmount_disk
 boot
 status=0
 for engine in $ENGINES; do
-    in_vm "cd /sagent && env PATIENCE=20 ENGINES=$engine TEST_USER=${TEST_USER@Q} FILES=${FILES@Q} FILTER=${FILTER@Q} \
-        tests/support/run-tests.sh e2e" || status=1
+    in_vm "export PATIENCE=20; $(test_command "$engine")" || status=1
 done
 exit $status

@@ -26,7 +26,7 @@ load_image() {
     # Its tag there is another, if this computer's certificates went into it. Podman copies an image once for the
     # user's ids, which would take the emulator many minutes.
     natively "
-        docker images --quiet | xargs -r docker rmi --force; as_user podman rmi --all --force
+        docker images --quiet | sort -u | xargs -r docker rmi --force; as_user podman rmi --all --force
         tag=\$(as_user /sagent/build/sagent version --json | jq -er .image)
         { docker load --quiet --input /var/tmp/image.tar && docker tag $image \$tag; } &
         as_user podman load --quiet --input /var/tmp/image.tar && as_user podman tag $image \$tag
@@ -41,13 +41,13 @@ test_natively() {
     docker save sagent-base:trixie >"$ROOT/var/tmp/base.tar" 2>/dev/null || true
     rm -f "$ROOT/loaded"
     natively "
-        docker images --quiet sagent-sandbox | xargs -r docker rmi --force >/dev/null
+        docker images --quiet sagent-sandbox | sort -u | xargs -r docker rmi --force >/dev/null
         [[ ! -s /var/tmp/base.tar ]] || docker load --quiet --input /var/tmp/base.tar
         $(test_command docker)"
 }
 
 test_command() {
-    echo "cd /sagent && env ENGINES=$1 TEST_USER=${TEST_USER@Q} FILES=${FILES@Q} FILTER=${FILTER@Q} tests/support/run-tests.sh e2e"
+    echo "cd /sagent && env -u BUILD_DIR ENGINES=$1 TEST_USER=${TEST_USER@Q} FILES=${FILES@Q} FILTER=${FILTER@Q} tests/support/run-tests.sh e2e"
 }
 
 copy_tests() {

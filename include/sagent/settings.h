@@ -4,6 +4,8 @@
 #include "sagent/agents.h"
 #include "sagent/error.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef enum {
     SET_MEMORY_LIMIT,
     SET_CPU_LIMIT,

@@ -151,18 +151,17 @@ static const char *classify(Reader *reader, ConfLine *line, size_t len)
  * becomes a blank, so that positions in the line hold; inside a value they may be part of a name. */
 static const char *with_plain_blanks(char *text)
 {
-    static const char no_break[] = "\xc2\xa0";
     bool separated = false;
     for (char *c = text; *c && *c != '['; c++) {
-        if (str_starts(c, no_break))
-            memset(c, ' ', strlen(no_break));
+        if (str_starts(c, NO_BREAK_SPACE))
+            memset(c, ' ', strlen(NO_BREAK_SPACE));
         if (separated && !strchr(BLANKS, *c))
             break;
         separated |= *c == '=' || *c == ':';
     }
     for (char *c = text + strlen(text); c > text; c--) {
-        if (str_starts(c - 1, no_break))
-            memset(c - 1, ' ', strlen(no_break));
+        if (str_starts(c - 1, NO_BREAK_SPACE))
+            memset(c - 1, ' ', strlen(NO_BREAK_SPACE));
         else if (!strchr(BLANKS "\xa0", c[-1]))
             break;
     }
@@ -240,7 +239,8 @@ bool conf_read(const char *path, Conf *conf, Error *err)
 
 const char *conf_quote(const char *value)
 {
-    if (!strpbrk(value, "#;'\"`$") && !str_ends(value, "\\") && str_eq(value, str_trim(value)))
+    if (!strpbrk(value, "#;'\"`$") && !str_ends(value, "\\") && str_eq(value, str_trim(value)) &&
+        !strstr(value, NO_BREAK_SPACE))
         return value;
     if (!strchr(value, '\''))
         return strf("'%s'", value);

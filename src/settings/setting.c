@@ -39,13 +39,12 @@ bool setting_find(const char *name, SettingId *id, Error *err)
 /* Text copied from a web page has no-break spaces, and one after a comma would keep a pattern from matching. */
 static const char *trim_item(const Buf *item)
 {
-    static const char no_break[] = "\xc2\xa0";
     for (const char *text = buf_text(item);;) {
         text = str_trim(text);
-        if (str_starts(text, no_break))
-            text += strlen(no_break);
-        else if (str_ends(text, no_break))
-            text = str_copy(text, strlen(text) - strlen(no_break));
+        if (str_starts(text, NO_BREAK_SPACE))
+            text += strlen(NO_BREAK_SPACE);
+        else if (str_ends(text, NO_BREAK_SPACE))
+            text = str_copy(text, strlen(text) - strlen(NO_BREAK_SPACE));
         else
             return text;
     }

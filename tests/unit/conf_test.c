@@ -80,7 +80,7 @@ TEST(a_nul_byte_hides_nothing)
 
 TEST(quoted_values_read_back_the_same)
 {
-    EACH_STRING (value,
-                 STRINGS("plain", "a # b", "a ; b", "it's", "\"a\"", "'$(a)' \"`b`\" \\", "a\\", "a\\,b"))
+    EACH_STRING (value, STRINGS("plain", "a # b", "a ; b", "it's", "\"a\"", "'$(a)' \"`b`\" \\", "a\\", "a\\,b",
+                                "\u00a0a"))
         assert_text(read_back(strf("A = %s", conf_quote(*value))), strf("<A|%s>", *value));
 }

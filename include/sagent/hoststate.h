@@ -21,6 +21,7 @@ typedef struct {
     Json *handover; /* the guest's part; holds secrets */
     LIST_OF(HostItem) items;
     StrVec warnings;
+    StrVec said_once;     /* notices for the workspace's first launch only */
     HostTokens gh_tokens; /* for the broker; the hand-over then has placeholders */
 } HostState;
 

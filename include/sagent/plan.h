@@ -150,6 +150,8 @@ typedef struct {
     const char *upstream, *no_upstream; /* the company's proxy, and its exceptions */
 
     StrVec notices, warnings; /* to print at start-up */
+    StrVec said_once;         /* notices for the workspace's first launch only */
+    StrVec said_once_for_engine;
 } Plan;
 
 /* What every step of planning reads. */

@@ -141,6 +141,19 @@ static void show_lines(Status *status, const char *label, const char *text)
         row(status, label, strf("%s%s", line == lines.items ? "" : "  ", *line), "");
 }
 
+static void show_notes(Status *status)
+{
+    const Plan *plan = &status->launch.plan;
+    const StrVec *const lists[] = {&plan->notices, &plan->said_once_for_engine, &plan->said_once,
+                                   &status->host.said_once};
+    StrVec notes = {0};
+    EACH_IN_ARRAY (list, lists)
+        vec_extend(&notes, (*list)->items);
+    json_set_strings(status->json, "notes", notes.items);
+    EACH (note, &notes)
+        show_lines(status, "Notes", *note);
+}
+
 static void show_problems(Status *status)
 {
     json_set_strings(status->json, "warnings", status->launch.plan.warnings.items);
@@ -182,9 +195,9 @@ int command_status(const Invocation *call)
                                             .shared = tool != NULL});
     }
 
-    static void (*const sections[])(Status *) = {show_engine_and_image, show_confinement, show_mounts,
-                                                 show_host_state,       show_secrets,     show_settings,
-                                                 show_problems};
+    static void (*const sections[])(Status *) = {
+        show_engine_and_image, show_confinement, show_mounts, show_host_state,
+        show_secrets,          show_settings,    show_notes,  show_problems};
     EACH_IN_ARRAY (section, sections)
         (*section)(&status);
     if (has_flag(call, "--json"))

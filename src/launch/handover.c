@@ -71,6 +71,10 @@ static bool write_handover(const Session *session)
     gate_configure(session, &state.gh_tokens);
     EACH (warning, &state.warnings)
         report_warning("%s", *warning);
+    once_report(launch->plan.workspace, &state.said_once, &(StrVec){0});
+    once_remember(launch->plan.workspace, &state.said_once);
+    once_remember(launch->plan.workspace, &launch->plan.said_once);
+    once_remember(launch->engine.program, &launch->plan.said_once_for_engine);
 
     Json *handover = state.handover, *relays = json_child(handover, "relays");
     json_set_string(handover, "name", report_name());

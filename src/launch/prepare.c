@@ -3,6 +3,7 @@
 #include "sagent/launch.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
+#include "session.h"
 
 enum { RUN_ID_DIGITS = 12 };
 
@@ -77,14 +78,17 @@ static void distrust_cache(Launch *launch)
     launch->freshness = ASK_ENGINE;
 }
 
-static void report_news(const Plan *plan, const Plan *before)
+static void report_news(const Launch *launch, const Plan *before)
 {
+    const Plan *plan = &launch->plan;
     EACH (warning, &plan->warnings)
         if (!strings_have(before->warnings.items, *warning))
             report_warning("%s", *warning);
     EACH (notice, &plan->notices)
         if (!strings_have(before->notices.items, *notice))
             report_notice("%s", *notice);
+    once_report(launch->engine.program, &plan->said_once_for_engine, &before->said_once_for_engine);
+    once_report(plan->workspace, &plan->said_once, &before->said_once);
 }
 
 bool launch_prepare_afresh(Launch *launch, Error *err)
@@ -93,7 +97,7 @@ bool launch_prepare_afresh(Launch *launch, Error *err)
     distrust_cache(launch);
     if (!look(launch, err))
         return false;
-    report_news(&launch->plan, &before);
+    report_news(launch, &before);
     return true;
 }
 
@@ -112,7 +116,7 @@ bool launch_prepare(Launch *launch, Error *err)
         !str_starts(launch->settings.file, "/dev/"))
         report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
                        launch->settings.file);
-    report_news(&launch->plan, &(Plan){0});
+    report_news(launch, &(Plan){0});
     return true;
 }
 

@@ -99,3 +99,7 @@ void reaper_order(const Reaper *reaper, pid_t order);
 
 /* Empties `news`, and tells whether there was any. */
 bool reaper_hear(Reaper *reaper);
+
+/* Prints the lines that have not been said of this subject before; and notes that they now have been. */
+void once_report(const char *subject, const StrVec *lines, const StrVec *except);
+void once_remember(const char *subject, const StrVec *lines);

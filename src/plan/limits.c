@@ -16,18 +16,18 @@ const char *cpus_text(int64_t thousandths)
     return strf("%g", (double)thousandths / 1000);
 }
 
-static void fit_to_capacity(const Resource *resource, Plan *plan)
+static void fit_to_capacity(const Resource *resource, StrVec *notices)
 {
     Limit *limit = resource->limit;
     const char *name = settings_table[resource->setting].name;
     limit->effective = limit->requested;
     if (resource->capacity == 0) {
-        vec_push(&plan->notices, strf("the engine reports no %s total, so %s stays at %s", resource->noun, name,
-                                      resource->text(limit->requested)));
+        vec_push(notices, strf("the engine reports no %s total, so %s stays at %s", resource->noun, name,
+                               resource->text(limit->requested)));
     } else if (resource->capacity > 0 && resource->capacity < limit->requested) {
         limit->effective = resource->capacity;
-        vec_push(&plan->notices, strf("%s cut from %s to %s, the engine's total", name,
-                                      resource->text(limit->requested), resource->text(limit->effective)));
+        vec_push(notices, strf("%s cut from %s to %s, the engine's total", name,
+                               resource->text(limit->requested), resource->text(limit->effective)));
     }
 }
 
@@ -53,9 +53,10 @@ bool plan_limits(const PlanInput *in, Plan *plan, Error *err)
     StrVec ignored = {0}, ignored_by_choice = {0};
     EACH_IN_ARRAY (resource, resources) {
         resource->limit->requested = setting_number(in->settings, resource->setting);
+        const bool chosen = setting_chosen(in->settings, resource->setting);
         if (resource->enforced)
-            fit_to_capacity(resource, plan);
-        else if (setting_chosen(in->settings, resource->setting))
+            fit_to_capacity(resource, chosen ? &plan->notices : &plan->said_once_for_engine);
+        else if (chosen)
             vec_push(&ignored_by_choice, settings_table[resource->setting].name);
         else
             vec_push(&ignored, resource->noun);

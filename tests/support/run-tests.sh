@@ -61,14 +61,14 @@ e2e_as() {
     record "$engine${user:+ as $user}" ${user:+tests/support/as-user.sh "$user"} tests/support/run-e2e.sh "$engine" "$@"
 }
 
-# The engines run side by side. The files in once/ and root/ build more images and do not depend
-# on the engine, so only the first runs them.
+# The engines run side by side. The files in once/, parity/ and root/ do not depend on the engine,
+# so only the first runs them.
 # shellcheck disable=SC2046 # lists of file names
 run_e2e() {
     local engine first=1
     for engine in ${ENGINES:-auto}; do
         {
-            e2e_as "$TEST_USER" "$engine" $(chosen tests/e2e/*.bats ${first:+tests/e2e/once/*.bats})
+            e2e_as "$TEST_USER" "$engine" $(chosen tests/e2e/*.bats ${first:+tests/e2e/once/*.bats tests/e2e/parity/*.bats})
             [[ ! $first ]] || e2e_as "" "$engine" $(chosen tests/e2e/root/*.bats)
         } &
         first=

@@ -6,6 +6,8 @@ PREFIX ?= /usr/local
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
+# V=1 shows each compiler command.
+QUIET = $(if $(V),,@)
 
 ifeq ($(shell uname -s),Darwin)
 # macOS has libbsd's functions in its own libc, and Homebrew keeps libmd out of the search path.
@@ -48,7 +50,7 @@ libraries:
 
 $(BUILD)/obj/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(FORTIFY) $(WARNINGS) $(HARDENING) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(QUIET)$(CC) $(ALL_CPPFLAGS) $(FORTIFY) $(WARNINGS) $(HARDENING) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # The folders are prerequisites too, so that deleting a file also counts as a change.
 $(BUILD)/gen/embedded.c: src/tools/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
@@ -57,14 +59,14 @@ $(BUILD)/gen/embedded.c: src/tools/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)
 
 $(BUILD)/sagent: $(call objects,src/main.c $(LIB_SOURCES))
 	@echo "link $@"
-	@$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(QUIET)$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/sclaude $(BUILD)/scodex: | $(BUILD)/sagent
-	ln -sf sagent $@
+	$(QUIET)ln -sf sagent $@
 
 # Only for linting and tests: the image compiles its own guest.
 $(BUILD)/sagent-guest: $(call objects,$(GUEST_SOURCES) $(SHARED_SOURCES))
-	$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $$($(PKG_CONFIG) --libs xcb)
+	$(QUIET)$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $$($(PKG_CONFIG) --libs xcb)
 
 # A second make, because this one looked for the libraries before they were installed.
 run: export RUN_IN = $(patsubst ~/%,$(HOME)/%,$(or $(DIR),.))

@@ -27,6 +27,29 @@ typedef struct {
     const char *key_service; /* where the keychain has the bare API key of a Console sign-in; may be NULL */
 } SignIn;
 
+/* One of the agent's own options that sagent must understand. */
+typedef struct {
+    const char *const *names;
+    enum { VALUES_NONE, VALUES_ONE, VALUES_MANY } takes;
+    enum {
+        PATH_NONE,
+        PATH_READ,     /* a file or folder that it reads */
+        PATH_WRITTEN,  /* a file that it makes */
+        PATH_WORKED_IN /* a folder that it may change */
+    } path;
+    enum {
+        PERMISSIONS_UNTOUCHED,
+        PERMISSIONS_CHOSEN,  /* the user wants checks: our flag would override them, or clash */
+        PERMISSIONS_IN_VALUE /* the same if the value, or the file that it names, has one of `permission_keys`
+                              */
+    } permissions;
+    bool lasts;     /* it still applies to a resumed conversation */
+    bool is_global; /* it may stand before any subcommand */
+    bool splits_at_commas;
+    const char
+        *profile_suffix; /* with this added, the value names a settings file in the configuration folder */
+} AgentOption;
+
 typedef struct {
     const char *name;    /* its own command, and the word after `sagent` */
     const char *title;   /* as people write it */
@@ -60,8 +83,8 @@ typedef struct {
     const Cloud *clouds;              /* ends with a NULL selector; may be NULL */
     const AgentKey *keys;             /* in order of precedence; ends with a NULL variable */
 
-    const char *resume_word;              /* followed by a conversation's id */
-    const char *const *options_to_resume; /* take a value, and still apply to a resumed conversation */
+    const char *resume_word;    /* followed by a conversation's id */
+    const char *resume_heading; /* on exit, the line before its own advice on resuming; may be NULL */
 
     /* An organisation's settings, from the agent's server, displace the system-wide file that we write. */
     struct {
@@ -70,9 +93,14 @@ typedef struct {
     } server_settings;
 
     const char *yolo_flag;
-    const char *const *permission_flags; /* the user has chosen a mode: ours would override or clash */
-    const char *const *management;       /* subcommands that start no conversation themselves */
-    const char *const *global_options;   /* take a value, and may stand before any subcommand */
+    const AgentOption *options; /* ends with NULL names */
+    const char *const *permission_keys;
+    /* A sandbox of its own, on unless `yolo_flag` is given, that needs user namespaces. */
+    struct {
+        const char *const *off;      /* the option and value that turn it off; NULL when it has none */
+        const char *const *also_off; /* other words that do */
+    } own_sandbox;
+    const char *const *management;  /* subcommands that start no conversation themselves */
     const char *headless_login;     /* the flag that lets its `login` work without a browser; may be NULL */
     const char *headless_mcp_login; /* the same for `mcp login` */
 } Agent;
@@ -86,6 +114,23 @@ const Agent *agent_of_wrapper(const char *wrapper);
 
 /* The agent's command line for the user's arguments. */
 StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, bool has_server_settings);
+
+/* An option with one of its values, which starts at `offset` in the argument at `index`. */
+typedef struct {
+    const AgentOption *option;
+    const char *name, *value; /* the value is NULL for an option that takes none */
+    size_t index, offset;
+} OptionUse;
+typedef LIST_OF(OptionUse) OptionUses;
+OptionUses agent_option_uses(const Agent *agent, const StrVec *args);
+const AgentOption *agent_option_named(const Agent *agent, const char *name);
+
+bool agent_asks_for_checks(const Agent *agent, const StrVec *args);
+bool agent_text_sets_permissions(const Agent *agent, const char *text);
+bool agent_uses_own_sandbox(const Agent *agent, const StrVec *command);
+
+/* An editor that is given sagent as a wrapper puts the path of its own copy of the agent first. */
+StrVec agent_args_unwrapped(const Agent *agent, const StrVec *args);
 
 /* Whether the arguments hold one of its `sign_outs`. */
 bool agent_signs_out(const Agent *agent, const StrVec *args);

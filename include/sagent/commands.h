@@ -8,6 +8,7 @@ typedef struct {
     const Agent *agent; /* Claude Code when the name `sagent` gave none */
     StrVec args;        /* for the agent, or for the command */
     StrVec flags;       /* the command's own, such as --json */
+    StrVec options;     /* sagent's own, as they were typed */
     Overrides overrides;
     const char *copy;
     bool dry_run;

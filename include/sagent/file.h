@@ -113,7 +113,7 @@ typedef struct {
     const char *given;
     const char *physical;
     StrVec links; /* the physical place of each symlink on the way */
-    bool exists, is_folder;
+    bool exists, is_folder, is_file;
 } ResolvedPath;
 ResolvedPath path_resolve(const char *absolute);
 

@@ -6,6 +6,14 @@
 #include "sagent/str.h"
 
 bool os_is_macos(void);
+
+/* This computer's processor, which the sandbox has too, as Node.js and as an ELF header name it. */
+typedef struct {
+    const char *node_name;
+    unsigned char elf_machine;
+} Processor;
+Processor os_processor(void);
+
 const char *os_hostname(void);
 
 /* A path from which this program's own file can be read. */

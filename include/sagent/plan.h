@@ -13,6 +13,12 @@ typedef struct {
     bool writable;
 } WantedFolder;
 
+/* A file or folder that one of the agent's options names. */
+typedef struct {
+    OptionUse use;
+    ResolvedPath path;
+} NamedPath;
+
 /* What the guard looks for in a mounted folder. */
 typedef enum {
     WATCH_NOTHING,
@@ -53,6 +59,7 @@ typedef struct {
     const char *name, *store;
     const char *seed; /* what a new one starts as, or NULL */
     ResolvedPath place;
+    const char *reason; /* why the host's cannot work inside; NULL when the user named it */
 } PrivateFolder;
 
 /* What was found out about this computer. All paths are physical. */
@@ -76,6 +83,8 @@ typedef struct {
     ResolvedPath workspace;
     ResolvedPath drop; /* `given` is NULL for no folder */
     LIST_OF(WantedFolder) extra_mounts;
+    LIST_OF(NamedPath) named_paths;
+    bool files_set_permissions; /* a settings file among the arguments asks for permission checks */
 
     const char *config_folder, *state_folder, *cache_folder;
     ResolvedPath settings_file;
@@ -94,6 +103,7 @@ typedef struct {
     bool shell;
     bool captured; /* our own probe: it gets none of our streams */
     StrVec args;
+    StrVec options; /* sagent's own, as they were typed */
     const char *run_id, *run_folder;
 } Request;
 
@@ -105,7 +115,14 @@ typedef struct {
     bool writable;
     const char *purpose; /* for people: "workspace", "drop folder" */
     Watch watch;
+    bool is_internal; /* part of how sagent works, and nothing that the user would look for */
 } Mount;
+
+/* A file that is copied into the run folder for the agent, or out of it afterwards. */
+typedef struct {
+    const char *on_host, *name, *folder;
+    bool is_result;
+} CarriedFile;
 
 typedef struct {
     const char *name, *value;
@@ -131,6 +148,7 @@ typedef struct {
     bool terminal, attach_stdin, reads_terminal;
 
     LIST_OF(Mount) mounts;
+    LIST_OF(CarriedFile) carried;
     bool tmp_is_tmpfs;
     LIST_OF(Variable) env;
 
@@ -165,7 +183,8 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_ports, plan_gate;
+PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_ports, plan_gate,
+    plan_command;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -200,6 +219,9 @@ const char *plan_agent_key(const Plan *plan);
 
 /* Whether it lies within a mounted folder, whose files would show in its place. */
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount);
+
+/* The folders in the home volumes that the engine makes, as root, in order to mount something. */
+StrVec plan_folders_made_at_home(const Plan *plan);
 
 /* The value of a --mount option. */
 const char *mount_option(const Mount *mount);

@@ -27,6 +27,7 @@
 #define SANDBOX_PROXY_PORT 3128
 #define SANDBOX_PROXY_URL "http://127.0.0.1:3128"
 #define GATE_FAILED_FILE "gate-failed"
+#define REFUSED_FILE "refused"
 
 /* A mount within a mounted folder that is not there. Once the agent runs, the guest names it in this file. */
 #define LOST_MOUNT_FILE "lost-mount"

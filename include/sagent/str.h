@@ -17,6 +17,7 @@ void buf_add(Buf *buf, const void *bytes, size_t len);
 void buf_puts(Buf *buf, const char *text);
 void buf_putc(Buf *buf, char c);
 void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2);
+void buf_drop(Buf *buf, size_t len); /* from the start */
 const char *buf_text(const Buf *buf);
 Buf buf_of(const char *text);
 bool buf_equal(const Buf *a, const Buf *b);

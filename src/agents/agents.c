@@ -16,6 +16,41 @@ static const Cloud claude_clouds[] = {
     {0},
 };
 
+static const AgentOption claude_options[] = {
+    {STRINGS("--permission-mode", "--permission-prompt-tool", "--permission-prompts"), VALUES_ONE,
+     .permissions = PERMISSIONS_CHOSEN, .lasts = true},
+    {STRINGS("--restricted", "--allow-dangerously-skip-permissions"), VALUES_NONE,
+     .permissions = PERMISSIONS_CHOSEN, .lasts = true},
+    {STRINGS("--allowedTools", "--allowed-tools"), VALUES_MANY, .permissions = PERMISSIONS_CHOSEN, .lasts = true},
+    {STRINGS("--settings", "--managed-settings"), VALUES_ONE, PATH_READ, PERMISSIONS_IN_VALUE, .lasts = true},
+    {STRINGS("--add-dir"), VALUES_MANY, PATH_WORKED_IN, .lasts = true},
+    {STRINGS("--mcp-config"), VALUES_MANY, PATH_READ, .lasts = true},
+    {STRINGS("--agents", "--plugin-dir", "--system-prompt-file", "--append-system-prompt-file"), VALUES_ONE,
+     PATH_READ, .lasts = true},
+    {STRINGS("--debug-file"), VALUES_ONE, .path = PATH_WRITTEN},
+    {STRINGS("--disallowedTools", "--disallowed-tools", "--tools"), VALUES_MANY, .lasts = true},
+    {STRINGS("--agent", "--append-system-prompt", "--effort", "--model", "--setting-sources", "--system-prompt"),
+     VALUES_ONE, .lasts = true},
+    {STRINGS("--strict-mcp-config", "--safe-mode", "--bare"), VALUES_NONE, .lasts = true},
+    {0},
+};
+
+static const AgentOption codex_options[] = {
+    {STRINGS("-a", "--ask-for-approval", "-s", "--sandbox"), VALUES_ONE, .permissions = PERMISSIONS_CHOSEN,
+     .lasts = true},
+    {STRINGS("--full-auto", "--approve-for-me", "--yolo"), VALUES_NONE, .permissions = PERMISSIONS_CHOSEN,
+     .lasts = true},
+    {STRINGS("-c", "--config"), VALUES_ONE, .permissions = PERMISSIONS_IN_VALUE, .lasts = true, .is_global = true},
+    {STRINGS("--enable", "--disable"), VALUES_ONE, .lasts = true, .is_global = true},
+    {STRINGS("-p", "--profile"), VALUES_ONE, .lasts = true, .profile_suffix = ".config.toml"},
+    {STRINGS("-m", "--model"), VALUES_ONE, .lasts = true},
+    {STRINGS("--add-dir", "-C", "--cd"), VALUES_ONE, PATH_WORKED_IN, .lasts = true},
+    {STRINGS("-i", "--image"), VALUES_MANY, PATH_READ, .splits_at_commas = true},
+    {STRINGS("--output-schema"), VALUES_ONE, .path = PATH_READ},
+    {STRINGS("-o", "--output-last-message"), VALUES_ONE, .path = PATH_WRITTEN},
+    {0},
+};
+
 const Agent agents[AGENT_COUNT] = {
     [AGENT_CLAUDE] = {
         .name = "claude",
@@ -51,13 +86,11 @@ const Agent agents[AGENT_COUNT] = {
                                    {"ANTHROPIC_AUTH_TOKEN", "Authorization", "Bearer "},
                                    {0}},
         .resume_word = "--resume",
-        .options_to_resume = STRINGS("--add-dir", "--agent", "--agents", "--allowedTools", "--allowed-tools",
-                                     "--append-system-prompt", "--disallowedTools", "--disallowed-tools",
-                                     "--effort", "--mcp-config", "--model", "--permission-mode", "--plugin-dir",
-                                     "--settings", "--system-prompt", "--tools"),
+        .resume_heading = "Resume this session with:",
         .server_settings = {"remote-settings.json", "--settings", SANDBOX_PRIVATE "/claude-settings.json"},
         .yolo_flag = "--dangerously-skip-permissions",
-        .permission_flags = STRINGS("--permission-mode"),
+        .options = claude_options,
+        .permission_keys = STRINGS("defaultMode", "disableBypassPermissionsMode"),
         .management =
             STRINGS("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway",
                     "import", "install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm",
@@ -94,18 +127,16 @@ const Agent agents[AGENT_COUNT] = {
                                    {"CODEX_API_KEY", "Authorization", "Bearer "},
                                    {0}},
         .resume_word = "resume",
-        .options_to_resume =
-            STRINGS("-a", "--ask-for-approval", "--add-dir", "-c", "--config", "-C", "--cd", "--disable",
-                    "--enable", "-m", "--model", "-p", "--profile", "-s", "--sandbox"),
+        .resume_heading = "To continue this session, run:",
         .yolo_flag = "--dangerously-bypass-approvals-and-sandbox",
-        .permission_flags =
-            STRINGS("-a", "--ask-for-approval", "-s", "--sandbox", "--full-auto", "--approve-for-me", "--yolo"),
+        .options = codex_options,
+        .permission_keys = STRINGS("approval_policy", "approvals_reviewer", "sandbox_mode", "default_permissions"),
+        .own_sandbox = {STRINGS("--sandbox", "danger-full-access"), STRINGS("--yolo")},
         .management =
             STRINGS("app-server", "apply", "archive", "cloud", "completion", "debug", "delete", "doctor",
                     "exec-server", "execpolicy", "features", "git-credential", "help", "login", "logout", "mcp",
                     "mcp-server", "migrate-nfs-db", "migrate-rollouts", "plugin", "queue", "remote-control",
                     "responses-api-proxy", "sandbox", "tcp-tunnel", "unarchive", "update"),
-        .global_options = STRINGS("-c", "--config", "--enable", "--disable"),
     },
 };
 // clang-format on

@@ -2,11 +2,18 @@
 #include <string.h>
 
 #include "sagent/agents.h"
+#include "sagent/path.h"
+
+static bool is_global(const Agent *agent, const char *word)
+{
+    const AgentOption *option = agent_option_named(agent, str_before(word, "="));
+    return option && option->is_global;
+}
 
 /* The first of the arguments that is not a global option or its value. */
 static const char *const *past_options(const Agent *agent, const char *const *args)
 {
-    while (*args && strings_have(agent->global_options, str_before(*args, "=")))
+    while (*args && is_global(agent, *args))
         args += strchr(*args, '=') || !args[1] ? 1 : 2;
     return args;
 }
@@ -51,7 +58,7 @@ StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, boo
     StrVec command = {0};
     vec_push(&command, agent->name);
     if (converses && yolo && !has_option(args, STRINGS(agent->yolo_flag)) &&
-        !has_option(args, agent->permission_flags))
+        !agent_asks_for_checks(agent, arguments))
         vec_push(&command, agent->yolo_flag);
     if (converses && has_server_settings && !has_option(args, STRINGS(agent->server_settings.option)))
         vec_add(&command, agent->server_settings.option, agent->server_settings.ours);
@@ -68,16 +75,24 @@ bool agent_signs_out(const Agent *agent, const StrVec *args)
     return false;
 }
 
-StrVec agent_resume_args(const Agent *agent, const StrVec *args, const char *conversation)
+bool agent_uses_own_sandbox(const Agent *agent, const StrVec *command)
 {
-    StrVec resumed = {0};
-    vec_add(&resumed, agent->resume_word, conversation);
-    for (size_t i = 0; i < args->len && !str_eq(args->items[i], "--"); i++) {
-        const char *arg = args->items[i], *name = str_before(arg, "=");
-        if (str_eq(name, arg) && strings_have(agent->options_to_resume, arg))
-            vec_add(&resumed, arg, args->items[++i]);
-        else if (strings_have(agent->options_to_resume, name) || strings_have(agent->permission_flags, arg))
-            vec_push(&resumed, arg);
-    }
-    return resumed;
+    const char *const *args = command->items + 1;
+    if (!agent->own_sandbox.off || strings_have(agent->management, *past_options(agent, args)))
+        return false;
+    EACH_STRING (arg, args)
+        if (str_eq(*arg, agent->yolo_flag) || strstr(*arg, agent->own_sandbox.off[1]) ||
+            strings_have(agent->own_sandbox.also_off, *arg))
+            return false;
+    return true;
+}
+
+StrVec agent_args_unwrapped(const Agent *agent, const StrVec *args)
+{
+    const char *first = args->len ? args->items[0] : "";
+    const bool is_program = first[0] == '/' && str_eq(path_name(first), agent->name) &&
+                            !str_eq(path_parent(first), "/"); /* that would be a slash command */
+    StrVec rest = {0};
+    vec_extend(&rest, is_program ? args->items + 1 : args->items);
+    return rest;
 }

@@ -37,6 +37,13 @@ void buf_printf(Buf *buf, const char *format, ...)
     va_end(args);
 }
 
+void buf_drop(Buf *buf, size_t len)
+{
+    if (len > 0)
+        memmove(buf->data, buf->data + len, buf->len - len + 1);
+    buf->len -= len;
+}
+
 const char *buf_text(const Buf *buf)
 {
     return buf->data ? buf->data : "";

@@ -17,10 +17,10 @@ static void print_overview(void)
     heading("Commands");
     for (const CommandRow *row = command_rows; row->name; row++)
         if (!row->sagent_only || str_eq(report_name(), "sagent"))
-            printf("  %-20s %s\n", row->name, row->summary);
+            printf("  %-22s %s\n", row->name, row->summary);
     heading("Options");
     for (const OptionRow *row = option_rows; row->name; row++)
-        printf("  %-20s %s\n", strf("%s %s", row->name, row->argument ? row->argument : ""), row->summary);
+        printf("  %-22s %s\n", strf("%s %s", row->name, row->argument ? row->argument : ""), row->summary);
     printf("\n`%s help COMMAND` says more. The agent's own help is `sclaude -- --help`.\n", report_name());
 }
 

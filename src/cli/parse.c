@@ -49,6 +49,7 @@ static bool take_option(Parser *parser)
     const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
     if (!value && option->argument && *parser->next)
         value = *parser->next++;
+    vec_add(&parser->call.options, word, strchr(word, '=') ? NULL : value);
     if (option->argument && !value)
         complain(parser, "%s needs a value\nusage: %s %s", option->name, option->name, option->argument);
     else if (!option->argument && value && option->effect != NAMES_COPY)

@@ -17,7 +17,8 @@ static int start(const Invocation *call, bool shell)
     if (!load(call, &launch, &err))
         return exit_with(EXIT_REFUSED, &err);
     launch.request.shell = shell;
-    launch.request.args = call->args;
+    launch.request.args = shell ? call->args : agent_args_unwrapped(call->agent, &call->args);
+    launch.request.options = call->options;
     launch.freshness = call->dry_run ? ASK_ENGINE : TRUST_CACHE;
 
     if (shell && launch_find_running(&launch, &enter)) {

@@ -3,6 +3,7 @@
 #include "sagent/clipboard.h"
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
+#include "sagent/sandbox.h"
 #include "sagent/text.h"
 
 typedef struct {
@@ -81,9 +82,45 @@ static void show_mounts(Status *status)
         json_set_string(entry, "target", mount->target);
         json_set_string(entry, "mode", mode);
         json_set_string(entry, "purpose", mount->purpose);
-        row(status, "Mounts",
-            strf("%s %s", mode, mount->kind == MOUNT_VOLUME ? mount->target : shown(status, mount->target)),
-            mount->kind == MOUNT_VOLUME ? strf("volume %s", mount->source) : mount->purpose);
+        if (mount->kind == MOUNT_VOLUME || mount->is_internal)
+            continue;
+        row(status, "Mounts", strf("%s %s", mode, shown(status, mount->target)), mount->purpose);
+    }
+    EACH (mount, &status->launch.plan.mounts)
+        if (mount->kind == MOUNT_VOLUME && !mount->is_internal)
+            row(status, "Volumes", mount->source, mount->purpose);
+}
+
+/* Private registries are set up in these, and they often hold tokens. */
+static void note_registry_files(Status *status)
+{
+    static const char *const names[] = {".npmrc",
+                                        ".yarnrc",
+                                        ".yarnrc.yml",
+                                        ".bunfig.toml",
+                                        ".pypirc",
+                                        ".pip/pip.conf",
+                                        ".config/pip/pip.conf",
+                                        ".config/uv/uv.toml",
+                                        ".condarc",
+                                        ".netrc",
+                                        ".cargo/config.toml",
+                                        ".cargo/credentials.toml",
+                                        ".m2/settings.xml",
+                                        ".gradle/gradle.properties",
+                                        ".gem/credentials",
+                                        ".bundle/config",
+                                        ".config/go/env",
+                                        ".config/composer/auth.json",
+                                        ".nuget/NuGet/NuGet.Config",
+                                        ".docker/config.json"};
+    EACH_IN_ARRAY (name, names) {
+        bool is_mounted = false;
+        EACH (mount, &status->launch.plan.mounts)
+            is_mounted |= str_eq(mount->target, path_join(SANDBOX_HOME, *name));
+        if (!is_mounted && file_exists(path_join(status->launch.facts.home, *name)))
+            PUSH(&status->host.items,
+                 (HostItem){strf("~/%s", *name), .detail = strf("--mount ~/%s brings it in", *name)});
     }
 }
 
@@ -186,6 +223,7 @@ int command_status(const Invocation *call)
         const PlanInput input = launch_plan_input(launch);
         status.host = hoststate_gather(&input, &launch->plan);
         vec_extend(&launch->plan.warnings, status.host.warnings.items);
+        note_registry_files(&status);
         const bool wanted = setting_on(&launch->settings, SET_CLIPBOARD);
         const char *tool = wanted ? clipboard_name() : NULL;
         PUSH(&status.host.items, (HostItem){"clipboard",

@@ -62,3 +62,13 @@ typedef LIST_OF(TreeChange) TreeChanges;
 
 /* Runs a git command that prints differences as --raw -z does. */
 bool raw_differences(Child *git, TreeChanges *changes, Error *err);
+
+/* A dependency folder, relative to the workspace, and why it cannot work in the sandbox. */
+typedef struct {
+    const char *path, *reason;
+} Unusable;
+typedef LIST_OF(Unusable) Unusables;
+Unusables dependencies_unusable(const Settings *settings, const Facts *facts, const char *top);
+
+/* That reason for one node_modules, or NULL. */
+const char *addons_problem(const char *node_modules, const char *node_version);

@@ -7,22 +7,37 @@
 #include "sagent/places.h"
 #include "sagent/volumes.h"
 
-void private_folders_find(const Settings *settings, Facts *facts)
+static void add(const Settings *settings, Facts *facts, const char *top, Unusable wanted)
 {
-    const char *workspace = facts->workspace.physical, *top = facts->copy_tree ? facts->copy_tree : workspace;
+    const char *workspace = facts->workspace.physical;
+    EACH (earlier, &facts->private_folders)
+        if (wanted.reason && path_within(wanted.path, earlier->name))
+            return;
     /* Named like a volume, so that a restricted run does not share it with an open one. */
     const char *set = volume_name(&(VolumeKind){.name = hash_short(workspace)}, settings, workspace);
-    facts->private_folders.len = 0;
-    EACH (name, setting_list(settings, SET_PRIVATE_DIRS)) {
-        const char *part = path_join(set, hash_short(*name));
-        const char *projects = path_resolve(place_state(path_join(PRIVATE_FOLDER, part))).physical;
-        PrivateFolder folder = {*name, projects, .place = path_resolve(path_join(top, *name))};
-        if (facts->copy_tree) {
-            folder.store = strf("%s/" COPY_PRIVATE "/%s", path_parent(facts->copy_tree), part);
-            folder.seed = projects;
-        }
-        PUSH(&facts->private_folders, folder);
+    const char *part = path_join(set, hash_short(wanted.path));
+    const char *projects = path_resolve(place_state(path_join(PRIVATE_FOLDER, part))).physical;
+    PrivateFolder folder = {wanted.path, projects, .place = path_resolve(path_join(top, wanted.path)),
+                            .reason = wanted.reason};
+    if (facts->copy_tree) {
+        folder.store = strf("%s/" COPY_PRIVATE "/%s", path_parent(facts->copy_tree), part);
+        folder.seed = projects;
     }
+    PUSH(&facts->private_folders, folder);
+}
+
+void private_folders_find(const Settings *settings, Facts *facts)
+{
+    const char *top = facts->copy_tree ? facts->copy_tree : facts->workspace.physical;
+    const StrVec *names = setting_list(settings, SET_PRIVATE_DIRS);
+    facts->private_folders.len = 0;
+    EACH (name, names)
+        if (!str_eq(*name, "auto"))
+            add(settings, facts, top, (Unusable){*name, NULL});
+    const Unusables found =
+        strings_have(names->items, "auto") ? dependencies_unusable(settings, facts, top) : (Unusables){0};
+    EACH (folder, &found)
+        add(settings, facts, top, *folder);
 }
 
 bool private_folders_seed(const Facts *facts, Error *err)

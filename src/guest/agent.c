@@ -26,11 +26,19 @@ static const char *version_of(const char *program)
     return child_run(&child, NULL) ? version_in(buf_text(&child.out)) : NULL;
 }
 
+const char *image_version_of(const char *program)
+{
+    const StrVec lines = str_split(file_text("/opt/sagent/versions"), "\n");
+    EACH (line, &lines)
+        if (str_starts(*line, strf("%s ", program)))
+            return *line + strlen(program) + 1;
+    return "";
+}
+
 bool agent_choose(const Json *handover, Error *err)
 {
     const char *name = json_string(handover, "agent", NULL), *chosen = NULL;
-    const char *line = name ? strstr(file_text("/opt/sagent/versions"), name) : NULL;
-    const char *newest = line ? version_in(line) : NULL;
+    const char *newest = name ? version_in(image_version_of(name)) : NULL;
     const StrVec folders = str_split(env_or("PATH", ""), ":");
     EACH (folder, &folders) {
         struct stat info;

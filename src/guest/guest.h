@@ -20,6 +20,15 @@ int process_become(const char *const *command);
 /* The same, but as its parent, which continues it whenever it stops. */
 int process_keep_going(const char *const *command);
 
+/* That, on a terminal of its own. */
+int terminal_run(const Json *handover, const char *const *command);
+
+/* Says what failed, with errno, and returns the status for that. */
+int process_refuse(const char *what);
+
+/* As the image's build recorded it; "" for a program that it does not list. */
+const char *image_version_of(const char *program);
+
 /* Like fork, but the new process is detached from the terminal and from the caller, who cannot wait for it. */
 pid_t daemon_fork(void);
 
@@ -31,8 +40,8 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, private_files_write, sign_in_apply, state_merge, setup_sync, transcripts_prepare,
-    ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare, agent_choose;
+GuestStep volumes_prepare, home_furnish, private_files_write, sign_in_apply, state_merge, setup_sync,
+    transcripts_prepare, ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare, agent_choose;
 
 /* The last step: every mount within a mounted folder is there, and in a VM stays there for the first seconds.
  */

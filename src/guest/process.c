@@ -89,3 +89,9 @@ int process_become(const char *const *command)
     report_notice("cannot run %s: %s", command[0], strerror(code));
     return code == ENOENT ? 127 : 126;
 }
+
+int process_refuse(const char *what)
+{
+    report_notice("%s: %s", what, strerror(errno));
+    return EXIT_REFUSED;
+}

@@ -71,6 +71,7 @@ static const Step steps[] = {
     {check_workspace, NULL},
     {check_inodes, NULL},
     {volumes_prepare, NULL},
+    {home_furnish, NULL},
     {private_files_write, NULL},
     {agent_choose, "the image's own agent is used"},
     {sign_in_apply, "the host's sign-in was not copied"},
@@ -107,7 +108,7 @@ int guest_start(const char *const *args)
     spool_tell(SANDBOX_SPOOL, ready ? VERB_READY : VERB_FAILED, &(Buf){0});
     if (!ready)
         return EXIT_REFUSED;
-    return json_true(handover, "resumes_itself") ? process_keep_going(args) : process_become(args);
+    return json_true(handover, "own_terminal") ? terminal_run(handover, args) : process_become(args);
 }
 
 int guest_enter(const char *const *args)

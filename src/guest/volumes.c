@@ -1,5 +1,6 @@
 /* Only the sandbox can see who owns a volume without a container being started to look, so it is
  * the guest that asks for the root helper. An ordinary start asks for nothing. */
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/spool.h"
+
+#define APT_LISTS "/var/lib/apt/lists"
 
 enum { HELPER_WAIT_MS = 30 * 60 * 1000 };
 
@@ -19,15 +22,11 @@ static const char *first_not_ours(const StrVec *folders)
     return NULL;
 }
 
-static void furnish_home(void)
+/* The helper leaves a folder in each empty volume. apt warns about any name but its own. */
+static void rename_keeper_for_apt(void)
 {
-    EACH_STRING (name, STRINGS(".bashrc", ".profile")) {
-        const char *path = path_join(SANDBOX_HOME, *name);
-        if (!file_exists(path)) {
-            const Buf content = buf_of(file_text(path_join("/etc/skel", *name)));
-            file_write(path, &content, 0644, NULL);
-        }
-    }
+    if (rename(APT_LISTS "/" KEEPER_FILE, APT_LISTS "/partial") != 0)
+        rmdir(APT_LISTS "/" KEEPER_FILE);
 }
 
 /* Sandboxes that start together take turns, so that one helper serves them all. */
@@ -55,6 +54,6 @@ bool volumes_prepare(const Json *handover, Error *err)
                     "the volume at %s belongs to another user, who may be running a sandbox now\n"
                     "give each user a set of their own with SAGENT_VOLUME_SUFFIX",
                     first_not_ours(&volumes));
-    furnish_home();
+    rename_keeper_for_apt();
     return true;
 }

@@ -2,19 +2,27 @@
 #include "internal.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/sandbox.h"
 
 enum { KEEP_FOR_DAYS = 36500, KEY_END_LENGTH = 20 };
 
-/* curl and git print only the status of a refused tunnel, so the agent is told what it means. */
-static const char gate_instructions[] =
-    "You run in a sandbox whose only way out is the HTTP proxy in HTTPS_PROXY. If that proxy answers 403, "
-    "sagent's network policy has refused the host. Do not look for a way round it: ask the user to run "
-    "`sagent network allow HOST` in the project's folder on their computer. It takes effect at once.";
+/* Tells the host which conversation to resume. */
+#define NOTE_CONVERSATION "/opt/sagent/libexec/note-conversation"
+#define EXPLAIN_REFUSALS "/opt/sagent/libexec/explain-refusals"
 
-/* Tells the host which conversation to resume, should the engine stop. */
-#define HOOK "\"/opt/sagent/libexec/note-conversation\""
-#define JSON_HOOKS "\"hooks\": [{\"type\": \"command\", \"command\": " HOOK "}]"
-#define TOML_HOOKS "hooks.SessionStart = [{hooks = [{type = \"command\", command = " HOOK "}]}]\n"
+static Json *add_json_hook(Json *settings, const char *event, const char *command)
+{
+    Json *group = json_append_object(json_set(json_child(settings, "hooks"), event, json_array()));
+    Json *hook = json_append_object(json_set(group, "hooks", json_array()));
+    json_set_string(hook, "type", "command");
+    json_set_string(hook, "command", command);
+    return group;
+}
+
+static void add_toml_hook(Buf *settings, const char *event, const char *command)
+{
+    buf_printf(settings, "[[hooks.%s]]\nhooks = [{type = \"command\", command = \"%s\"}]\n", event, command);
+}
 
 static void copy_keys(Json *to, const Json *from, const char *const *keys)
 {
@@ -97,8 +105,8 @@ static void gather_claude(Gathering *g)
     if (g->plan->brokered)
         json_set_strings(json_child(values, "customApiKeyResponses"), "approved",
                          STRINGS(&BROKER_PLACEHOLDER[sizeof BROKER_PLACEHOLDER - 1 - KEY_END_LENGTH]));
-    if (g->plan->unrouted)
-        hand_over_file(g, "claude-instructions.md", gate_instructions);
+    if (brief_text(g))
+        hand_over_file(g, "claude-instructions.md", brief_text(g));
     add_servers(g, host, STRINGS("mcpServers"));
     const Repository *repository = &g->facts->repository;
     const char *on_host = repository->main_root ? repository->main_root : g->plan->working_folder;
@@ -111,10 +119,13 @@ static void gather_claude(Gathering *g)
     json_set_bool(managed, "skipDangerousModePermissionPrompt", true);
     if (!setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
-    if (g->plan->terminal)
-        json_set(managed, "hooks",
-                 json_parse("{\"UserPromptSubmit\": [{" JSON_HOOKS
-                            "}], \"SessionStart\": [{\"matcher\": \"resume\", " JSON_HOOKS "}]}"));
+    if (g->plan->terminal) {
+        add_json_hook(managed, "UserPromptSubmit", NOTE_CONVERSATION);
+        json_set_string(add_json_hook(managed, "SessionStart", NOTE_CONVERSATION), "matcher", "resume");
+    }
+    EACH_STRING (event, STRINGS("PostToolUse", "PostToolUseFailure"))
+        if (g->plan->unrouted)
+            add_json_hook(managed, *event, EXPLAIN_REFUSALS);
     hand_over_file(g, "claude-settings.json", json_print(managed));
 }
 
@@ -132,10 +143,19 @@ static void gather_codex(Gathering *g)
         strings_have(request->args.items, "--last") || (request->shell && !request->captured);
     if (may_ask_for_last && !setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
-    hand_over_file(g, "codex-config.toml",
-                   strf(CODEX_ALWAYS "%s%s%s", g->plan->terminal ? TOML_HOOKS : "",
-                        g->plan->unrouted ? strf("developer_instructions = \"%s\"\n", gate_instructions) : "",
-                        url ? strf("openai_base_url = %s\n", json_print(cJSON_CreateString(url))) : ""));
+    Buf system = buf_of(CODEX_ALWAYS);
+    if (url)
+        buf_printf(&system, "openai_base_url = %s\n", json_print(cJSON_CreateString(url)));
+    if (g->plan->terminal)
+        add_toml_hook(&system, "SessionStart", NOTE_CONVERSATION);
+    if (g->plan->unrouted)
+        add_toml_hook(&system, "PostToolUse", EXPLAIN_REFUSALS);
+    /* By a hook, because the user's own developer_instructions would displace ours. */
+    if (brief_text(g)) {
+        hand_over_file(g, "brief.md", brief_text(g));
+        add_toml_hook(&system, "SessionStart", "cat " SANDBOX_PRIVATE "/brief.md");
+    }
+    hand_over_file(g, "codex-config.toml", system.data);
 }
 
 void gather_agent_state(Gathering *g)

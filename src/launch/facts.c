@@ -84,6 +84,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
     repository_find(&launch->settings, &launch->facts);
     if (launch->request.copy)
         copy_find(launch->request.copy, &launch->facts);
+    arguments_find(&launch->request, &launch->facts);
     transcripts_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

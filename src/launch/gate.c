@@ -8,10 +8,27 @@
 #include "sagent/text.h"
 #include "session.h"
 
-static void count_refusal(Refusals *refusals, const LogEntry *entry)
+static const char *target_of(const LogEntry *entry)
 {
-    const char *target =
-        entry->port == 80 || entry->port == 443 ? entry->host : strf("%s:%d", entry->host, (int)entry->port);
+    return entry->port == 80 || entry->port == 443 ? entry->host : strf("%s:%d", entry->host, (int)entry->port);
+}
+
+/* A hook takes the file after each of the agent's tools. */
+static void tell_agent(const Session *session, const StrVec *refused)
+{
+    Buf untold = {0};
+    if (refused->len == 0)
+        return;
+    file_read_at(session->shared, REFUSED_FILE, KIB, &untold);
+    StrVec hosts = str_split(buf_text(&untold), ", ");
+    EACH (host, refused)
+        vec_push_once(&hosts, *host);
+    untold = buf_of(strings_join(hosts.items, ", "));
+    file_write_at(session->shared, REFUSED_FILE, &untold, 0600);
+}
+
+static void count_refusal(Refusals *refusals, const char *target)
+{
     const size_t used = strlen(refusals->hosts);
     refusals->count++;
     if (strings_have(str_split(refusals->hosts, ", ").items, target))
@@ -32,17 +49,20 @@ static void on_output(Child *gate)
     const size_t len = (size_t)(end - gate->out.data) + 1;
     const StrVec lines = str_split(str_copy(gate->out.data, len), "\n");
     Buf entries = {0};
+    StrVec refused = {0};
     LogEntry entry;
     EACH (line, &lines) {
         if (!log_entry_parse(*line, &entry)) /* the proxy's remarks about itself */
             continue;
         buf_printf(&entries, "%s\n", *line);
         if (log_entry_is_refusal(&entry))
-            count_refusal(&session->refusals, &entry);
+            vec_push(&refused, target_of(&entry));
     }
+    EACH (target, &refused)
+        count_refusal(&session->refusals, *target);
     network_log_append(session->launch->plan.workspace, buf_text(&entries));
-    memmove(gate->out.data, gate->out.data + len, gate->out.len - len + 1);
-    gate->out.len -= len;
+    tell_agent(session, &refused);
+    buf_drop(&gate->out, len);
 }
 
 static bool make_volume(const Session *session, Error *err)

@@ -41,18 +41,23 @@ static void describe_mounts(const Launch *launch, Json *handover)
 {
     const Plan *plan = &launch->plan;
     const Agent *agent = plan->request.agent;
-    StrVec volumes = {0}, shared = {0};
+    StrVec volumes = {0}, shared = {0}, home_files = {0};
     EACH (mount, &plan->mounts) {
         if (mount->kind == MOUNT_VOLUME)
             vec_push(&volumes, mount->target);
         else if (path_within(mount->target, agent->config_mount))
             vec_push(&shared, path_below(mount->target, agent->config_mount));
+        else if (path_within(mount->target, SANDBOX_HOME) && !str_eq(mount->source, mount->target) &&
+                 !plan_mount_is_inner(plan, mount))
+            vec_push(&home_files, mount->target);
     }
     /* The engine makes mount points as root, and they stay in the volume. */
     const char *transcripts = path_join(agent->config_mount, agent->transcripts);
-    json_set_strings(handover, "mount_points",
-                     STRINGS(transcripts, path_join(transcripts, transcripts_folder_name(plan->working_folder)),
-                             agent->file_history ? path_join(agent->config_mount, agent->file_history) : NULL));
+    StrVec mount_points = plan_folders_made_at_home(plan);
+    vec_add(&mount_points, transcripts, path_join(transcripts, transcripts_folder_name(plan->working_folder)),
+            agent->file_history ? path_join(agent->config_mount, agent->file_history) : NULL);
+    json_set_strings(handover, "mount_points", mount_points.items);
+    json_set_strings(handover, "home_files", home_files.items);
     json_set_strings(handover, "volumes", volumes.items);
     json_set_strings(handover, "shared", shared.items);
     json_set_string(handover, "workspace", plan->workspace);
@@ -84,7 +89,9 @@ static bool write_handover(const Session *session)
     json_set_bool(handover, "gated", launch->plan.gate != NULL);
     json_set_bool(handover, "unrouted", launch->plan.unrouted);
     json_set_bool(handover, "alone", runs_count_alive() == 1);
-    json_set_bool(handover, "resumes_itself", launch->plan.terminal && !launch->request.shell);
+    json_set_bool(handover, "own_terminal", launch->plan.terminal && !launch->request.shell);
+    json_set_string(json_child(handover, "advice"), "heading", launch->request.agent->resume_heading);
+    json_set_string(json_child(handover, "advice"), "name", launch->request.agent->name);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
     json_set_bool(handover, "needs_display", launch->request.agent->needs_display);
     json_set_string(handover, "runtime", launch->plan.runtime);

@@ -22,6 +22,7 @@ static bool prepare_again(Launch *launch, const char *conversation, Error *err)
     *launch = launch_new(before.request.agent);
     launch->settings = before.settings;
     launch->request.copy = before.request.copy;
+    launch->request.options = before.request.options;
     launch->settings.values[SET_ENGINE].text = before.engine.program; /* the other engine has other volumes */
     launch->request.args = conversation
                                ? agent_resume_args(before.request.agent, &before.request.args, conversation)

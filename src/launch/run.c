@@ -60,7 +60,8 @@ static bool open_session(Session *session, Error *err)
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
-    return reaper_start(session) || fail_errno(err, "cannot start a process");
+    return carried_take_in(session, err) &&
+           (reaper_start(session) || fail_errno(err, "cannot start a process"));
 }
 
 /* A hook inside writes it, so it is checked before it goes on a command line. */
@@ -159,7 +160,7 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
         return session->handed_over && explain_no_start(session, outcome, err);
     if (!outcome->engine_lost)
         stderr_relay_release(session);
-    return session->handed_over;
+    return session->handed_over && carried_bring_out(session, err);
 }
 
 bool launch_run(Launch *launch, Outcome *outcome, Error *err)
@@ -175,15 +176,9 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
         fd_close(*fd);
     reaper_order(&session.reaper, ORDER_STOP_GUARDING);
     run_close(&session.run);
-    const char *summary = session.run.summary;
     reaper_hear(&session.reaper);
     notices_report(launch->plan.workspace);
-    if (*summary && isatty(STDERR_FILENO))
-        report_notice("%s; review with `%s changes diff`, or take it back with `%s changes undo`", summary,
-                      report_name(), report_name());
-    if (session.ready && launch->request.copy && isatty(STDERR_FILENO))
-        report_notice("the work is in a copy; review with `%s changes diff %s`, then `apply` or `discard` it",
-                      report_name(), launch->request.copy);
+    farewell_report(&session, outcome);
     reaper_dismiss(&session.reaper);
     return ran;
 }

@@ -103,3 +103,9 @@ bool reaper_hear(Reaper *reaper);
 /* Prints the lines that have not been said of this subject before; and notes that they now have been. */
 void once_report(const char *subject, const StrVec *lines, const StrVec *except);
 void once_remember(const char *subject, const StrVec *lines);
+
+bool carried_take_in(const Session *session, Error *err);
+bool carried_bring_out(const Session *session, Error *err);
+
+/* In a terminal: what the run changed, and how to carry on. */
+void farewell_report(const Session *session, const Outcome *outcome);

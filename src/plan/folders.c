@@ -27,9 +27,12 @@ static const char *shown(const Case *c, const char *path)
 
 static const char *must_be_a_folder(const Case *c)
 {
-    if (c->folder->path->is_folder)
+    const ResolvedPath *path = c->folder->path;
+    if (path->is_folder || (c->folder->may_be_file && path->is_file))
         return NULL;
-    return c->folder->path->exists ? "it is not a folder" : "it does not exist";
+    return !path->exists            ? "it does not exist"
+           : c->folder->may_be_file ? "it is not a file or a folder"
+                                    : "it is not a folder";
 }
 
 static const char *not_everything(const Case *c)
@@ -135,18 +138,41 @@ static const char *visible_to_the_engine(const Case *c)
         shares->fix);
 }
 
-bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all, Error *err)
+static bool check(const Case *c, Rule *const *rules, Error *err)
 {
-    static Rule *const rules[] = {
-        no_planted_link, must_be_a_folder,        not_everything,      not_home,     no_engine_socket,
-        not_our_state,   settings_stay_read_only, not_over_the_system, not_repeated, visible_to_the_engine};
-    const char *path = folder->path->physical;
-    const Case c = {in->facts, in->settings, folder, all, path, .masked = folder_holds_home(in->facts, path)};
-    EACH_IN_ARRAY (rule, rules) {
-        const char *objection = (*rule)(&c);
+    for (; *rules; rules++) {
+        const char *objection = (*rules)(c);
         if (objection)
-            return fail(err, "refusing the %s %s: %s\n%s", folder->purpose,
-                        path_shown(folder->path->given, NULL), objection, folder->otherwise);
+            return fail(err, "refusing the %s %s: %s\n%s", c->folder->purpose,
+                        path_shown(c->folder->path->given, NULL), objection, c->folder->otherwise);
     }
     return true;
+}
+
+bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all, Error *err)
+{
+    static Rule *const rules[] = {no_planted_link,
+                                  must_be_a_folder,
+                                  not_everything,
+                                  not_home,
+                                  no_engine_socket,
+                                  not_our_state,
+                                  settings_stay_read_only,
+                                  not_over_the_system,
+                                  not_repeated,
+                                  visible_to_the_engine,
+                                  NULL};
+    const char *path = folder->path->physical;
+    const Case c = {in->facts, in->settings, folder, all, path, .masked = folder_holds_home(in->facts, path)};
+    return check(&c, rules, err);
+}
+
+bool carried_file_check(const PlanInput *in, const NamedPath *named, Error *err)
+{
+    static Rule *const rules[] = {no_planted_link, no_engine_socket, not_our_state, settings_stay_read_only,
+                                  NULL};
+    const Folders all = folders_wanted(in);
+    const Folder file = {&named->path, strf("%s file", named->use.name),
+                         named->use.option->path == PATH_WRITTEN, .otherwise = "name another file"};
+    return check(&(Case){in->facts, in->settings, &file, &all, .path = named->path.physical}, rules, err);
 }

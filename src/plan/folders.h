@@ -12,11 +12,18 @@ typedef struct {
     const char *target;    /* NULL for its own path */
     bool planted;
     Watch watch;
+    bool may_be_file;
+    bool is_argument; /* the user named it to the agent, and may not expect a mount */
 } Folder;
 typedef LIST_OF(Folder) Folders;
 
 /* Refuses a folder that is not safe to mount beside the others. */
 bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all, Error *err);
+
+/* The same refusals, as far as they concern a file that is copied in or out. */
+bool carried_file_check(const PlanInput *in, const NamedPath *named, Error *err);
+
+Folders folders_wanted(const PlanInput *in);
 
 /* Whether it is the home folder or lies above it. Once allowed, what it must not show is masked. */
 bool folder_holds_home(const Facts *facts, const char *physical);

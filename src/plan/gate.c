@@ -86,7 +86,10 @@ bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
     const bool native = in->engine->shares_kernel;
     plan->gate_sockets = (Mount){native ? MOUNT_FOLDER : MOUNT_GATE_VOLUME,
                                  native ? path_join(plan->request.run_folder, RUN_GATE) : plan->gate,
-                                 SANDBOX_GATE, true, .purpose = "the way to the gate"};
+                                 SANDBOX_GATE,
+                                 true,
+                                 .purpose = "the way to the gate",
+                                 .is_internal = true};
     PUSH(&plan->mounts, plan->gate_sockets);
     return take_over_proxy(in->facts, plan, err) && (!plan->brokered || plan_broker(in->facts, plan, err));
 }

@@ -4,7 +4,27 @@
 #include "sagent/sandbox.h"
 #include "sagent/volumes.h"
 
-static Folders wanted_folders(const PlanInput *in)
+static bool is_wanted(const Folders *folders, const char *path)
+{
+    EACH (folder, folders)
+        if (!folder->target && path_within(path, folder->path->physical))
+            return true;
+    return false;
+}
+
+static void want_named_folders(const PlanInput *in, Folders *folders)
+{
+    EACH (named, &in->facts->named_paths) {
+        const bool writable =
+            named->use.option->path == PATH_WORKED_IN && !setting_on(in->settings, SET_READ_ONLY);
+        if (named->path.is_folder && !is_wanted(folders, named->path.physical))
+            PUSH(folders,
+                 (Folder){&named->path, strf("%s folder", named->use.name), writable, "name another folder",
+                          .watch = writable ? WATCH_REPOSITORIES : WATCH_NOTHING, .is_argument = true});
+    }
+}
+
+Folders folders_wanted(const PlanInput *in)
 {
     const Facts *facts = in->facts;
     const bool writable = !setting_on(in->settings, SET_READ_ONLY);
@@ -17,7 +37,8 @@ static Folders wanted_folders(const PlanInput *in)
                                 .optional = !setting_chosen(in->settings, SET_DROP_DIR)});
     EACH (extra, &facts->extra_mounts)
         PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
-                                .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS"});
+                                .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS", .may_be_file = true});
+    want_named_folders(in, &folders);
     if (facts->repository.git_folder.given && !facts->repository.out_of_reach)
         PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",
                                 .optional = true, .watch = WATCH_REPOSITORIES});
@@ -38,6 +59,19 @@ static bool is_covered(const Plan *plan, const char *path, MountKind kind)
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount)
 {
     return is_covered(plan, path_parent(mount->target), MOUNT_FOLDER);
+}
+
+StrVec plan_folders_made_at_home(const Plan *plan)
+{
+    StrVec folders = {0};
+    EACH (mount, &plan->mounts) {
+        if (mount->kind != MOUNT_FOLDER || plan_mount_is_inner(plan, mount))
+            continue;
+        for (const char *above = path_parent(mount->target); path_within(path_parent(above), SANDBOX_HOME);
+             above = path_parent(above))
+            vec_push_once(&folders, above);
+    }
+    return folders;
 }
 
 static void mask(Plan *plan, const char *under, const char *path, const char *with)
@@ -75,12 +109,28 @@ static Mount mount_for(const PlanInput *in, const Folder *folder)
                    folder->target ? folder->target : path,
                    folder->writable && !reaches_original,
                    folder->purpose,
-                   folder->watch};
+                   .watch = folder->watch};
+}
+
+/* Programs look for their settings under ~, which inside is another folder. */
+static void mount_at_home_too(const Facts *facts, const Folder *folder, Mount mount, Plan *plan)
+{
+    const char *given = path_tidy(folder->path->given), *home = env_lookup(facts->env, "HOME");
+    const char *below = path_below(given, home && path_within(given, home) ? home : facts->home);
+    if (!folder->path->is_file || !below || !path_stays_inside(below) || str_eq(facts->home, SANDBOX_HOME))
+        return;
+    /* These are links that the guest makes. */
+    EACH_IN_ARRAY (agent, agents)
+        if (path_within_any(below, STRINGS(".ssh", agent->host_folder)))
+            return;
+    mount.target = path_join(SANDBOX_HOME, below);
+    mount.purpose = "the same file, in the sandbox's home";
+    PUSH(&plan->mounts, mount);
 }
 
 static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
 {
-    const Folders folders = wanted_folders(in);
+    const Folders folders = folders_wanted(in);
     EACH (folder, &folders) {
         const char *path = folder->path->physical;
         if (!folder_check(in, folder, &folders, err)) {
@@ -90,6 +140,10 @@ static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
             continue;
         }
         PUSH(&plan->mounts, mount_for(in, folder));
+        mount_at_home_too(in->facts, folder, mount_for(in, folder), plan);
+        if (folder->is_argument && folder->writable)
+            vec_push(&plan->said_once, strf("the agent can change %s, its %s, and undo does not cover that",
+                                            path_shown(path, in->facts->home), folder->purpose));
         if (folder_holds_home(in->facts, path))
             mask_what_home_holds(in->facts, path, plan);
     }
@@ -117,8 +171,9 @@ static void add_repository(const Facts *facts, Plan *plan)
     /* git unregisters a worktree whose .git it cannot find, so each gets an empty stand-in. */
     EACH (dot_git, &repository->other_worktrees)
         if (!is_covered(plan, *dot_git, MOUNT_FOLDER) && !is_covered(plan, *dot_git, MOUNT_VOLUME))
-            PUSH(&plan->mounts, (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE),
-                                        *dot_git, false, .purpose = "stand-in for another worktree"});
+            PUSH(&plan->mounts,
+                 (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE), *dot_git, false,
+                         .purpose = "stand-in for another worktree", .is_internal = true});
 }
 
 static void add_volumes(const PlanInput *in, Plan *plan)
@@ -129,8 +184,9 @@ static void add_volumes(const PlanInput *in, Plan *plan)
         PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, kind->target, true, .purpose = kind->holds});
         /* A second view shows the guest the transcripts that the shared folders cover. */
         if (str_eq(kind->target, plan->request.agent->config_mount) && in->facts->shared_folders.len > 0)
-            PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, SANDBOX_CONFIG_VIEW, true,
-                                        .purpose = "the same, without the shared folders"});
+            PUSH(&plan->mounts,
+                 (Mount){MOUNT_VOLUME, name, SANDBOX_CONFIG_VIEW, true,
+                         .purpose = "the same, without the shared folders", .is_internal = true});
     }
 }
 
@@ -141,7 +197,7 @@ static void add_keepers(const Facts *facts, Plan *plan)
         const char *covered =
             path_join(SANDBOX_CONFIG_VIEW, path_below(shared->target, plan->request.agent->config_mount));
         PUSH(&plan->mounts, (Mount){MOUNT_MASK, "/dev/null", path_join(covered, KEEPER_FILE), false,
-                                    .purpose = "keeps a mount point in place"});
+                                    .purpose = "keeps a mount point in place", .is_internal = true});
     }
 }
 
@@ -152,7 +208,7 @@ bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
     add_keepers(in->facts, plan);
     add_repository(in->facts, plan);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
-                                true, .purpose = "hand-over for this run"});
+                                true, .purpose = "hand-over for this run", .is_internal = true});
 
     /* Some engines mount the tmpfs last, which would hide a folder under it. */
     plan->tmp_is_tmpfs = true;

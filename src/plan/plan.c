@@ -17,9 +17,6 @@ Plan plan_begin(const PlanInput *in, const Request *request)
     if (request->shell) {
         vec_push(&plan.command, "bash");
         vec_extend(&plan.command, request->args.items);
-    } else {
-        plan.command = agent_command(request->agent, &request->args, setting_on(in->settings, SET_YOLO),
-                                     facts->has_server_settings);
     }
     return plan;
 }
@@ -27,7 +24,7 @@ Plan plan_begin(const PlanInput *in, const Request *request)
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err)
 {
     static PlanStep *const steps[] = {plan_security,    plan_limits, plan_mounts, plan_workspace,
-                                      plan_environment, plan_ports,  plan_gate};
+                                      plan_environment, plan_ports,  plan_gate,   plan_command};
     bool allowed = true;
     *plan = plan_begin(in, request);
     EACH_IN_ARRAY (step, steps) {

@@ -17,7 +17,8 @@ static bool is_mounted(const Plan *plan, const char *target)
 static void pin(Plan *plan, const char *source, const char *target, bool writable, const char *purpose)
 {
     if (!is_mounted(plan, target))
-        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, source, target, writable, .purpose = purpose});
+        PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, source, target, writable, .purpose = purpose,
+                                    .is_internal = writable && str_eq(source, target)});
 }
 
 static void plan_guard(const Facts *facts, Plan *plan)
@@ -118,6 +119,19 @@ const char *repository_settings_folder(const Facts *facts)
     return facts->repository.refused_git_folder ? "/" : facts->working_folder;
 }
 
+static void announce_private_folders(const Facts *facts, Plan *plan)
+{
+    StrVec found = {0};
+    EACH (folder, &facts->private_folders)
+        vec_add(&found, folder->reason ? strf("%s: %s", folder->name, folder->reason) : NULL);
+    if (found.len > 0)
+        vec_push(
+            &plan->said_once,
+            strf("the sandbox gets its own, at first empty, version of these, and yours stay as they are:%s\n"
+                 "SAGENT_PRIVATE_DIRS=none shares them instead",
+                 text_list(&found)));
+}
+
 bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
 {
     const Facts *facts = in->facts;
@@ -132,6 +146,7 @@ bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
                 text_escape(folder->name));
         pin(plan, folder->store, path_join(plan->workspace, folder->name), true, "the sandbox's own version");
     }
+    announce_private_folders(facts, plan);
     if (!check_count(&facts->hidden, SET_HIDE, err) || !check_count(&facts->protected_paths, SET_PROTECT, err))
         return false;
     /* A mount covers one spelling, and the sandbox's kernel may take the others for different names. */

@@ -25,6 +25,15 @@ bool os_is_macos(void)
 #endif
 }
 
+Processor os_processor(void)
+{
+#ifdef __aarch64__
+    return (Processor){"arm64", 183};
+#else
+    return (Processor){"x64", 62};
+#endif
+}
+
 const char *os_hostname(void)
 {
     char name[256] = "";

@@ -36,7 +36,9 @@ ResolvedPath path_resolve(const char *absolute)
             path.physical = next;
         }
     }
-    path.exists = path.links.len < MOST_LINKS && file_exists(path.physical);
-    path.is_folder = path.exists && file_is_folder(path.physical);
+    struct stat info;
+    path.exists = path.links.len < MOST_LINKS && stat(path.physical, &info) == 0;
+    path.is_folder = path.exists && S_ISDIR(info.st_mode);
+    path.is_file = path.exists && S_ISREG(info.st_mode);
     return path;
 }

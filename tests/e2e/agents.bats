@@ -21,6 +21,12 @@ assert_task_was_done() {
     assert_equal "$(owner_of made.txt)" "$(owner_of .)"
 }
 
+# The last thing on screen is our command, and the agent's own is nowhere.
+assert_resumes_with() {
+    assert_matches "$(terminal_screen | grep . | tail -n 2 | head -n 1)" "$1 *\$"
+    refute terminal_shows 'dangerously|(^| )(claude|codex) .*resume'
+}
+
 @test "sclaude -p runs a command that writes a file in the workspace" {
     launch sclaude -p "$TASK"
     assert_status 0
@@ -88,7 +94,7 @@ jq -n '{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [env.ANT
         projects: {(env.PWD): {hasTrustDialogAccepted: true}}}' >"$CLAUDE_CONFIG_DIR/.claude.json"
 echo '{"skipDangerousModePermissionPrompt": true}' >"$CLAUDE_CONFIG_DIR/settings.json"
 EOS
-    terminal_start sclaude
+    terminal_start SAGENT_DOCKER=0 sclaude --set MEMORY_LIMIT=3g --model opus
     terminal_wait 'bypass permissions'
     terminal_type "$TASK"
     terminal_wait 'The command said: made-42'
@@ -96,6 +102,7 @@ EOS
     terminal_type /exit
     terminal_wait 'exit status 0'
     assert_equal "$(containers_under "$WORKSPACE")" ""
+    assert_resumes_with 'SAGENT_DOCKER=0 .*sclaude --set MEMORY_LIMIT=3g --resume [0-9a-f-]{36} --model opus'
 }
 
 @test "scodex is usable in a real terminal, and installs no background server" {
@@ -107,6 +114,11 @@ EOS
     terminal_start scodex "$TASK"
     terminal_wait 'The command said'
     assert_task_was_done
+    terminal_screen >&2
+    refute terminal_shows 'sagent sandbox'
+    terminal_type /exit
+    terminal_wait 'exit status 0'
+    assert_resumes_with 'scodex resume [0-9a-f-]{36}'
     inside scodex <<<'find /scodex-config -size +50M; codex features list | grep ^daemon_auto_start'
     assert_matches "$output" '^daemon_auto_start .* false$'
 }
@@ -120,4 +132,27 @@ EOS
     assert_equal "$(<.claude/worktrees/feature/made.txt)" made-42
     refute_contains "$stderr" undid
     refute_contains "$stderr" 'review them'
+}
+
+@test "both agents get the brief beside the user's own prompt, unless it is off" {
+    told() { model_requests 'select(.body).body | tostring' | grep -oE 'in a sagent sandbox|my-own-words' | sort -u | xargs; }
+    launch sclaude -p hello --append-system-prompt my-own-words
+    assert_equal "$(told)" "in a sagent sandbox my-own-words"
+    : >"$MODEL_LOG"
+    launch scodex exec "${CODEX_MODEL_ARGS[@]}" -c developer_instructions=my-own-words --skip-git-repo-check hello
+    assert_equal "$(told)" "in a sagent sandbox my-own-words"
+    : >"$MODEL_LOG"
+    launch SAGENT_BRIEF=0 sclaude -p hello --append-system-prompt my-own-words
+    assert_equal "$(told)" my-own-words
+    assert_equal "$(ls -A)" ""
+}
+
+@test "both agents are told which host the gate refused to curl and to fetch" {
+    with_env SAGENT_NETWORK=allowlist "SAGENT_NETWORK_ALLOW=none,${MODEL_URL#http://}" \
+        SAGENT_ENV=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+    launch sclaude -p '<run>curl https://one.example.test</run>'
+    assert_matches "$(<"$MODEL_LOG")" 'policy refused [^"]*one.example.test.*sagent network allow'
+    echo 'await fetch("https://two.example.test")' >get.mjs
+    launch scodex exec "${CODEX_MODEL_ARGS[@]}" --skip-git-repo-check '<run>node get.mjs</run>'
+    assert_matches "$(<"$MODEL_LOG")" 'policy refused [^"]*two.example.test.*sagent network allow'
 }

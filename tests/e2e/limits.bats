@@ -101,3 +101,17 @@ done
 EOS
     assert_lines "16: 0" "512: 137"
 }
+
+@test "a default limit that is cut is reported once and in status, and one that the user set each time" {
+    limits_are_enforced || skip "this engine enforces no limits"
+    (($(engine_info '.NCPU // .host.cpus') < 4)) || skip "this engine has the default's CPUs"
+    inside <<<true
+    assert_contains "$stderr" 'CPU_LIMIT cut'
+    mkdir ../other && cd ../other
+    inside <<<true
+    refute_contains "$stderr" 'CPU_LIMIT cut'
+    launch sagent status
+    assert_contains "$output" 'CPU_LIMIT cut'
+    inside CPU_LIMIT=4 <<<true
+    assert_contains "$stderr" 'CPU_LIMIT cut'
+}

@@ -104,6 +104,19 @@ EOS
     assert_lines "kept: no"
 }
 
+@test "apt works in an installer's sudo sh -c, and anything else is told what to run" {
+    inside <<'EOS'
+sudo -- sh -c 'apt-get update 2>&1&& apt-get install -y --no-install-recommends hello' | grep -E '^(W|E):' || true
+hello
+sudo -E env DEBIAN_FRONTEND=noninteractive apt-get remove -y hello >&2
+report removed test ! -e /usr/bin/hello
+sudo make install 2>&1 || true
+EOS
+    assert_lines 'Hello, world!' 'removed: yes'
+    assert_contains "$output" 'sudo apt-get install NAME'
+    refute_contains "$output" 'W:'
+}
+
 @test "sudo runs nothing else" {
     skip_as_root
     inside <<'EOS'

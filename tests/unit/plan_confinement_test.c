@@ -99,8 +99,9 @@ TEST(limits_are_cut_to_the_engine_and_never_raised)
         world.engine.cpus = row->cpus;
         assert_text(world_plan(&world), "");
         assert_has(plan_limits_text(&world.plan), row->limits);
-        assert_has(joined(&world.plan.notices), row->notice);
-        assert_int_equal(world.plan.notices.len, row->notices);
+        assert_has(joined(&world.plan.said_once_for_engine), row->notice);
+        assert_int_equal(world.plan.said_once_for_engine.len, row->notices);
+        assert_int_equal(world.plan.notices.len, 0);
         assert_int_equal(world.plan.memory.requested, (int64_t)8 << 30);
     }
 }

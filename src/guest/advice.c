@@ -1,0 +1,58 @@
+#include <string.h>
+
+#include "terminal.h"
+
+enum { LONGEST_LINE = 4096 };
+
+AdviceFilter advice_filter_for(const Json *handover)
+{
+    return (AdviceFilter){json_string(handover, "advice.heading", ""),
+                          strf("%s ", json_string(handover, "advice.name", "")), .held = buf_of("")};
+}
+
+static void pass_held(AdviceFilter *filter, size_t len, Buf *shown)
+{
+    buf_add(shown, filter->held.data, len);
+    buf_drop(&filter->held, len);
+}
+
+/* Whether what is held is the heading's line, or the start of it. */
+static bool may_be_heading(const AdviceFilter *filter)
+{
+    const size_t heading_len = strlen(filter->heading), len = filter->held.len;
+    if (len <= heading_len)
+        return memcmp(filter->held.data, filter->heading, len) == 0;
+    return memcmp(filter->held.data, filter->heading, heading_len) == 0 &&
+           strings_have(STRINGS("\r", "\n", "\r\n"), filter->held.data + heading_len);
+}
+
+static void take(AdviceFilter *filter, char byte, Buf *shown)
+{
+    buf_putc(&filter->held, byte);
+    while (!filter->after_heading && !may_be_heading(filter))
+        pass_held(filter, 1, shown);
+    if (filter->held.len == 0 || (byte != '\n' && filter->held.len < LONGEST_LINE))
+        return;
+    filter->after_heading = !filter->after_heading || strstr(filter->held.data, filter->name);
+    if (filter->after_heading)
+        buf_drop(&filter->held, filter->held.len);
+    else
+        pass_held(filter, filter->held.len, shown);
+}
+
+Buf advice_filter(AdviceFilter *filter, const char *bytes, size_t len)
+{
+    Buf shown = {0};
+    if (!*filter->heading)
+        buf_add(&shown, bytes, len);
+    for (size_t i = 0; *filter->heading && i < len; i++)
+        take(filter, bytes[i], &shown);
+    return shown;
+}
+
+Buf advice_release(AdviceFilter *filter)
+{
+    Buf shown = {0};
+    pass_held(filter, filter->held.len, &shown);
+    return shown;
+}

@@ -1,0 +1,60 @@
+/* The sandbox's home folder, which is a volume that other sandboxes use too. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+
+#define NODE_HEADERS "/opt/sagent/toolchains/nodejs/include"
+#define MOUNTED_FILES SANDBOX_HOME "/.cache/sagent/mounted"
+
+static void add_shell_files(void)
+{
+    EACH_STRING (name, STRINGS(".bashrc", ".profile")) {
+        const char *path = path_join(SANDBOX_HOME, *name);
+        if (!file_exists(path)) {
+            const Buf content = buf_of(file_text(path_join("/etc/skel", *name)));
+            file_write(path, &content, 0644, NULL);
+        }
+    }
+}
+
+/* node-gyp deletes an addon and only then downloads headers, which may fail. In its cache they are used for
+ * this version of Node.js alone, unlike with its `nodedir` setting. */
+static void offer_node_headers(void)
+{
+    const char *cache = path_join(SANDBOX_HOME "/.cache/node-gyp", image_version_of("node"));
+    const Buf any_layout = buf_of("999\n");
+    if (!file_exists(path_join(cache, "include")) && folder_make(cache, NULL) &&
+        symlink(NODE_HEADERS, path_join(cache, "include")) == 0)
+        file_write(path_join(cache, "installVersion"), &any_layout, 0644, NULL);
+}
+
+/* To mount a file, the engine leaves an empty one in the volume, and Maven and others stop at an empty settings
+ * file. Removing it would unmount it in another sandbox. */
+static void clear_mount_points(const Json *handover)
+{
+    const StrVec mounted = json_strings(handover, "home_files"), marks = folder_list(MOUNTED_FILES);
+    EACH (mark, &marks) {
+        struct stat info;
+        const char *path = file_text(path_join(MOUNTED_FILES, *mark));
+        if (!json_true(handover, "alone") || strings_have(mounted.items, path))
+            continue;
+        if (path_within(path, SANDBOX_HOME) && lstat(path, &info) == 0 && info.st_size == 0)
+            unlink(path);
+        unlink(path_join(MOUNTED_FILES, *mark));
+    }
+    EACH (path, &mounted)
+        file_ensure(path_join(MOUNTED_FILES, hash_short(*path)), *path, NULL);
+}
+
+bool home_furnish(const Json *handover, Error *err)
+{
+    (void)err;
+    add_shell_files();
+    offer_node_headers();
+    clear_mount_points(handover);
+    return true;
+}

@@ -1,0 +1,40 @@
+/* What is said when a run has ended. */
+#include <unistd.h>
+
+#include "sagent/report.h"
+#include "sagent/text.h"
+#include "session.h"
+
+/* Everything that confined this run is repeated, so that pasting the line cannot loosen the next one. */
+static const char *resume_command(const Launch *launch, const char *conversation)
+{
+    const Request *request = &launch->request;
+    Buf line = {0};
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if (settings_table[id].confinement != NOT_CONFINING &&
+            str_eq(launch->settings.values[id].origin, "environment"))
+            buf_printf(&line, "%s=%s ", settings_table[id].name,
+                       shell_quote(env_or(settings_table[id].name, "")));
+    StrVec words = {0};
+    vec_add(&words, report_name(), str_eq(report_name(), "sagent") ? request->agent->name : NULL);
+    vec_extend(&words, request->options.items);
+    vec_extend(&words, agent_resume_args(request->agent, &request->args, conversation).items);
+    buf_puts(&line, shell_join(words.items));
+    return buf_text(&line);
+}
+
+void farewell_report(const Session *session, const Outcome *outcome)
+{
+    const Launch *launch = session->launch;
+    const char *summary = session->run.summary;
+    if (!isatty(STDERR_FILENO))
+        return;
+    if (*summary)
+        report_notice("%s; review with `%s changes diff`, or take it back with `%s changes undo`", summary,
+                      report_name(), report_name());
+    if (session->ready && launch->request.copy)
+        report_notice("the work is in a copy; review with `%s changes diff %s`, then `apply` or `discard` it",
+                      report_name(), launch->request.copy);
+    if (outcome->conversation && !outcome->engine_lost && !launch->request.shell)
+        report_notice("resume this conversation with:\n%s", resume_command(launch, outcome->conversation));
+}

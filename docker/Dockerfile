@@ -38,6 +38,9 @@ RUN : "the clipboard" && /opt/sagent/build/clipboard
 
 @TOOLCHAINS@RUN : "the gate's proxy and your Debian packages" && /opt/sagent/build/apt-install haproxy @APT_PACKAGES@
 
+COPY docker/build/git /opt/sagent/build/
+RUN : "git" && /opt/sagent/build/git
+
 # What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.
 ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \

@@ -105,3 +105,7 @@ typedef struct {
 /* The apply of this copy that was cut short, or NULL. */
 const Checkpoint *copy_unfinished_apply(const Checkpoints *all, const Copy *copy);
 bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Error *err);
+
+/* Copies a folder, by its physical path, to one that is free or empty. What cannot be read is added to
+ * `skipped`. */
+bool folder_copy(const char *from, const char *to, StrVec *skipped, Error *err);

@@ -13,6 +13,13 @@ const char *git_line(Child *git, Error *err);
 /* The value that the user's own git has for a key when run in this folder, or NULL. */
 const char *git_user_setting(const char *folder, const char *type, const char *key);
 
+/* Adds an entry to a configuration's text. `value` is NULL for a bare key. */
+void git_entry_write(Buf *config, const char *key, const char *value);
+
+/* Has it include a file, but only when git works on that git folder. */
+typedef enum { GIT_THAT_ALONE, GIT_WITH_WORKTREES, GIT_ALL_BELOW } GitReach;
+void git_include_write(Buf *config, const char *git_folder, GitReach reach, const char *file);
+
 /* A configuration's entries, each "KEY\nVALUE". False when git cannot parse it. */
 bool git_config_entries(const Buf *config, StrVec *entries);
 

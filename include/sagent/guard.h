@@ -3,8 +3,11 @@
 
 #include "sagent/checkpoint.h"
 
-/* Finds the hooks folders that can be mounted read-only. */
+/* Finds the hooks folders of which the sandbox gets a copy. */
 void guard_find_hooks(Facts *facts);
+
+/* Notes how those copies start, so that the last check can set aside what was installed in them. */
+bool guard_note_hook_copies(const Plan *plan, Error *err);
 
 /* Finds what SAGENT_HIDE and SAGENT_PROTECT match. */
 void guard_find_matches(const Settings *settings, Facts *facts);
@@ -21,6 +24,7 @@ typedef struct {
     const char *folder; /* has the contents of the files in `states` */
     const char *group;  /* names what is set aside in this run */
     StrVec roots;       /* the folders that are looked through */
+    const char *beside; /* for the last check: a root that stood around the workspace; may be NULL */
     StrVec git_folders, pointers;
     StrVec hook_folders; /* more of them, within a git folder */
     const char *hooks_in_use;
@@ -31,6 +35,9 @@ typedef struct {
 
 /* `folder` is where it may keep files. */
 Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder);
+
+/* In the run folder. Whoever checks against it holds a lock on it. */
+#define BASELINE_FILE "guard.json"
 
 /* It is kept in a file, so that another process can finish the job. */
 bool baseline_save(const Baseline *baseline, const char *path, Error *err);

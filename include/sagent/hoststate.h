@@ -2,6 +2,7 @@
  * Everything here only reads the host's own files; nothing is ever copied back. */
 #pragma once
 
+#include "sagent/git.h"
 #include "sagent/plan.h"
 
 /* One line for `status`: what is shared, or why it was left out. */
@@ -57,4 +58,3 @@ typedef struct {
 } GitEntry;
 typedef LIST_OF(GitEntry) GitEntries;
 GitEntries git_entries_parse(const Buf *listing);
-void git_entry_write(Buf *config, const char *key, const char *value);

@@ -23,6 +23,7 @@ typedef struct {
 typedef enum {
     WATCH_NOTHING,
     WATCH_REPOSITORIES,
+    WATCH_HOOK_COPY, /* the run's own copy of the folder that it covers */
     WATCH_ALL_FILES,
     WATCH_MEMORY /* the files in its `memory` */
 } Watch;
@@ -35,12 +36,23 @@ typedef struct {
     Watch watch;
 } SharedFolder;
 
+/* A folder from which a repository takes a part of its data. */
 typedef struct {
-    const char *root;        /* NULL outside a repository */
-    const char *main_root;   /* differs in a linked worktree */
-    bool out_of_reach;       /* the workspace is only a part of it */
-    ResolvedPath git_folder; /* one outside the workspace; `given` is NULL for none */
+    const char *path, *part;
+    bool writable;
+} BorrowedFolder;
+
+typedef struct {
+    const char *root;             /* NULL outside a repository */
+    const char *main_root;        /* differs in a linked worktree */
+    bool out_of_reach;            /* the workspace is only a part of it */
+    ResolvedPath git_folder;      /* one outside the workspace; `given` is NULL for none */
+    const char *named_git_folder; /* by GIT_DIR, or NULL */
     const char *refused_git_folder;
+    const char *git_folder_to_offer; /* what the user could mount in its place, or NULL */
+    const char *common;              /* the git folder that all its worktrees share; NULL when out of reach */
+    StrVec git_folders;              /* that one, and those of its submodules */
+    LIST_OF(BorrowedFolder) borrowed;
     StrVec other_worktrees; /* the .git file of each */
     ResolvedPath dot_git;
     StrVec hook_folders;      /* those within a git folder */
@@ -107,7 +119,8 @@ typedef struct {
     const char *run_id, *run_folder;
 } Request;
 
-typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK, MOUNT_GATE_VOLUME } MountKind;
+/* MOUNT_BESIDE is a new, empty folder of the host's in place of the one above the workspace. */
+typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK, MOUNT_GATE_VOLUME, MOUNT_BESIDE } MountKind;
 
 typedef struct {
     MountKind kind;
@@ -183,8 +196,8 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_ports, plan_gate,
-    plan_command;
+PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_ports,
+    plan_gate, plan_command;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -223,6 +236,10 @@ bool plan_mount_is_inner(const Plan *plan, const Mount *mount);
 /* The folders in the home volumes that the engine makes, as root, in order to mount something. */
 StrVec plan_folders_made_at_home(const Plan *plan);
 
+/* Whether a path lies in a mounted folder of the host's; and the option that would see to that. */
+bool plan_shows(const Plan *plan, const char *path);
+const char *mount_advice(const char *path, bool writable);
+
 /* The value of a --mount option. */
 const char *mount_option(const Mount *mount);
 
@@ -237,6 +254,10 @@ const char *cpus_text(int64_t thousandths);
 #define RUN_EMPTY_FILE "empty-file"
 #define RUN_SHUT_FOLDER "shut"
 #define RUN_SHUT_FILE "shut-file"
+#define RUN_HOOKS "hooks" /* holds the copies of hooks folders */
+
+/* In the state folder. It has each run's MOUNT_BESIDE, under the run's id. */
+#define BESIDE_FOLDER "beside-1"
 
 extern const char *const sandbox_capabilities[];
 extern const Device nested_devices[2];

@@ -16,6 +16,12 @@
 /* In memory, and so gone with the sandbox: what must not outlive the run. */
 #define SANDBOX_PRIVATE "/dev/shm/sagent"
 
+/* git reads the first after a repository's own settings. It includes the second for the workspace's repository,
+ * and then what the guard has taken out, which is in SANDBOX_RUN. */
+#define SANDBOX_GIT_OVERRIDES SANDBOX_PRIVATE "/git/overrides"
+#define SANDBOX_GIT_REPOSITORY SANDBOX_PRIVATE "/git/repository"
+#define GIT_ASIDE_FILE "git-settings"
+
 /* The configuration volume once more, with nothing mounted over any of it. */
 #define SANDBOX_CONFIG_VIEW "/run/sagent-config"
 

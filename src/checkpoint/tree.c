@@ -8,7 +8,10 @@ Tree tree_of(const Settings *settings, const Facts *facts)
 {
     const Repository *repository = &facts->repository;
     const char *top = facts->workspace.physical, *root = repository->root ? repository->root : top;
-    Tree tree = {top, .checkout = checkout_at(root, STRINGS(root, repository->git_folder.physical)),
+    Tree tree = {top,
+                 .checkout = repository->named_git_folder
+                                 ? (Checkout){root, repository->named_git_folder, repository->common}
+                                 : checkout_at(root, STRINGS(root, repository->git_folder.physical)),
                  .settings_folder = repository_settings_folder(facts),
                  .limit = setting_number(settings, SET_CHECKPOINT_LIMIT),
                  .rebuildable = *setting_list(settings, SET_REBUILDABLE)};

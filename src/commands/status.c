@@ -72,7 +72,8 @@ static void show_mounts(Status *status)
     static const char *const kinds[] = {[MOUNT_FOLDER] = "folder",
                                         [MOUNT_VOLUME] = "volume",
                                         [MOUNT_MASK] = "mask",
-                                        [MOUNT_GATE_VOLUME] = "volume"};
+                                        [MOUNT_GATE_VOLUME] = "volume",
+                                        [MOUNT_BESIDE] = "folder"};
     Json *mounts = json_set(status->json, "mounts", json_array());
     EACH (mount, &status->launch.plan.mounts) {
         const char *mode = mount->writable ? "rw" : "ro";

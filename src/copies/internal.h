@@ -9,9 +9,6 @@
 
 bool copy_save(const Copy *copy, Error *err);
 
-/* Copies a folder to a path that is free. What cannot be read is added to `skipped`. */
-bool folder_copy(const char *from, const char *to, StrVec *skipped, Error *err);
-
 /* git's view of a copy's repository. It fails if that could lead git to another one on this computer. */
 bool history_open(const Tree *copy, const Manifest *base, const Manifest *now, GitView *view, Error *err);
 

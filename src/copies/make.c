@@ -76,7 +76,7 @@ bool folder_copy(const char *from, const char *to, StrVec *skipped, Error *err)
         return fail(err, "sagent keeps its copies within %s\nstart from a project's folder", text_escape(from));
     struct stat info;
     Buf unreadable = buf_of("");
-    AUTO_FD source = folder_open(from);
+    AUTO_FD source = folder_open_physical(from);
     if (source < 0 || fstat(source, &info) != 0)
         return fail_errno(err, "cannot read %s", text_escape(from));
     if (!folder_make(to, err))

@@ -6,6 +6,31 @@
 
 enum { NO_SUCH_KEY = 5 /* git's exit status */ };
 
+static const char *quoted(const char *text)
+{
+    return strf("\"%s\"", str_replace(str_replace(str_replace(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
+}
+
+void git_entry_write(Buf *config, const char *key, const char *value)
+{
+    const char *first = strchr(key, '.'), *last = strrchr(key, '.');
+    const char *subsection =
+        first == last ? "" : strf(" %s", quoted(str_copy(first + 1, (size_t)(last - first - 1))));
+    buf_printf(config, "[%s%s]\n\t%s%s\n", str_before(key, "."), subsection, last + 1,
+               value ? strf(" = %s", quoted(value)) : "");
+}
+
+void git_include_write(Buf *config, const char *git_folder, GitReach reach, const char *file)
+{
+    Buf pattern = {0};
+    for (const char *c = git_folder; *c; c++) /* a key cannot hold a line break */
+        buf_printf(&pattern, strchr("\\*?[", *c) ? "\\%c" : "%c", *c == '\n' ? '?' : *c);
+    EACH_STRING (ending, STRINGS("", reach == GIT_ALL_BELOW        ? "/"
+                                     : reach == GIT_WITH_WORKTREES ? "/worktrees/*"
+                                                                   : NULL))
+        git_entry_write(config, strf("includeIf.gitdir:%s%s.path", buf_text(&pattern), *ending), file);
+}
+
 bool git_config_entries(const Buf *config, StrVec *entries)
 {
     Child git = git_plain(NULL, "config", "--file", "-", "--no-includes", "--null", "--list");

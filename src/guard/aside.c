@@ -59,6 +59,41 @@ static StrVec stems_in(const char *group)
     return stems;
 }
 
+static int64_t written_ns(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 ? file_modified_ns(&info) : 0;
+}
+
+/* A later record has all the values that a key then had. */
+static void add_settings(Json *settings, const Json *record)
+{
+    const StrVec entries = json_strings(record, "entries");
+    EACH (entry, &entries) {
+        const char *key = str_before(*entry, "\n");
+        StrVec values = {0};
+        EACH (other, &entries)
+            vec_add(&values, str_eq(str_before(*other, "\n"), key) ? *other : NULL);
+        json_set_strings(json_child(settings, json_string(record, "path", "")), key, values.items);
+    }
+}
+
+Json *aside_settings_since(const Baseline *baseline)
+{
+    Json *settings = json_object();
+    const char *all = in_store(baseline->workspace, "aside");
+    const int64_t started = written_ns(path_join(baseline->folder, BASELINE_FILE));
+    const StrVec groups = folder_list(all);
+    EACH (group, &groups) {
+        const char *folder = path_join(all, *group);
+        const StrVec stems = written_ns(folder) >= started ? stems_in(folder) : (StrVec){0};
+        EACH (stem, &stems)
+            if (written_ns(strf("%s.json", *stem)) >= started)
+                add_settings(settings, json_parse(file_text(strf("%s.json", *stem))));
+    }
+    return settings;
+}
+
 StrVec guard_set_aside(const char *workspace)
 {
     StrVec lines = {0};
@@ -91,6 +126,15 @@ static Held keep_replaced(const char *workspace, const Buf *present)
     return file_write(kept, present, 0600, NULL) ? held_in_file(kept) : (Held){0};
 }
 
+/* The sandbox had a copy of the hooks folder, so a hook's own folder may never have been on the host. */
+static void make_folders_for_hook(const char *path)
+{
+    for (const char *above = path_parent(path); !str_eq(above, path_parent(above)); above = path_parent(above))
+        if (str_eq(path_name(above), "hooks") && file_exists(path_join(path_parent(above), "HEAD")) &&
+            path_resolve(path_parent(path)).links.len == 0)
+            folder_make(path_parent(path), NULL);
+}
+
 static bool put_back(const char *workspace, const char *stem, Error *err)
 {
     const Json *record = json_parse(file_text(strf("%s.json", stem)));
@@ -100,6 +144,7 @@ static bool put_back(const char *workspace, const char *stem, Error *err)
     Buf content = {0}, present = {0};
     if (!str_starts(state, "file ") && !str_starts(state, "link "))
         return true; /* nothing of it was kept */
+    make_folders_for_hook(path);
     if (!file_is_folder(path_parent(path))) {
         report_warning("%s is not put back, since its folder is gone", text_escape(path));
         return true;

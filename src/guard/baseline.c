@@ -68,13 +68,13 @@ static void note_items(Baseline *baseline, const Survey *survey, Loans *loans)
         note_items(baseline, survey, loans);
 }
 
-static void add_state(PathStates *states, const char *path, int depth)
+void add_states(PathStates *states, const char *path, int depth)
 {
     Buf ignored = {0};
     const char *state = state_of(path, &ignored);
     const StrVec names = folder_list(str_eq(state, "folder") && depth < DEEPEST_NAMED ? path : "");
     EACH (name, &names)
-        add_state(states, path_join(path, *name), depth + 1);
+        add_states(states, path_join(path, *name), depth + 1);
     if (*state && !str_eq(state, "folder"))
         PUSH(states, (PathState){path, state});
 }
@@ -83,9 +83,9 @@ PathStates sensitive_states(const Survey *survey, const Baseline *baseline)
 {
     PathStates states = {0};
     EACH (path, &baseline->named)
-        add_state(&states, first_link_to(*path), 0);
+        add_states(&states, first_link_to(*path), 0);
     EACH (path, &survey->sensitive)
-        add_state(&states, first_link_to(*path), 0);
+        add_states(&states, first_link_to(*path), 0);
     return sorted(states);
 }
 

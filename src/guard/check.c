@@ -26,6 +26,8 @@ static void take_out(const Difference *d, const char *state, const Buf *content,
 {
     const char *workspace = d->baseline->workspace, *what = describe(d, entries), *aside = NULL;
     const Held held = aside_keep(d->baseline, d->path, d->now, &d->content, entries);
+    if (entries && d->check != CHECK_LAST) /* first, so that git inside is never without them */
+        hand_settings_in(d->baseline);
     /* git may have written a configuration again meanwhile. That write prompts another check. */
     const bool can_wait = entries && held.id && d->check != CHECK_LAST;
     if (state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
@@ -124,6 +126,13 @@ static void check_lines(const Difference *d, ItemKind kind)
         take_out_all(d);
 }
 
+/* From beside the workspace, a relative path leads to a mount point. It counts as what was mounted there. */
+static bool leads_to_checked_folder(const Baseline *baseline, const char *target)
+{
+    return is_in_roots(baseline,
+                       file_exists(path_join(target, "HEAD")) ? target : place_in_sandbox(baseline, target));
+}
+
 static bool is_ordinary(const Difference *d, ItemKind kind)
 {
     const char *text = buf_text(&d->content), *folder = path_parent(d->path);
@@ -133,8 +142,10 @@ static bool is_ordinary(const Difference *d, ItemKind kind)
         return str_starts(d->now, "file ") && str_eq(path_name(path_parent(folder)), "worktrees") &&
                str_eq(resolved_from(d->path, text), path_parent(path_parent(folder))) &&
                is_in_roots(d->baseline, path_parent(path_parent(folder)));
+    if (kind == ITEM_POINTER && str_starts(d->now, "file ") && d->content.len == 0)
+        return true; /* it leads nowhere; the stand-in for another worktree leaves one */
     if (kind == ITEM_POINTER) /* what it points at is then checked itself */
-        return is_in_roots(d->baseline, pointer_target(d->path));
+        return leads_to_checked_folder(d->baseline, pointer_target(d->path));
     /* Until the end, so that `git rebase --exec` works inside. */
     return (kind == ITEM_TODO || kind == ITEM_STRATEGY) && d->check != CHECK_LAST;
 }
@@ -178,7 +189,12 @@ StrVec guard_check(const Baseline *baseline, GuardCheck check)
     const Items items = items_in(&survey, baseline, &loans);
     EACH (item, &items)
         check_item(baseline, item, check);
-    if (check == CHECK_LAST)
+    if (check == CHECK_LAST) {
+        set_hook_copies_aside(baseline);
         name_sensitive_changes(&survey, baseline);
+        name_stranded_worktrees(&survey, baseline);
+    } else {
+        hand_settings_in(baseline); /* another sandbox's guard may have been the faster one */
+    }
     return guard_folders(baseline, &survey.git_folders);
 }

@@ -21,6 +21,7 @@ const char *loans_journal(const Baseline *baseline);
 /* What is at a path, as in PathState; "" for nothing. A link's content is its target. */
 const char *state_of(const char *path, Buf *content);
 const char *state_in(const PathStates *states, const char *path);
+void add_states(PathStates *states, const char *path, int depth); /* of a file, or of all below a folder */
 PathStates sensitive_states(const Survey *survey, const Baseline *baseline);
 const char *saved_path(const Baseline *baseline, const char *state);
 
@@ -32,6 +33,14 @@ bool state_restore(const char *path, Held held, const char *state, const Buf *co
  */
 Held aside_keep(const Baseline *baseline, const char *path, const char *state, const Buf *content,
                 const StrVec *entries);
+
+/* The settings that any guard has taken out of the workspace since this run began: {PATH: {KEY: [ENTRY]}}. */
+Json *aside_settings_since(const Baseline *baseline);
+
+/* The two halves of what works in the sandbox alone. */
+void hand_settings_in(const Baseline *baseline);
+void set_hook_copies_aside(const Baseline *baseline);
+
 bool aside_is_accepted(const char *workspace, const char *path, const char *what);
 
 /* Something that git obeys. */
@@ -60,6 +69,12 @@ bool is_in_roots(const Baseline *baseline, const char *physical);
 
 /* Names, at the end of a run, the changed files that the host may act on. */
 void name_sensitive_changes(const Survey *survey, const Baseline *baseline);
+
+/* Names the new worktrees that went with the sandbox. */
+void name_stranded_worktrees(const Survey *survey, const Baseline *baseline);
+
+/* The path that the sandbox had for it, which differs only in `beside`. */
+const char *place_in_sandbox(const Baseline *baseline, const char *physical);
 
 /* Relative to the workspace where it can be, and escaped. */
 const char *shown_path(const Baseline *baseline, const char *path);

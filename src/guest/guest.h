@@ -41,7 +41,8 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, home_furnish, private_files_write, sign_in_apply, state_merge, setup_sync,
-    transcripts_prepare, ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare, agent_choose;
+    transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare,
+    agent_choose;
 
 /* The last step: every mount within a mounted folder is there, and in a VM stays there for the first seconds.
  */

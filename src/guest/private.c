@@ -38,6 +38,10 @@ static void describe_unknown_terminal(void)
 void private_environment(void)
 {
     setenv("GIT_CONFIG_GLOBAL", SANDBOX_PRIVATE "/git/config", 0);
+    /* As `git -c` passes it on. GIT_CONFIG_KEY_0 would not survive an agent's filter for secrets. */
+    setenv("GIT_CONFIG_PARAMETERS",
+           str_trim(strf("'include.path=" SANDBOX_GIT_OVERRIDES "' %s", env_or("GIT_CONFIG_PARAMETERS", ""))),
+           1);
     if (file_exists(SANDBOX_PRIVATE "/gh")) /* otherwise a sign-in made inside is used, and kept */
         setenv("GH_CONFIG_DIR", SANDBOX_PRIVATE "/gh", 0);
     if (file_exists(PRIVATE_BIN))

@@ -78,6 +78,7 @@ static const Step steps[] = {
     {state_merge, "the host's trust and MCP servers were not copied"},
     {setup_sync, "your set-up was not copied"},
     {transcripts_prepare, "some conversations may not be found"},
+    {git_prepare, "git may look for programs of the host's"},
     {ssh_prepare, "ssh is not set up"},
     {display_offer, "pasting images will not work"},
     {gate_connect, NULL},

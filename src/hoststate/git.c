@@ -10,15 +10,9 @@
 
 enum { GIT_TIMEOUT_MS = 3000 /* the repository can include a FIFO */ };
 
-/* Programs, keys and paths that exist only on the host. */
+/* Programs and paths that exist only on the host. */
 static const char *const host_only[] = {
     "credential.*",
-    "gpg.*",
-    "*.gpgsign",
-    "tag.forcesignannotated",
-    "user.signingkey",
-    "log.showsignature",
-    "merge.verifysignatures",
     "core.editor",
     "sequence.editor",
     "core.pager",
@@ -78,7 +72,7 @@ GitEntries git_entries_parse(const Buf *listing)
     return entries;
 }
 
-static bool matches(const char *key, const char *const *patterns)
+bool git_key_matches(const char *key, const char *const *patterns)
 {
     EACH_STRING (pattern, patterns)
         if (fnmatch(*pattern, key, 0) == 0)
@@ -86,30 +80,19 @@ static bool matches(const char *key, const char *const *patterns)
     return false;
 }
 
-static const char *quoted(const char *text)
-{
-    return strf("\"%s\"", str_replace(str_replace(str_replace(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
-}
-
-void git_entry_write(Buf *config, const char *key, const char *value)
-{
-    const char *first = strchr(key, '.'), *last = strrchr(key, '.');
-    const char *subsection =
-        first == last ? "" : strf(" %s", quoted(str_copy(first + 1, (size_t)(last - first - 1))));
-    buf_printf(config, "[%s%s]\n\t%s%s\n", str_before(key, "."), subsection, last + 1,
-               value ? strf(" = %s", quoted(value)) : "");
-}
-
 /* The repository's own configuration is the agent's to write. Apple's git calls its own file "unknown". */
-static bool is_users_own(const GitEntry *entry)
+bool git_entry_is_users_own(const GitEntry *entry)
 {
-    return strings_have(STRINGS("system", "global", "unknown"), entry->scope);
+    return strings_have(STRINGS("system", "global", "command", "unknown"), entry->scope);
 }
 
-static bool rewrites_to_ssh(const char *key)
+const GitEntry *git_entry_last(const GitEntries *entries, const char *key)
 {
-    return str_starts(key, "url.") && !str_starts(key, "url.http") &&
-           (strchr(key, '@') || str_starts(key, "url.ssh:"));
+    const GitEntry *last = NULL;
+    EACH (entry, entries)
+        if (str_eq(entry->key, key))
+            last = entry;
+    return last;
 }
 
 static bool comes_along(const Gathering *g, const GitEntry *entry)
@@ -117,11 +100,11 @@ static bool comes_along(const Gathering *g, const GitEntry *entry)
     EACH_IN_ARRAY (file, file_keys)
         if (str_eq(entry->key, file->key))
             return false;
-    if (!is_users_own(entry) || matches(entry->key, host_only) ||
-        (!g->git_over_ssh && rewrites_to_ssh(entry->key)))
+    if (!git_entry_is_users_own(entry) || git_key_matches(entry->key, host_only) ||
+        git_key_is_for_signing(entry->key) || (!g->git_over_ssh && git_key_rewrites_to_ssh(entry->key)))
         return false;
     return g->secrets_allowed ||
-           (!matches(entry->key, secret_keys) && str_eq(url_without_password(entry->key), entry->key));
+           (!git_key_matches(entry->key, secret_keys) && str_eq(url_without_password(entry->key), entry->key));
 }
 
 static void add_files(Gathering *g, const GitEntries *entries, Buf *config)
@@ -131,7 +114,8 @@ static void add_files(Gathering *g, const GitEntries *entries, Buf *config)
             file->has_default ? strf("%s/git/%s", place_xdg("XDG_CONFIG_HOME", ".config"), file->name) : "";
         EACH (entry, entries) {
             const char *origin = str_eq(entry->key, file->key) ? str_after(entry->origin, "file:") : NULL;
-            if (origin && entry->value && is_users_own(entry) && !was_writable(path_resolve(origin).physical))
+            if (origin && entry->value && git_entry_is_users_own(entry) &&
+                !was_writable(path_resolve(origin).physical))
                 path = path_expand_home(entry->value, place_home());
         }
         const char *text = path[0] == '/' ? trusted_text(path) : NULL;
@@ -145,36 +129,10 @@ static void add_files(Gathering *g, const GitEntries *entries, Buf *config)
     }
 }
 
-/* gh serves the tokens; and with no key inside, ssh remotes go over HTTPS. */
-static void add_hosts(const Gathering *g, const GitEntries *entries, Buf *config)
-{
-    StrVec hosts = {0};
-    vec_push(&hosts, "github.com");
-    EACH (host, &g->gh_hosts)
-        vec_push_once(&hosts, host->name);
-    EACH (host, &hosts)
-        git_entry_write(config, strf("credential.https://%s.helper", *host), "!gh auth git-credential");
-    if (g->git_over_ssh)
-        return;
-    EACH (entry, entries) {
-        const char *url =
-            entry->value && matches(entry->key, STRINGS("remote.*url", "submodule.*.url")) ? entry->value : "";
-        const char *rest = str_after(str_starts(url, "ssh://") ? url + strlen("ssh://") : url, "git@");
-        if (rest && str_only(str_before(rest, ":/"), LETTERS DIGITS ".-"))
-            vec_push_once(&hosts, str_before(rest, ":/"));
-    }
-    EACH (host, &hosts) {
-        git_entry_write(config, strf("url.https://%s/.insteadOf", *host), strf("git@%s:", *host));
-        git_entry_write(config, strf("url.https://%s/.insteadOf", *host), strf("ssh://git@%s/", *host));
-    }
-}
-
 static const char *add_identity(const GitEntries *entries, const char *key, Buf *config)
 {
-    const char *value = NULL;
-    EACH (entry, entries)
-        if (str_eq(entry->key, key))
-            value = entry->value;
+    const GitEntry *entry = git_entry_last(entries, key);
+    const char *value = entry ? entry->value : NULL;
     if (value)
         git_entry_write(config, key, value);
     return value;
@@ -204,7 +162,8 @@ void gather_git(Gathering *g)
     const char *name = add_identity(&entries, "user.name", &config),
                *email = add_identity(&entries, "user.email", &config);
     add_files(g, &entries, &config);
-    add_hosts(g, &entries, &config);
+    git_add_remotes(g, &entries, &config);
+    git_add_overrides(g, &entries, &config);
     git_entry_write(&config, "safe.directory", "*"); /* a VM's shared folders can show another owner */
     hand_over_file(g, "git/config", config.data);
     if (name && email)

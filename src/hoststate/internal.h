@@ -17,12 +17,25 @@ typedef struct {
 
     LIST_OF(GhHost) gh_hosts;
     bool git_over_ssh;
+    const char *credential_helpers; /* as git's configuration */
+    Buf ssh_aliases;                /* as ssh's */
     bool signed_in;
     const char *console_key; /* from the keychain, or NULL */
 } Gathering;
 
 typedef void Gatherer(Gathering *g);
 Gatherer gather_sign_in, gather_setup, gather_agent_state, gather_gh, gather_git, gather_ssh;
+
+/* The parts of gather_git. `config` is the sandbox's global configuration. */
+void git_add_remotes(Gathering *g, const GitEntries *entries, Buf *config);
+void git_add_overrides(Gathering *g, const GitEntries *entries, Buf *config);
+bool git_key_matches(const char *key, const char *const *patterns);
+bool git_key_is_for_signing(const char *key);
+bool git_key_rewrites_to_ssh(const char *key);
+bool git_entry_is_users_own(const GitEntry *entry);
+const GitEntry *git_entry_last(const GitEntries *entries, const char *key);
+
+void repository_find_borrowed(Facts *facts);
 
 void note_shared(Gathering *g, const char *name, const char *detail, bool secret);
 void note_left_out(Gathering *g, const char *name, const char *why);

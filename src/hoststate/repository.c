@@ -1,13 +1,14 @@
 /* The repository that the workspace belongs to. Its `.git` file is the agent's to write, so a git
  * folder elsewhere is mounted only if that folder itself points back at this workspace. Even that is
- * read only from a folder that lies where git keeps those of worktrees and submodules. */
+ * read only from a folder that lies where git keeps those of worktrees and submodules. Any other
+ * is the user's to name, with --mount or GIT_DIR. */
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "internal.h"
 #include "sagent/path.h"
 
-enum { MOST_WORKTREES = 200, GIT_TIMEOUT_MS = 3000 };
+enum { MOST_WORKTREES = 200, MOST_GIT_FOLDERS = 200, DEEPEST_MODULE = 8, GIT_TIMEOUT_MS = 3000 };
 
 /* Where a one-line file such as `.git` or `gitdir` points, as a physical path; NULL when it does not. */
 static const char *pointer_in(const char *folder, const char *name, const char *prefix)
@@ -67,23 +68,85 @@ static void find_other_worktrees(Repository *repository, const char *common)
     }
 }
 
-static void find_git_folder(Repository *repository)
+/* A submodule's name can have slashes, so its git folder may be at any depth. */
+static void find_submodules(Repository *repository, const char *folder, int depth)
 {
-    const char *root = repository->root, *git_folder = pointer_in(root, ".git", "gitdir: ");
-    const char *common = path_join(root, ".git");
-    repository->main_root = root;
-    if (git_folder && !path_within(git_folder, root)) {
-        common = common_folder_of_worktree(git_folder, root);
-        if (common && str_eq(path_name(common), ".git"))
-            repository->main_root = path_parent(common);
-        if (!common && is_submodule_of(git_folder, root))
-            common = git_folder;
-        repository->refused_git_folder = common ? NULL : git_folder;
-        if (common)
-            repository->git_folder = path_resolve(common);
-    }
-    if (common)
-        find_other_worktrees(repository, common);
+    const bool has_head = file_exists(path_join(folder, "HEAD"));
+    const char *below = has_head ? path_join(folder, "modules") : folder;
+    const StrVec names = folder_list(below);
+    if (has_head && repository->git_folders.len < MOST_GIT_FOLDERS)
+        vec_push(&repository->git_folders, folder);
+    EACH (name, &names)
+        if (depth < DEEPEST_MODULE && path_resolve(path_join(below, *name)).links.len == 0)
+            find_submodules(repository, path_join(below, *name), depth + 1);
+}
+
+/* By where it lies, since its `commondir` is the agent's to write. */
+static const char *common_folder_of(const char *git_folder)
+{
+    const char *above = path_parent(git_folder);
+    return str_eq(path_name(above), "worktrees") && is_git_folder(path_parent(above)) ? path_parent(above)
+                                                                                      : git_folder;
+}
+
+static bool is_granted(const Facts *facts, const char *folder)
+{
+    EACH (extra, &facts->extra_mounts)
+        if (extra->writable && path_within(folder, extra->path.physical))
+            return is_git_folder(folder);
+    return false;
+}
+
+/* What `.git` is or leads to, if it may be used. */
+static const char *follow_dot_git(Facts *facts)
+{
+    Repository *repository = &facts->repository;
+    const char *root = repository->root, *named = pointer_in(root, ".git", "gitdir: ");
+    const char *own = named ? named : path_resolve(path_join(root, ".git")).physical;
+    const char *common = common_folder_of(own);
+    if (path_within(own, root))
+        return path_within(common, root) ? common : own;
+    if (common_folder_of_worktree(own, root) && str_eq(path_name(common), ".git"))
+        repository->main_root = path_parent(common);
+    if (common_folder_of_worktree(own, root) || is_submodule_of(own, root) || is_granted(facts, common))
+        return common;
+    repository->refused_git_folder = own;
+    repository->git_folder_to_offer = is_git_folder(own) ? own : NULL;
+    return NULL;
+}
+
+static ResolvedPath resolve_from_here(const Facts *facts, const char *path)
+{
+    return path_resolve(*path == '/' ? path : path_join(facts->working_folder, path));
+}
+
+/* The environment is the user's own. The links on the way are kept, for the plan to judge. */
+static ResolvedPath follow_variables(Facts *facts)
+{
+    ResolvedPath folder = resolve_from_here(facts, env_or("GIT_DIR", ""));
+    const char *tree = resolve_from_here(facts, env_or("GIT_WORK_TREE", ".")).physical;
+    if (!env_or("GIT_DIR", NULL) || !is_git_folder(common_folder_of(folder.physical)) ||
+        !path_within(facts->working_folder, tree))
+        return (ResolvedPath){0};
+    facts->repository.root = tree;
+    facts->repository.named_git_folder = folder.physical;
+    folder.physical = common_folder_of(folder.physical);
+    return folder;
+}
+
+static void find_git_folders(Facts *facts, const ResolvedPath *named)
+{
+    Repository *repository = &facts->repository;
+    repository->main_root = repository->root;
+    const char *common = repository->common = named->given ? named->physical : follow_dot_git(facts);
+    if (!common)
+        return;
+    if (!path_within(common, repository->root))
+        repository->git_folder = named->given ? *named : path_resolve(common);
+    find_other_worktrees(repository, common);
+    if (file_exists(path_join(common, "HEAD")))
+        find_submodules(repository, common, 0);
+    repository_find_borrowed(facts);
 }
 
 /* A repository that holds the home folder is someone's dotfiles, not this project. */
@@ -99,10 +162,12 @@ static const char *find_root(const char *folder, const char *home)
 void repository_find(const Settings *settings, Facts *facts)
 {
     Repository *repository = &facts->repository;
-    repository->root = find_root(facts->working_folder, facts->home);
+    const ResolvedPath named = follow_variables(facts);
+    if (!named.given)
+        repository->root = find_root(facts->working_folder, facts->home);
     if (!repository->root)
         return;
-    find_git_folder(repository);
+    find_git_folders(facts, &named);
     if (setting_is(settings, SET_WORKSPACE_SCOPE, "repo"))
         facts->workspace.given = facts->workspace.physical = repository->root;
     repository->out_of_reach = !str_eq(repository->root, facts->workspace.physical);

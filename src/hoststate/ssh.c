@@ -45,6 +45,8 @@ void gather_ssh(Gathering *g)
             g, "ssh_proxy",
             strf("Host * !localhost !127.0.0.1\nProxyCommand socat - PROXY:127.0.0.1:%%h:%%p,proxyport=%d\n",
                  SANDBOX_PROXY_PORT));
+    if (g->ssh_aliases.len > 0)
+        hand_over_file(g, "ssh_aliases", g->ssh_aliases.data);
     const size_t count = g->git_over_ssh ? add_folder(g, path_join(place_home(), ".ssh"), "", 0) : 0;
     if (count > 0)
         note_shared(g, "ssh keys", strf("%s from ~/.ssh", text_count(count, "file")), true);

@@ -61,6 +61,15 @@ static bool take_checkpoint(const Session *session, Store *store, Error *err)
     return true;
 }
 
+static bool copy_hooks(const Plan *plan, Error *err)
+{
+    StrVec unreadable = {0}; /* git could not have run those either */
+    EACH (mount, &plan->mounts)
+        if (mount->watch == WATCH_HOOK_COPY && !folder_copy(mount->target, mount->source, &unreadable, err))
+            return false;
+    return guard_note_hook_copies(plan, err);
+}
+
 static bool start_guard(Session *session, Error *err)
 {
     const Baseline baseline =
@@ -108,7 +117,8 @@ static bool begin(Session *session, Error *err)
     const bool writes_here =
         !setting_on(settings, SET_READ_ONLY) && !launch->request.copy && !launch->request.captured;
     notices_report(launch->plan.workspace);
-    return (!setting_on(settings, SET_GUARD) || start_guard(session, err) ||
+    return copy_hooks(&launch->plan, err) &&
+           (!setting_on(settings, SET_GUARD) || start_guard(session, err) ||
             tolerate(settings, SET_GUARD, "this run has no guard", err)) &&
            (!writes_here || begin_checkpoint(session, err));
 }
@@ -189,11 +199,16 @@ static const Checkpoint *close_checkpoint(const Run *run, Store *store)
 const char *protect_finish(const Run *run)
 {
     Baseline baseline;
+    const StrVec left_beside = beside_tidy(run);
     AUTO_FD turn = open(path_join(run->folder, BASELINE_FILE), O_RDONLY | O_CLOEXEC);
     if (baseline_load(path_join(run->folder, BASELINE_FILE), &baseline)) {
         flock(turn, LOCK_EX); /* the watcher may be in the middle of a check */
+        baseline.beside =
+            left_beside.len > 0 && !json_string(run->record, "copy", NULL) ? beside_folder(run) : NULL;
+        vec_add(&baseline.roots, baseline.beside);
         guard_check(&baseline, CHECK_LAST);
     }
+    beside_report(run, &left_beside);
     AUTO_STORE store = {0};
     Error err = {0};
     const Checkpoint *closed = close_checkpoint(run, &store);

@@ -45,10 +45,16 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_strings(record, "shared_folders", shared.items);
     StrVec writable = {0}, mount_points = {0};
     EACH (mount, &plan->mounts)
-        vec_add(&writable, mount->kind == MOUNT_FOLDER && mount->writable ? mount->source : NULL);
+        vec_add(&writable, (mount->kind == MOUNT_FOLDER || mount->kind == MOUNT_BESIDE) && mount->writable
+                               ? mount->source
+                               : NULL);
     json_set_strings(record, "writable", writable.items);
     EACH (folder, &in->facts->private_folders)
         for (const char *path = folder->place.physical; !file_exists(path); path = path_parent(path))
+            vec_push(&mount_points, path);
+    EACH (hooks, &in->facts->repository.hook_folders)
+        for (const char *path = *hooks; !file_exists(path) && !setting_on(in->settings, SET_READ_ONLY);
+             path = path_parent(path))
             vec_push(&mount_points, path);
     json_set_strings(record, "mount_points", mount_points.items);
     json_set_string(record, "copy", plan->request.copy);

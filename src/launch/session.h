@@ -63,9 +63,6 @@ void gate_stop(Session *session);
 bool protect_begin(Session *session, Error *err);
 const char *protect_finish(const Run *run);
 
-/* In the run folder. Whoever checks against it holds a lock on it. */
-#define BASELINE_FILE "guard.json"
-
 typedef struct {
     int watch, lifeline, turn;
     bool is_active;
@@ -78,6 +75,12 @@ void watcher_start(Watcher *watcher, const Run *run);
 
 /* Makes the checks that are due, and returns how long the next wait may be. */
 int watcher_serve(Watcher *watcher, bool stirred);
+
+/* The folder around the workspace. Tidying removes all but the work that is left there, and gives its names. */
+const char *beside_folder(const Run *run);
+bool beside_open(const Plan *plan, Error *err);
+StrVec beside_tidy(const Run *run);
+void beside_report(const Run *run, const StrVec *left);
 
 /* What the second needs goes into the run's record. `recorded` is the workspace at the end, or NULL. */
 void traces_describe(const PlanInput *in, const Plan *plan, Json *record);

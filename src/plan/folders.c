@@ -94,7 +94,7 @@ static const char *settings_stay_read_only(const Case *c)
                      : NULL;
 }
 
-static const char *not_over_the_system(const Case *c)
+const char *folder_covers_system(const char *path)
 {
     const char *const *needed =
         STRINGS("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include",
@@ -104,15 +104,19 @@ static const char *not_over_the_system(const Case *c)
     const char *const *closed = STRINGS("/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev",
                                         "/opt/sagent", SANDBOX_RUN, SANDBOX_CONFIG_VIEW, SANDBOX_GATE,
                                         agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
-    if (c->folder->target)
-        return NULL;
     EACH_STRING (system, needed)
-        if (path_within(*system, c->path))
-            return strf("it would cover the sandbox's own system folder %s", c->path);
+        if (path_within(*system, path))
+            return path;
     EACH_STRING (system, closed)
-        if (path_within(*system, c->path) || path_within(c->path, *system))
-            return strf("it would cover the sandbox's own system folder %s", *system);
+        if (path_within(*system, path) || path_within(path, *system))
+            return *system;
     return NULL;
+}
+
+static const char *not_over_the_system(const Case *c)
+{
+    const char *system = c->folder->target ? NULL : folder_covers_system(c->path);
+    return system ? strf("it would cover the sandbox's own system folder %s", system) : NULL;
 }
 
 static const char *not_repeated(const Case *c)

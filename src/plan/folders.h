@@ -27,3 +27,9 @@ Folders folders_wanted(const PlanInput *in);
 
 /* Whether it is the home folder or lies above it. Once allowed, what it must not show is masked. */
 bool folder_holds_home(const Facts *facts, const char *physical);
+
+/* The sandbox's own folder that a mount there would cover, or NULL. */
+const char *folder_covers_system(const char *path);
+
+/* Whether the path lies in a mount of that kind. */
+bool plan_covers(const Plan *plan, const char *path, MountKind kind);

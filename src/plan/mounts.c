@@ -35,11 +35,13 @@ Folders folders_wanted(const PlanInput *in)
         PUSH(&folders, (Folder){&facts->drop, "drop folder", true,
                                 "create it, or set SAGENT_DROP_DIR to another folder or to none",
                                 .optional = !setting_chosen(in->settings, SET_DROP_DIR)});
+    const char *git_folder = facts->repository.out_of_reach ? NULL : facts->repository.git_folder.physical;
     EACH (extra, &facts->extra_mounts)
-        PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
-                                .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS", .may_be_file = true});
+        if (!extra->writable || !str_eq(extra->path.physical, git_folder)) /* it follows, with a guard */
+            PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
+                                    .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS", .may_be_file = true});
     want_named_folders(in, &folders);
-    if (facts->repository.git_folder.given && !facts->repository.out_of_reach)
+    if (git_folder)
         PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",
                                 .optional = true, .watch = WATCH_REPOSITORIES});
     EACH (shared, &facts->shared_folders)
@@ -48,7 +50,7 @@ Folders folders_wanted(const PlanInput *in)
     return folders;
 }
 
-static bool is_covered(const Plan *plan, const char *path, MountKind kind)
+bool plan_covers(const Plan *plan, const char *path, MountKind kind)
 {
     EACH (mount, &plan->mounts)
         if (mount->kind == kind && path_within(path, mount->target))
@@ -56,9 +58,15 @@ static bool is_covered(const Plan *plan, const char *path, MountKind kind)
     return false;
 }
 
+bool plan_shows(const Plan *plan, const char *path)
+{
+    return plan_covers(plan, path, MOUNT_FOLDER);
+}
+
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount)
 {
-    return is_covered(plan, path_parent(mount->target), MOUNT_FOLDER);
+    return plan_shows(plan, path_parent(mount->target)) ||
+           plan_covers(plan, path_parent(mount->target), MOUNT_BESIDE);
 }
 
 StrVec plan_folders_made_at_home(const Plan *plan)
@@ -76,7 +84,7 @@ StrVec plan_folders_made_at_home(const Plan *plan)
 
 static void mask(Plan *plan, const char *under, const char *path, const char *with)
 {
-    if (path_within(path, under) && !is_covered(plan, path, MOUNT_MASK))
+    if (path_within(path, under) && !plan_covers(plan, path, MOUNT_MASK))
         PUSH(&plan->mounts,
              (Mount){MOUNT_MASK, path_join(plan->request.run_folder, with), path, false, .purpose = "masked"});
 }
@@ -150,32 +158,6 @@ static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
     return true;
 }
 
-static void add_repository(const Facts *facts, Plan *plan)
-{
-    const Repository *repository = &facts->repository;
-    if (repository->out_of_reach) {
-        vec_push(&plan->notices,
-                 strf("git is out of reach from this subfolder; SAGENT_WORKSPACE_SCOPE=repo mounts all of %s",
-                      path_shown(repository->root, facts->home)));
-        return;
-    }
-    if (facts->copy_tree && !facts->copy_git && repository->git_folder.given)
-        vec_push(&plan->warnings,
-                 "this copy was made without the git data that lies outside the folder, so it cannot commit\n"
-                 "apply it, and make a new one");
-    if (repository->refused_git_folder)
-        vec_push(&plan->warnings,
-                 strf("git is out of reach: .git names %s, which does not point back at this folder\n"
-                      "after moving a worktree, run `git worktree repair`",
-                      path_shown(repository->refused_git_folder, facts->home)));
-    /* git unregisters a worktree whose .git it cannot find, so each gets an empty stand-in. */
-    EACH (dot_git, &repository->other_worktrees)
-        if (!is_covered(plan, *dot_git, MOUNT_FOLDER) && !is_covered(plan, *dot_git, MOUNT_VOLUME))
-            PUSH(&plan->mounts,
-                 (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE), *dot_git, false,
-                         .purpose = "stand-in for another worktree", .is_internal = true});
-}
-
 static void add_volumes(const PlanInput *in, Plan *plan)
 {
     const VolumeKinds kinds = volume_kinds(plan->request.agent);
@@ -206,7 +188,6 @@ bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
     const bool allowed = add_folders(in, plan, err);
     add_volumes(in, plan);
     add_keepers(in->facts, plan);
-    add_repository(in->facts, plan);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, .purpose = "hand-over for this run", .is_internal = true});
 

@@ -21,16 +21,42 @@ static void pin(Plan *plan, const char *source, const char *target, bool writabl
                                     .is_internal = writable && str_eq(source, target)});
 }
 
+static bool lies_within(const char *path, const Matches *matches)
+{
+    EACH (match, matches)
+        if (path_within(path, match->path))
+            return true;
+    return false;
+}
+
+static bool overlaps(const char *path, const Matches *matches)
+{
+    EACH (match, matches)
+        if (path_within(path, match->path) || path_within(match->path, path))
+            return true;
+    return false;
+}
+
+/* Hooks can be installed and run inside, in a copy that the host's git never looks at. What is hidden or
+ * protected must be neither copied nor changed. */
+static void plan_hooks(const Facts *facts, const char *hooks, Plan *plan)
+{
+    const char *inside = path_below(hooks, plan->workspace);
+    if (inside && (overlaps(inside, &facts->protected_paths) || overlaps(inside, &facts->hidden)))
+        pin(plan, hooks, hooks, false, "git hooks");
+    else if (plan_shows(plan, hooks))
+        PUSH(&plan->mounts,
+             (Mount){MOUNT_FOLDER, strf("%s/" RUN_HOOKS "/%zu", plan->request.run_folder, plan->mounts.len),
+                     hooks, true, "this run's own git hooks", WATCH_HOOK_COPY, .is_internal = true});
+}
+
 static void plan_guard(const Facts *facts, Plan *plan)
 {
-    const Repository *repository = &facts->repository;
-    const ResolvedPath *dot_git = &repository->dot_git;
-    if (!dot_git->exists || dot_git->links.len > 0)
-        return;
-    pin(plan, dot_git->physical, dot_git->physical, dot_git->is_folder, "cannot be renamed");
-    EACH (hooks, &repository->hook_folders)
-        if (dot_git->is_folder || is_mounted(plan, repository->git_folder.physical))
-            pin(plan, *hooks, *hooks, false, "git hooks");
+    const ResolvedPath *dot_git = &facts->repository.dot_git;
+    if (dot_git->exists && dot_git->links.len == 0)
+        pin(plan, dot_git->physical, dot_git->physical, dot_git->is_folder, "cannot be renamed");
+    EACH (hooks, &facts->repository.hook_folders)
+        plan_hooks(facts, *hooks, plan);
 }
 
 static bool is_private(const Facts *facts, const char *path)
@@ -70,14 +96,6 @@ static bool check_count(const Matches *matches, SettingId id, Error *err)
                 MOST_MATCHES);
 }
 
-static bool lies_within(const char *path, const Matches *matches)
-{
-    EACH (match, matches)
-        if (path_within(path, match->path))
-            return true;
-    return false;
-}
-
 static void plan_protected(const Facts *facts, Plan *plan)
 {
     const char *tree = facts->copy_tree ? facts->copy_tree : plan->workspace;
@@ -112,11 +130,6 @@ static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
                                         path_join(plan->workspace, hidden->path), false, .purpose = "hidden"});
     }
     return true;
-}
-
-const char *repository_settings_folder(const Facts *facts)
-{
-    return facts->repository.refused_git_folder ? "/" : facts->working_folder;
 }
 
 static void announce_private_folders(const Facts *facts, Plan *plan)

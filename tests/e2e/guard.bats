@@ -25,20 +25,21 @@ assert_harmless() {
     [ ! -e "$TEST_DIR/ran" ] || fail "ran: $(<"$TEST_DIR/ran")"
 }
 
-@test "hooks are read-only, .git stays in place, and everyday git works without a warning" {
+@test "new hooks stay inside, .git stays in place, and everyday git works without a warning" {
     mkdir .git/mine && git config core.hooksPath .git/mine
     git init -q --bare "$HOME/origin.git"
     inside sclaude --mount "$HOME/origin.git:rw" <<EOS
-report hook cp evil .git/hooks/pre-commit
-report "own hook" cp evil .git/mine/pre-commit
 report rename mv .git .old
 git checkout -qb topic; echo a >a; git add a; git commit -qm a; git rebase -q --force-rebase main
 echo b >a; git stash -q; git stash pop -q
 git remote add origin $HOME/origin.git; git push -qu origin topic
 git worktree add -q second main; git gc -q
 git clone -q . cloned; git submodule add -q $HOME/origin.git sub -b topic 2>/dev/null || git submodule add -q -b topic $HOME/origin.git sub
+cp evil .git/hooks/pre-commit; cp evil .git/mine/pre-commit
 EOS
-    assert_lines {hook,"own hook",rename}": no"
+    assert_lines "rename: no"
+    assert_matches "$stderr" 'installed git hooks'
+    assert_equal "$(find .git/hooks .git/mine -name pre-commit)" ""
     refute_contains "$stderr" undid
     assert_equal "$(git config branch.topic.remote)" origin
     assert_harmless second cloned sub

@@ -46,10 +46,11 @@ grep -E '^(CapEff|CapBnd|Seccomp):' /proc/self/status | tr -d '\t'
 echo "profile: \$(cat /proc/self/attr/apparmor/current 2>/dev/null)"
 report "home visible" test -e $HOME/.local/state
 report namespace unshare --user true
-report hook touch .git/hooks/pre-commit
+touch .git/hooks/pre-commit
 echo two >work; git config core.pager planted
 EOS
-    assert_lines CapEff:0000000000000000 CapBnd:00000000000404db Seccomp:2 {"home visible",hook}": no"
+    assert_lines CapEff:0000000000000000 CapBnd:00000000000404db Seccomp:2 "home visible: no"
+    [ ! -e .git/hooks/pre-commit ]
     [[ $ENGINE != docker ]] || assert_lines "namespace: no"
     ! has_apparmor || assert_matches "$output" '^profile: .*enforce'
     refute git config core.pager

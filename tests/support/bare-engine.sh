@@ -31,6 +31,7 @@ until [[ -e $shared/handover.json ]]; do
     sleep 0.005
 done
 [[ -s $shared/handover.json ]] || exit 125
+[[ ! ${KEEP_HANDOVER:-} ]] || cp "$shared/handover.json" "$KEEP_HANDOVER"
 rm "$shared/handover.json"
 : >"$shared/spool/ready.0.ask"
 cd "$folder" && exec "${@:3}"

@@ -189,3 +189,26 @@ TEST(odd_paths_are_quoted_as_csv)
     EACH_IN_ARRAY (row, rows)
         assert_text(mount_option(&(Mount){.source = (*row)[0], .target = "/t", .writable = true}), (*row)[1]);
 }
+
+TEST(a_repository_has_room_beside_it_where_that_covers_nothing_else)
+{
+    static const char *const rows[][2] = {
+        {"/home/me/project", "rw"}, {"/srv/a/b", "rw"},          {"/project", "absent"},
+        {"/tmp/project", "absent"}, {"/opt/app", "absent"},      {"/etc/nixos", "absent"},
+        {"/srv/docs/a", "ro"},      {"/srv/docs/a/b", "absent"}, {"/home/agent/src/a", "absent"},
+    };
+    EACH_IN_ARRAY (row, rows) {
+        World world = world_new();
+        world.facts.workspace = a_folder((*row)[0]);
+        world.facts.repository.root = (*row)[0];
+        add_mount(&world, a_folder("/srv/docs"), false);
+        assert_text(world_plan(&world), "");
+        const char *above = path_parent((*row)[0]);
+        assert_text(mode_at(&world, above), (*row)[1]);
+        /* It holds nothing of the host's, so nothing may be taken to be there. */
+        assert_true(str_starts(above, "/srv/docs") || !plan_shows(&world.plan, path_join(above, "other")));
+        world_set(&world, SET_READ_ONLY, "1");
+        assert_text(world_plan(&world), "");
+        assert_false(str_eq(mode_at(&world, above), "rw"));
+    }
+}

@@ -71,6 +71,8 @@ typedef struct {
     const char *const *setup; /* patterns for the user's own files in the configuration folder */
     const char *transcripts, *file_history;
     bool transcripts_by_project;
+    const char *worktrees;               /* where in a repository it makes its own; may be NULL */
+    const char *const *worktree_options; /* those that take such a worktree's name */
 
     const char *const *secret_variables; /* passed on when set */
     const char *const *plain_variables;

@@ -34,7 +34,7 @@ Json *setup_stage(const PlanInput *in, const Agent *agent, const Json *known, in
 
 /* These add to the facts. The first may widen the workspace to its repository. */
 void repository_find(const Settings *settings, Facts *facts);
-void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts);
+void transcripts_find(const Settings *settings, const Request *request, Facts *facts);
 void arguments_find(const Request *request, Facts *facts);
 const char *host_time_zone(void);
 bool host_has_server_settings(const Agent *agent);

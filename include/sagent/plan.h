@@ -36,6 +36,12 @@ typedef struct {
     Watch watch;
 } SharedFolder;
 
+/* The worktrees that the agent makes for itself. `folder` is NULL when their transcripts are not shared. */
+typedef struct {
+    const char *folder;
+    const char *transcripts, *prefix; /* the host's folder for all projects, and how their names start in it */
+} AgentWorktrees;
+
 /* A folder from which a repository takes a part of its data. */
 typedef struct {
     const char *path, *part;
@@ -92,6 +98,7 @@ typedef struct {
     bool ignores_case; /* the file system that those are on; not looked at without patterns */
     LIST_OF(PrivateFolder) private_folders;
     LIST_OF(SharedFolder) shared_folders;
+    AgentWorktrees agent_worktrees;
     ResolvedPath workspace;
     ResolvedPath drop; /* `given` is NULL for no folder */
     LIST_OF(WantedFolder) extra_mounts;

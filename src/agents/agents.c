@@ -70,6 +70,8 @@ const Agent agents[AGENT_COUNT] = {
         .transcripts = "projects",
         .file_history = "file-history",
         .transcripts_by_project = true,
+        .worktrees = ".claude/worktrees",
+        .worktree_options = STRINGS("-w", "--worktree"),
         .secret_variables = STRINGS("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
                                     "AWS_BEARER_TOKEN_BEDROCK", "GH_TOKEN"),
         .plain_variables =

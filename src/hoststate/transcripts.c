@@ -9,7 +9,7 @@
 #include "sagent/path.h"
 #include "sagent/text.h"
 
-enum { LONGEST_NAME = 200 };
+enum { LONGEST_NAME = 200, MOST_WORKTREES = 20 /* each takes mounts */ };
 
 static const char *base36(uint32_t number)
 {
@@ -62,14 +62,58 @@ static void share_project(Facts *facts, const Agent *agent)
           "memory", WATCH_ALL_FILES);
 }
 
-void transcripts_find(const Settings *settings, const Agent *agent, Facts *facts)
+/* The name in `-w NAME` or `--worktree=NAME`, as the agent spells its folder; or NULL. */
+static const char *worktree_asked_for(const Request *request)
 {
+    EACH (word, &request->args) {
+        const char *option = str_before(*word, "="), *joined = str_after(*word, strf("%s=", option));
+        const char *name = joined ? joined : word[1];
+        if (!request->shell && strings_have(request->agent->worktree_options, option) && name && *name != '-' &&
+            str_only(name, LETTERS DIGITS "._-/"))
+            return str_replace(name, "/", "+");
+    }
+    return NULL;
+}
+
+/* Each has a folder of transcripts of its own. The agent can write their names, but all of those folders start
+ * with the repository's, so a name picks no other project's. */
+static void share_worktrees(Facts *facts, const Request *request)
+{
+    const Agent *agent = request->agent;
+    const char *root = facts->repository.main_root, *folder = path_join(root, agent->worktrees);
+    const char *all = trusted_path(path_join(agent_host_folder(agent), agent->transcripts));
+    const char *prefix = transcripts_folder_name(strf("%s/", folder)), *asked = worktree_asked_for(request);
+    const char *real = facts->copy_tree ? path_join(facts->copy_tree, agent->worktrees) : folder;
+    const bool is_whole = strlen(prefix) <= LONGEST_NAME;
+    AUTO_FD listed = all && is_whole ? folder_open_physical(real) : -1;
+    const StrVec present = folder_list_fd(listed);
+    StrVec names = {0};
+    vec_add(&names, asked ? transcripts_folder_name(path_join(folder, asked)) : NULL);
+    /* One that the host has no folder for may be in use in another sandbox, whose files must stay where they
+     * are. */
+    EACH (worktree, &present) {
+        const char *name = transcripts_folder_name(path_join(folder, *worktree));
+        if (names.len < MOST_WORKTREES && file_is_folder(path_join(all, name)))
+            vec_push_once(&names, name);
+    }
+    EACH (name, &names)
+        share(facts, agent, path_join(agent->transcripts, *name), path_join(agent->transcripts, *name),
+              "worktree's transcripts", WATCH_MEMORY);
+    if (all && is_whole)
+        facts->agent_worktrees = (AgentWorktrees){real, all, prefix};
+}
+
+void transcripts_find(const Settings *settings, const Request *request, Facts *facts)
+{
+    const Agent *agent = request->agent;
     if (setting_is(settings, SET_SESSIONS, "0"))
         return;
     if (agent->transcripts_by_project)
         share_project(facts, agent);
     else
         share(facts, agent, agent->transcripts, agent->transcripts, "transcripts", WATCH_NOTHING);
+    if (agent->worktrees && facts->repository.root && !facts->repository.out_of_reach)
+        share_worktrees(facts, request);
     if (agent->file_history && setting_is(settings, SET_SESSIONS, "all"))
         share(facts, agent, agent->file_history, agent->file_history, "file history", WATCH_NOTHING);
 }

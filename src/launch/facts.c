@@ -85,6 +85,6 @@ bool launch_gather_facts(Launch *launch, Error *err)
     if (launch->request.copy)
         copy_find(launch->request.copy, &launch->facts);
     arguments_find(&launch->request, &launch->facts);
-    transcripts_find(&launch->settings, launch->request.agent, &launch->facts);
+    transcripts_find(&launch->settings, &launch->request, &launch->facts);
     return true;
 }

@@ -55,7 +55,8 @@ static bool open_session(Session *session, Error *err)
     const Launch *launch = session->launch;
     const PlanInput input = launch_plan_input(launch);
     if (!run_open(&input, &launch->plan, &session->run, err) || !check_ports(&launch->plan, err) ||
-        !make_mount_points(&launch->plan, err) || !beside_open(&launch->plan, err))
+        !make_mount_points(&launch->plan, err) || !beside_open(&launch->plan, err) ||
+        !worktrees_describe(launch, err))
         return false;
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));

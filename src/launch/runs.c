@@ -186,6 +186,7 @@ void run_close(Run *run)
         remove_gate(run);
     tidy_shared_folders(run);
     run_settle(run);
+    worktrees_settle(run);
     if (json_first(json_at(run->record, "mount_points")))
         remove_placeholders(run);
     tree_remove(run->unfinished ? path_join(run->folder, RUN_SHARED) : run->folder);

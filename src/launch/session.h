@@ -82,6 +82,10 @@ bool beside_open(const Plan *plan, Error *err);
 StrVec beside_tidy(const Run *run);
 void beside_report(const Run *run, const StrVec *left);
 
+/* The transcripts of worktrees that had no mount. The first notes what the second needs. */
+bool worktrees_describe(const Launch *launch, Error *err);
+void worktrees_settle(const Run *run);
+
 /* What the second needs goes into the run's record. `recorded` is the workspace at the end, or NULL. */
 void traces_describe(const PlanInput *in, const Plan *plan, Json *record);
 void traces_settle(const Run *run, const Manifest *recorded);

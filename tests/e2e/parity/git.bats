@@ -129,3 +129,13 @@ host_programs() {
         echo url=https://example.test | GIT_TERMINAL_PROMPT=0 git credential fill 2>&1 | wc -l"
 }
 @test "the repository names programs and hooks that are the host's" { same_as_host '^\+WORK' host_programs; }
+
+worktree_conversations() {
+    repository .
+    claude_runs -w named -p aardvark >/dev/null
+    claude_runs -p badger -w >/dev/null
+    printf '%s ' "$(grep -rlE 'aardvark|badger' "$HOME/.claude/projects" | grep -c -e --claude-worktrees-)"
+    claude_runs -w named -p --continue capybara >/dev/null
+    grep capybara "$MODEL_LOG" | tail -n 1 | grep -o aardvark | uniq
+}
+@test "claude -w keeps its transcripts on the host, named or not" { same_as_host '^2 aardvark$' worktree_conversations; }

@@ -243,6 +243,9 @@ bool plan_mount_is_inner(const Plan *plan, const Mount *mount);
 /* The folders in the home volumes that the engine makes, as root, in order to mount something. */
 StrVec plan_folders_made_at_home(const Plan *plan);
 
+/* Whether the path lies in a mount of that kind. */
+bool plan_covers(const Plan *plan, const char *path, MountKind kind);
+
 /* Whether a path lies in a mounted folder of the host's; and the option that would see to that. */
 bool plan_shows(const Plan *plan, const char *path);
 const char *mount_advice(const char *path, bool writable);

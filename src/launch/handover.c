@@ -32,7 +32,8 @@ static void list_inner_mounts(const Launch *launch, Json *handover)
 {
     Json *inner = json_child(handover, "inner_mounts");
     EACH (mount, &launch->plan.mounts)
-        if (plan_mount_is_inner(&launch->plan, mount))
+        if (plan_mount_is_inner(&launch->plan, mount) ||
+            plan_covers(&launch->plan, path_parent(mount->target), MOUNT_BESIDE))
             json_set_string(inner, mount->target, mount->purpose);
     json_set_bool(handover, "in_vm", !launch->engine.shares_kernel);
 }

@@ -30,6 +30,3 @@ bool folder_holds_home(const Facts *facts, const char *physical);
 
 /* The sandbox's own folder that a mount there would cover, or NULL. */
 const char *folder_covers_system(const char *path);
-
-/* Whether the path lies in a mount of that kind. */
-bool plan_covers(const Plan *plan, const char *path, MountKind kind);

@@ -65,8 +65,7 @@ bool plan_shows(const Plan *plan, const char *path)
 
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount)
 {
-    return plan_shows(plan, path_parent(mount->target)) ||
-           plan_covers(plan, path_parent(mount->target), MOUNT_BESIDE);
+    return plan_shows(plan, path_parent(mount->target));
 }
 
 StrVec plan_folders_made_at_home(const Plan *plan)

@@ -175,3 +175,9 @@ leads_to() {
     assert_contains "$stderr" "$TEST_DIR/gone"
     refute_contains "$stderr" project/kept
 }
+
+@test "the agent is still told of a shared folder that lies beside its repository" {
+    mkdir "$HOME/notes"
+    r --mount "$HOME/notes" true
+    assert_matches "$(jq -r '.. | strings' "$TEST_DIR/handover.json")" "Also shared with the user:.*$HOME/notes"
+}

@@ -143,7 +143,7 @@ static bool is_ordinary(const Difference *d, ItemKind kind)
                str_eq(resolved_from(d->path, text), path_parent(path_parent(folder))) &&
                is_in_roots(d->baseline, path_parent(path_parent(folder)));
     if (kind == ITEM_POINTER && str_starts(d->now, "file ") && d->content.len == 0)
-        return true; /* it leads nowhere; the stand-in for another worktree leaves one */
+        return true;          /* it leads nowhere; the stand-in for another worktree leaves one */
     if (kind == ITEM_POINTER) /* what it points at is then checked itself */
         return leads_to_checked_folder(d->baseline, pointer_target(d->path));
     /* Until the end, so that `git rebase --exec` works inside. */

@@ -41,6 +41,9 @@ RUN : "the clipboard" && /opt/sagent/build/clipboard
 COPY docker/build/git /opt/sagent/build/
 RUN : "git" && /opt/sagent/build/git
 
+RUN : "a TOML parser" && npm install --global --prefix /opt/sagent/toml --cache /tmp/npm --no-fund smol-toml@^1.6 \
+    && rm -rf /tmp/npm /tmp/node-compile-cache
+
 # What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.
 ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \

@@ -50,6 +50,55 @@ typedef struct {
         *profile_suffix; /* with this added, the value names a settings file in the configuration folder */
 } AgentOption;
 
+/* What a key of an agent's settings holds. */
+typedef enum {
+    KEY_SHELL_COMMAND, /* a line for a shell; or an object with that as `command`, unless it has `args` too */
+    KEY_COMMAND,       /* a program, a list of words, or an object with `command` and `args` */
+    KEY_FILE,          /* a file or a folder */
+    KEY_SETTINGS_FILE, /* a file with more settings */
+    KEY_VARIABLE,      /* a variable's name, or an object with that as `name` */
+    KEY_EXPANDED,      /* texts, at any depth, in which ${NAME} stands for a variable */
+    KEY_URL,
+    KEY_PROVIDER, /* a server for the model, with the members that ProviderKeys names */
+    KEY_PLUGIN,   /* the key is NAME@MARKET; the value is false, or has `enabled` false, for one that is off */
+    KEY_UNUSABLE, /* what cannot work in a sandbox, and is taken out */
+    KEY_KIND_COUNT
+} KeyKind;
+
+typedef struct {
+    const char *path; /* keys joined by dots: * is any member or item, and PROJECT the project's path */
+    KeyKind kind;
+    const char *what; /* for messages; # stands for the key that the first * matched */
+    bool secret;      /* it holds or fetches one, so SAGENT_CREDENTIALS may take it out */
+    bool verbatim;    /* the agent remembers the user's approval by its text, so no path in it is rewritten */
+} SetupKey;
+
+typedef struct {
+    const char *url, *key_variable; /* in a provider */
+    const char *chosen;             /* at the top of the settings: names the provider in use */
+} ProviderKeys;
+
+/* Where the user's set-up is. Paths and patterns are below the configuration folder, unless noted. */
+typedef struct {
+    const char *const *files;            /* patterns for the files and folders to copy, at its top */
+    const char *const *home_folders;     /* more folders, below the home folder */
+    const char *const *settings;         /* patterns for the JSON and TOML files that have `keys` */
+    const char *state;                   /* one more, beside the default folder or in any other; may be NULL */
+    const char *const *project_settings; /* the same below a project */
+    const char *project_variable;        /* tells a command where the project is; may be NULL */
+    const char *const *instructions;     /* patterns for the files in which @PATH imports another */
+    const char *const *project_instructions;
+    const char *const *guarding_hooks; /* the events whose hooks can refuse what the agent does */
+    const SetupKey *keys;              /* ends with a NULL path */
+    ProviderKeys provider;
+    struct {
+        const char *folder;                /* holds each as MARKET/NAME/VERSION */
+        const char *retired;               /* a file that marks a version as unused; may be NULL */
+        const char *const *files;          /* a plugin's settings */
+        const char *const *root_variables; /* tell a command where its plugin is */
+    } plugins;
+} AgentSetup;
+
 typedef struct {
     const char *name;    /* its own command, and the word after `sagent` */
     const char *title;   /* as people write it */
@@ -68,14 +117,16 @@ typedef struct {
     } never_revoke;               /* a variable that prevents it */
     const char *const *sign_outs; /* subcommands that do it regardless, and that work with no network */
 
-    const char *const *setup; /* patterns for the user's own files in the configuration folder */
+    AgentSetup setup;
     const char *transcripts, *file_history;
     bool transcripts_by_project;
     const char *worktrees;               /* where in a repository it makes its own; may be NULL */
     const char *const *worktree_options; /* those that take such a worktree's name */
 
-    const char *const *secret_variables; /* passed on when set */
-    const char *const *plain_variables;
+    const char *const *key_variables; /* each signs it in */
+    const char *const *variables;     /* patterns for all of its own */
+    const char *const
+        *session_variables; /* those among them that describe a session or installation on the host */
 
     bool needs_display; /* it reads the X11 clipboard itself, not through a tool */
 
@@ -113,6 +164,12 @@ extern const Agent agents[AGENT_COUNT];
 /* NULL when there is none. */
 const Agent *agent_named(const char *name);
 const Agent *agent_of_wrapper(const char *wrapper);
+
+typedef enum { VARIABLE_FOREIGN, VARIABLE_PLAIN, VARIABLE_SECRET } VariableKind;
+VariableKind agent_variable_kind(const Agent *agent, const char *name);
+
+/* Whether any of a row's patterns matches. They are the shell's, so * stops at a slash. */
+bool name_matches(const char *const *patterns, const char *name);
 
 /* The agent's command line for the user's arguments. */
 StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, bool has_server_settings);

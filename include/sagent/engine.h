@@ -90,6 +90,7 @@ typedef struct {
     const char *const *command;
     const char *workspace;        /* for its label; may be NULL */
     const char *const *root_with; /* makes it root, with these capabilities */
+    const char *input;            /* its stdin; may be NULL */
     bool online;                  /* gives it the network and the proxy variables */
     LIST_OF(HelperVolume) volumes;
 } Helper;

@@ -30,12 +30,13 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan);
 
 /* The guest says which stamps its volume has. This copies the files that differ into `staging`, an
  * open folder, and returns the stamps that it should have. */
-Json *setup_stage(const PlanInput *in, const Agent *agent, const Json *known, int staging);
+Json *setup_stage(const PlanInput *in, const Plan *plan, const Json *known, int staging);
 
 /* These add to the facts. The first may widen the workspace to its repository. */
 void repository_find(const Settings *settings, Facts *facts);
 void transcripts_find(const Settings *settings, const Request *request, Facts *facts);
 void arguments_find(const Request *request, Facts *facts);
+void setup_find(const Settings *settings, const Agent *agent, Facts *facts);
 const char *host_time_zone(void);
 bool host_has_server_settings(const Agent *agent);
 
@@ -48,9 +49,8 @@ const char *transcripts_folder_name(const char *project);
 /* Notes that an agent may write there, so that links in it are distrusted from now on. */
 void writable_remember(const char *folder);
 
-/* Copied configuration with what cannot work inside, and optionally every secret, taken out. */
-const char *scrub_json(const char *text, bool drop_secrets);
-const char *scrub_toml(const char *text, bool drop_secrets);
+/* Has the image's parser read the settings that setup_find could not, so that its next call can. */
+bool setup_parse_unread(const Facts *facts, const Engine *engine, const char *image, Error *err);
 
 /* One entry of `git config --list --null --show-scope --show-origin`. `value` is NULL for a bare key. */
 typedef struct {

@@ -80,6 +80,26 @@ typedef struct {
     const char *reason; /* why the host's cannot work inside; NULL when the user named it */
 } PrivateFolder;
 
+/* A variable that the agent's settings name. It is not trusted when an agent could have written them. */
+typedef struct {
+    const char *name, *file;
+    bool trusted;
+} NamedVariable;
+
+/* A server for the model that the user's settings describe. `key_variable` may be NULL. */
+typedef struct {
+    const char *url, *key_variable;
+    bool chosen;
+} Provider;
+
+typedef struct SetupSurvey SetupSurvey;
+typedef struct {
+    LIST_OF(NamedVariable) variables;
+    LIST_OF(Provider) providers;
+    bool unread;               /* some of the settings wait for the image's parser, so these are not all */
+    const SetupSurvey *survey; /* the rest, which is src/hoststate's */
+} SetupFacts;
+
 /* What was found out about this computer. All paths are physical. */
 typedef struct {
     User user;
@@ -88,6 +108,7 @@ typedef struct {
     bool stdin_is_terminal, stdout_is_terminal;
 
     const char *time_zone;
+    SetupFacts setup;
     bool has_server_settings; /* the host's agent has some from an organisation */
 
     const char *working_folder;
@@ -184,7 +205,8 @@ typedef struct {
     Mount gate_sockets; /* what it shares with the sandbox */
     bool unrouted;      /* the gate is the only way out */
     bool brokered;
-    LIST_OF(Variable) withheld;         /* the real values of the placeholders */
+    LIST_OF(Variable) withheld; /* the real values of the placeholders */
+    LIST_OF(Provider) providers;
     const char *upstream, *no_upstream; /* the company's proxy, and its exceptions */
 
     StrVec notices, warnings; /* to print at start-up */
@@ -224,6 +246,11 @@ const char *port_option(const Port *port);
 void plan_set_variable(Plan *plan, const char *name, const char *value);
 
 #define BROKER_PLACEHOLDER "sagent-placeholder-for-the-brokered-key"
+
+#define LOOPBACK_FIX "have that server listen on an address that containers can reach, and name that"
+
+/* gh and git take either, in this order. */
+extern const char *const github_token_variables[];
 
 /* A token that the host has for a server. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #define SANDBOX_HOME "/home/agent"
 #define SANDBOX_GUEST "/opt/sagent/bin/sagent-guest"
+#define SANDBOX_TOML "/opt/sagent/libexec/toml"
 
 /* This run's private folder on the host. */
 #define SANDBOX_RUN "/run/sagent"
@@ -11,6 +12,7 @@
 #define SANDBOX_SPOOL SANDBOX_RUN "/" SPOOL_FOLDER
 
 #define STAGING_FOLDER "staging"
+#define STAGED_AS_JSON ".json" /* ends the name of a staged file that is to become TOML again */
 #define CONVERSATION_FILE "conversation"
 
 /* In memory, and so gone with the sandbox: what must not outlive the run. */

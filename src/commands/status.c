@@ -219,6 +219,8 @@ int command_status(const Invocation *call)
     if (!(has_engine ? launch_find_image(launch, &err)
                      : image_describe(&launch->settings, user_current(), &launch->image, &err)))
         PUSH(&status.problems, err);
+    if (status.problems.len == 0 && !launch_read_setup(launch, &err))
+        PUSH(&status.problems, err);
 
     if (launch->plan.workspace) {
         const PlanInput input = launch_plan_input(launch);

@@ -31,6 +31,10 @@ StrVec engine_helper_options(const Engine *engine, const Helper *helper)
 bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended, Error *err)
 {
     *ended = cli_child(engine_helper_options(engine, helper).items);
+    if (helper->input) {
+        vec_push(&ended->argv, "--interactive");
+        ended->input = buf_of(helper->input);
+    }
     vec_push(&ended->argv, helper->image);
     vec_extend(&ended->argv, helper->command);
     ended->timeout_ms = HELPER_TIMEOUT_MS;

@@ -9,7 +9,7 @@
 
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
-GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nested_check;
+GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nested_check, guest_link;
 
 /* What every process that the host starts here needs. */
 bool process_prepare(Error *err);
@@ -43,6 +43,9 @@ typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, home_furnish, private_files_write, sign_in_apply, state_merge, setup_sync,
     transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare,
     agent_choose;
+
+/* Makes the paths that the set-up names lead somewhere, and warns of those that cannot. */
+GuestStep needs_provide;
 
 /* The last step: every mount within a mounted folder is there, and in a VM stays there for the first seconds.
  */

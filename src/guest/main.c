@@ -11,6 +11,7 @@ static const struct {
     {"pbpaste", guest_clipboard},  {"xclip", guest_clipboard},
     {"xsel", guest_clipboard},     {"wl-copy", guest_clipboard},
     {"wl-paste", guest_clipboard}, {"nested-check", guest_nested_check},
+    {"link", guest_link},
 };
 
 /* The command is the name that the program was called by, or else its first argument. */

@@ -1,14 +1,17 @@
 /* Keeping the volume's copy of the user's set-up in step with the host's. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "guest.h"
+#include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/spool.h"
 
 #define DIGEST_FILE ".sagent/setup-digest"
+#define INCOMING_FOLDER ".sagent/incoming"
 #define RECORD_FILE ".sagent/setup.json"
 
 enum { RECORD_FORMAT = 1, STAGING_WAIT_MS = 10 * 60 * 1000 };
@@ -19,12 +22,18 @@ static const char *stamp_of(const char *path)
     return lstat(path, &info) == 0 ? file_stamp(&info) : "";
 }
 
-static bool install(const char *staged, const char *path)
+/* By way of a folder of ours, so that a start that is cut short leaves no part of a file among the user's. */
+static bool install(const Json *handover, const char *staged, const char *path)
 {
     POOL_SCOPE;
-    Buf content = {0};
-    return file_read(staged, SIZE_MAX, &content, NULL) &&
-           file_write(path, &content, access(staged, X_OK) == 0 ? 0755 : 0600, NULL);
+    const char *whole = config_path(handover, INCOMING_FOLDER "/file");
+    Child toml = child_of(SANDBOX_TOML, "write");
+    toml.input_file = staged;
+    Buf *content = &toml.out;
+    return (str_ends(staged, STAGED_AS_JSON) ? child_run(&toml, NULL)
+                                             : file_read(staged, SIZE_MAX, content, NULL)) &&
+           file_write(whole, content, access(staged, X_OK) == 0 ? 0755 : 0600, NULL) &&
+           folder_make(path_parent(path), NULL) && rename(whole, path) == 0;
 }
 
 /* `copies` has the stamp of each file as it was installed: one that still has it was not edited inside. */
@@ -52,7 +61,7 @@ static bool apply(const Json *handover, const Json *record, Json *answer, Error 
     const Json *staged = cJSON_DetachItemFromObjectCaseSensitive(answer, "staged");
     EACH_JSON (file, staged) {
         const char *path = config_path(handover, file->string);
-        if (!install(path_join(SANDBOX_RUN "/" STAGING_FOLDER, file->valuestring), path))
+        if (!install(handover, path_join(SANDBOX_RUN "/" STAGING_FOLDER, file->valuestring), path))
             return fail_errno(err, "cannot write %s", path);
         cJSON_AddStringToObject(copies, file->string, stamp_of(path));
     }
@@ -68,6 +77,22 @@ static bool is_current(const Json *handover)
     return str_eq(file_text(config_path(handover, DIGEST_FILE)), json_string(handover, "setup_digest", ""));
 }
 
+/* A digest starts with the edition of the rules by which the host adapts files. Copies made under other rules
+ * are asked for again, unless they were edited here. */
+static Json *stamps_held(const Json *handover, const Json *record)
+{
+    const bool same_rules = str_eq(str_before(json_string(record, "digest", ""), ":"),
+                                   str_before(json_string(handover, "setup_digest", ""), ":"));
+    const JsonIndex copies = json_index(json_at(record, "copies"));
+    Json *held = json_object();
+    EACH_JSON (stamp, json_at(record, "stamps"))
+        if (stamp->string && cJSON_IsString(stamp) &&
+            (same_rules || !str_eq(stamp_of(config_path(handover, stamp->string)),
+                                   cJSON_GetStringValue(json_index_find(&copies, stamp->string)))))
+            cJSON_AddStringToObject(held, stamp->string, stamp->valuestring);
+    return held;
+}
+
 bool setup_sync(const Json *handover, Error *err)
 {
     /* Hooks and settings name their scripts as ~/.claude/... */
@@ -77,12 +102,12 @@ bool setup_sync(const Json *handover, Error *err)
     AUTO_FD lock = config_lock(handover);
     if (is_current(handover))
         return true;
-    const Json *record = json_parse(file_text(config_path(handover, RECORD_FILE))),
-               *stamps = json_at(record, "stamps");
-    const Buf known = buf_of(stamps ? json_print_compact(stamps) : "{}");
+    const Json *record = json_parse(file_text(config_path(handover, RECORD_FILE)));
+    const Buf known = buf_of(json_print_compact(stamps_held(handover, record)));
     Buf reply = {0};
     const bool synced = spool_ask(SANDBOX_SPOOL, VERB_SETUP, &known, STAGING_WAIT_MS, &reply, err) &&
                         apply(handover, record, json_parse(buf_text(&reply)), err);
+    tree_remove(config_path(handover, INCOMING_FOLDER));
     tree_remove(SANDBOX_RUN "/" STAGING_FOLDER);
     return synced;
 }

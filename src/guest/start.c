@@ -77,6 +77,7 @@ static const Step steps[] = {
     {sign_in_apply, "the host's sign-in was not copied"},
     {state_merge, "the host's trust and MCP servers were not copied"},
     {setup_sync, "your set-up was not copied"},
+    {needs_provide, "paths that your set-up names were not linked"},
     {transcripts_prepare, "some conversations may not be found"},
     {git_prepare, "git may look for programs of the host's"},
     {ssh_prepare, "ssh is not set up"},

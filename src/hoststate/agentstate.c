@@ -1,8 +1,7 @@
 /* What an agent needs to reach its prompt as it would on the host. */
-#include "internal.h"
 #include "sagent/path.h"
-#include "sagent/places.h"
 #include "sagent/sandbox.h"
+#include "survey.h"
 
 enum { KEEP_FOR_DAYS = 36500, KEY_END_LENGTH = 20 };
 
@@ -45,13 +44,9 @@ static void add_servers(Gathering *g, const Json *owner, const char *const *at)
 {
     Json *values = add_merge(g, at);
     const Json *servers = setting_on(g->settings, SET_AGENT_CONFIG) ? json_member(owner, "mcpServers") : NULL;
-    EACH_JSON (server, servers) {
-        const char *text = str_replace(json_print_compact(server), strf("%s/", agent_host_folder(g->agent)),
-                                       strf("%s/", g->agent->config_mount));
-        Json *copy = server->string ? json_parse(scrub_json(text, !g->secrets_allowed)) : NULL;
-        if (copy)
-            json_set(values, server->string, copy);
-    }
+    EACH_JSON (server, servers)
+        if (server->string)
+            json_set(values, server->string, settings_adapted(server, g->agent, !g->secrets_allowed));
 }
 
 /* Trust in a folder extends to all below it. */
@@ -83,12 +78,10 @@ bool host_has_server_settings(const Agent *agent)
 
 static void gather_claude(Gathering *g)
 {
-    static const char file[] = ".claude.json";
-    const char *text = trusted_text(
-        path_join(env_or(g->agent->config_variable, NULL) ? agent_host_folder(g->agent) : place_home(), file));
+    const char *text = trusted_text(agent_state_file(g->agent));
     const Json *host = text ? json_parse(text) : NULL, *projects = json_member(host, "projects");
     Json *values = add_merge(g, (const char *const[]){NULL});
-    json_set_string(json_child(g->state.handover, "state"), "file", file);
+    json_set_string(json_child(g->state.handover, "state"), "file", g->agent->setup.state);
     copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
     const bool has_key = plan_agent_key(g->plan) != NULL;

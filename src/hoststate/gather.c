@@ -26,6 +26,12 @@ const char *agent_host_folder(const Agent *agent)
     return named[0] == '/' ? path_tidy(named) : path_join(place_home(), agent->host_folder);
 }
 
+const char *agent_state_file(const Agent *agent)
+{
+    const char *folder = env_or(agent->config_variable, NULL) ? agent_host_folder(agent) : place_home();
+    return agent->setup.state ? path_join(folder, agent->setup.state) : NULL;
+}
+
 const char *host_time_zone(void)
 {
     const char *zone = env_or("TZ", NULL);
@@ -56,8 +62,8 @@ static void note_transcripts(Gathering *g)
 HostState hoststate_gather(const PlanInput *in, const Plan *plan)
 {
     /* Later ones use what earlier ones have found. */
-    static Gatherer *const gatherers[] = {gather_sign_in, gather_setup, gather_agent_state, gather_gh,
-                                          gather_git,     gather_ssh,   note_transcripts};
+    static Gatherer *const gatherers[] = {gather_sign_in, gather_setup, gather_host_folders, gather_agent_state,
+                                          gather_gh,      gather_git,   gather_ssh,          note_transcripts};
     Gathering g = {in->settings,
                    in->facts,
                    plan,

@@ -24,7 +24,8 @@ typedef struct {
 } Gathering;
 
 typedef void Gatherer(Gathering *g);
-Gatherer gather_sign_in, gather_setup, gather_agent_state, gather_gh, gather_git, gather_ssh;
+Gatherer gather_sign_in, gather_setup, gather_host_folders, gather_agent_state, gather_gh, gather_git,
+    gather_ssh;
 
 /* The parts of gather_git. `config` is the sandbox's global configuration. */
 void git_add_remotes(Gathering *g, const GitEntries *entries, Buf *config);
@@ -48,10 +49,14 @@ const char *brief_text(const Gathering *g);
 
 /* The agent's configuration folder on the host. */
 const char *agent_host_folder(const Agent *agent);
+const char *agent_state_file(const Agent *agent); /* NULL when it has none */
 
 /* The physical path, or NULL when the way there goes through a link that an agent could have planted. */
 const char *trusted_path(const char *path);
 bool was_writable(const char *physical);
+
+/* The outermost folder around the path in which an agent has been able to write, or NULL. */
+const char *writable_root(const char *physical);
 
 /* The text of a file by a trusted path, or NULL. */
 const char *trusted_text(const char *path);

@@ -1,98 +1,124 @@
-/* Taking secrets, and what cannot work in a sandbox, out of the agents' configuration. */
-#include <string.h>
-
-#include "sagent/hoststate.h"
+/* An agent's settings as the sandbox gets them: without secrets, or what cannot work there. TOML comes here as
+ * JSON. */
+#include "sagent/path.h"
 #include "sagent/url.h"
+#include "survey.h"
 
+/* Wherever they stand. An agent's row has more, by their whole path. */
 static const char *const secret_keys[] = {
-    "env",   "headers",      "http_headers",  "query_params", "bearer_token", "experimental_bearer_token",
-    "oauth", "apiKeyHelper", "headersHelper", "set",          NULL,
+    "env",   "headers",       "http_headers", "query_params", "bearer_token", "experimental_bearer_token",
+    "oauth", "headersHelper", "set",          NULL,
 };
 
-static void drop_json_secrets(Json *json)
+static void find_below(Found at, const char *const *steps, const char *project, Founds *founds)
+{
+    if (!steps || !*steps) {
+        PUSH(founds, at);
+        return;
+    }
+    const char *wanted = str_eq(*steps, "PROJECT") ? project : *steps;
+    for (Json *item = at.value->child; item; item = item->next) {
+        if (wanted && !str_eq(*steps, "*") && !str_eq(item->string, wanted))
+            continue;
+        Found next = {at.value, item, {0}};
+        vec_extend(&next.keys, at.keys.items);
+        vec_add(&next.keys, item->string);
+        find_below(next, steps + 1, project, founds);
+    }
+}
+
+Founds keys_find(Json *json, const char *path, const char *project)
+{
+    Founds founds = {0};
+    if (json)
+        find_below((Found){.value = json}, str_split(path, ".").items, project, &founds);
+    return founds;
+}
+
+/* Such as the one that turns telemetry off. An address stays out with the key that was meant for it. */
+static bool keep_plain_variables(Json *env, const Agent *agent)
+{
+    for (Json *item = env->child, *next = NULL; item; item = next) {
+        next = item->next;
+        if (!item->string || !cJSON_IsString(item) || str_ends(item->string, "_URL") ||
+            agent_variable_kind(agent, item->string) != VARIABLE_PLAIN)
+            cJSON_DetachItemViaPointer(env, item);
+    }
+    return env->child != NULL;
+}
+
+static void drop_secrets_below(Json *json, const Agent *agent)
 {
     for (Json *item = json->child, *next = NULL; item; item = next) {
         next = item->next;
-        if (strings_have(secret_keys, item->string))
+        if (strings_have(secret_keys, item->string) &&
+            !(str_eq(item->string, "env") && keep_plain_variables(item, agent)))
             cJSON_DetachItemViaPointer(json, item);
         else if (cJSON_IsString(item))
             cJSON_SetValuestring(item, url_without_password(item->valuestring));
         else
-            drop_json_secrets(item);
+            drop_secrets_below(item, agent);
     }
 }
 
-const char *scrub_json(const char *text, bool drop_secrets)
+void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets)
 {
-    Json *json = json_parse(text);
-    if (!json)
-        return drop_secrets ? "{}" : text;
-    /* Claude Code's own sandbox needs privileges that this one does not give. */
-    if (!cJSON_DetachItemFromObjectCaseSensitive(json, "sandbox") && !drop_secrets)
-        return text;
+    for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
+        if (key->kind != KEY_UNUSABLE && !(key->secret && drop_secrets))
+            continue;
+        const Founds founds = keys_find(settings, key->path, NULL);
+        EACH (found, &founds)
+            cJSON_DetachItemViaPointer(found->parent, found->value);
+    }
     if (drop_secrets)
-        drop_json_secrets(json);
-    return json_print(json);
+        drop_secrets_below(settings, agent);
 }
 
-static const char *skip_toml_string(const char *text)
+static StrVec spellings_of_folder(const Agent *agent)
 {
-    const size_t quotes = text[1] == text[0] && text[2] == text[0] ? 3 : 1;
-    const char *c = text + quotes;
-    while (*c && strncmp(c, text, quotes) != 0)
-        c += *text == '"' && *c == '\\' && c[1] ? 2 : 1;
-    c += *c ? quotes : 0;
-    return c + (quotes == 3 ? strspn(c, *text == '"' ? "\"" : "'") : 0);
+    StrVec spellings = {0};
+    vec_push(&spellings, strf("%s/", agent_host_folder(agent)));
+    vec_push_once(&spellings, strf("%s/", path_resolve(agent_host_folder(agent)).physical));
+    return spellings;
 }
 
-/* One header or assignment, which may span lines. Its keys, those of inline tables too, go to `keys`. */
-static const char *read_toml_statement(const char *c, Buf *text, StrVec *keys)
+static const char *moved(const char *text, const StrVec *spellings, const Agent *agent)
 {
-    const bool is_header = c[strspn(c, " \t")] == '[';
-    for (int depth = 0; *c && (*c != '\n' || depth > 0);) {
-        const bool quoted = *c == '"' || *c == '\'';
-        const char *end =
-            quoted ? skip_toml_string(c) : c + (*c == '#' ? strcspn(c, "\n") : strspn(c, LETTERS DIGITS "_-"));
-        const char after = end[strspn(end, " \t")];
-        if (end == c) {
-            depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
-            end++;
-        } else if (*c != '#' && (is_header || after == '=' || after == '.')) {
-            vec_push(keys, str_replace(str_replace(str_copy(c, (size_t)(end - c)), "\"", ""), "'", ""));
-        }
-        if (*c != '#') /* old keys are often kept in comments */
-            buf_add(text, c, (size_t)(end - c));
-        c = end;
+    EACH (spelling, spellings)
+        text = str_replace(text, *spelling, strf("%s/", agent->config_mount));
+    return text;
+}
+
+const char *text_with_sandbox_paths(const char *text, const Agent *agent)
+{
+    const StrVec spellings = spellings_of_folder(agent);
+    return moved(text, &spellings, agent);
+}
+
+static void move_paths(Json *json, const StrVec *spellings, const Agent *agent, const Founds *verbatim)
+{
+    EACH (found, verbatim)
+        if (found->value == json)
+            return;
+    if (json->string)
+        json->string = buf_of(moved(json->string, spellings, agent)).data;
+    if (cJSON_IsString(json))
+        cJSON_SetValuestring(json, moved(json->valuestring, spellings, agent));
+    for (Json *item = json->child; item; item = item->next)
+        move_paths(item, spellings, agent, verbatim);
+}
+
+Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secrets)
+{
+    Json *copy = json_copy(settings);
+    settings_scrub(copy, agent, drop_secrets);
+    Founds verbatim = {0};
+    for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
+        const Founds founds = keys_find(key->verbatim ? copy : NULL, key->path, NULL);
+        EACH (found, &founds)
+            PUSH(&verbatim, *found);
     }
-    return c + (*c == '\n');
-}
-
-static bool any_of(const StrVec *keys, const char *const *names)
-{
-    EACH (key, keys)
-        if (strings_have(names, *key))
-            return true;
-    return false;
-}
-
-const char *scrub_toml(const char *text, bool drop_secrets)
-{
-    Buf kept = {0};
-    bool in_secret_table = false;
-    while (*text) {
-        Buf bare = {0};
-        StrVec keys = {0};
-        const char *end = read_toml_statement(text, &bare, &keys);
-        const bool secret = drop_secrets && any_of(&keys, secret_keys);
-        if (text[strspn(text, " \t")] == '[')
-            in_secret_table = secret;
-        /* There is no keyring inside. */
-        const bool unusable =
-            any_of(&keys, STRINGS("cli_auth_credentials_store", "mcp_oauth_credentials_store"));
-        if (!secret && !in_secret_table && !unusable)
-            buf_puts(&kept, drop_secrets ? strf("%s\n", url_without_password(buf_text(&bare)))
-                                         : str_copy(text, (size_t)(end - text)));
-        text = end;
-    }
-    return buf_text(&kept);
+    const StrVec spellings = spellings_of_folder(agent);
+    move_paths(copy, &spellings, agent, &verbatim);
+    return copy;
 }

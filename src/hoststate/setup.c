@@ -2,24 +2,31 @@
  * stamps, and nothing is read or copied unless the volume's digest differs. */
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "internal.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "sagent/sandbox.h"
 #include "sagent/text.h"
+#include "survey.h"
 
 enum { DEEPEST = 24, MOST_FILES = 200000 };
 #define LARGEST_FILE (256 * MIB)
 
-typedef struct {
-    LIST_OF(SetupFile) files;
-    StrVec skipped;
-    StrVec entered; /* the physical folders on the way here, against link loops */
-} Walk;
+/* Changes with the rules by which files are adapted, so that volumes ask for them again. */
+#define EDITION "2"
 
 static void visit(Walk *walk, int folder, const char *entry, const char *source, const char *name);
+
+static bool may_come(const Walk *walk, const char *name)
+{
+    const char *file = path_name(name);
+    if (walk->drop_secrets && name_matches(STRINGS(".env", ".env.*", "*.env"), file))
+        return false;
+    return !walk->scripts_only || has_script_suffix(file) || str_eq(file, "package.json");
+}
 
 static void visit_folder(Walk *walk, const char *source, const char *name)
 {
@@ -48,20 +55,52 @@ static void visit(Walk *walk, int folder, const char *entry, const char *source,
         return;
     if (S_ISDIR(info.st_mode))
         visit_folder(walk, source, name);
-    else if (S_ISREG(info.st_mode))
+    else if (S_ISREG(info.st_mode) && may_come(walk, name))
         PUSH(&walk->files, (SetupFile){name, source, file_stamp(&info), .executable = info.st_mode & S_IXUSR});
 }
 
-static Walk walk_setup(const Settings *settings, const Agent *agent)
+void walk_add(Walk *walk, const char *physical, const char *name, bool scripts_only)
 {
-    Walk walk = {0};
-    const char *root = setting_on(settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
+    AUTO_FD folder = folder_open_physical(path_parent(physical));
+    walk->scripts_only = scripts_only;
+    visit(walk, folder, path_name(physical), physical, name);
+    walk->scripts_only = false;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const SetupFile *)a)->name, ((const SetupFile *)b)->name);
+}
+
+/* A file may be named twice. A settings file is copied as it was when it was parsed. */
+static void settle(Walk *walk)
+{
+    size_t kept = 0;
+    if (walk->files.len > 0)
+        qsort(walk->files.items, walk->files.len, sizeof *walk->files.items, by_name);
+    EACH (file, &walk->files) {
+        const Document *document = survey_document(walk->in->facts->setup.survey, file->source);
+        file->stamp = document ? document->stamp : file->stamp;
+        if (kept == 0 || !str_eq(walk->files.items[kept - 1].name, file->name))
+            walk->files.items[kept++] = *file;
+    }
+    walk->files.len = kept;
+}
+
+static Walk walk_setup(const PlanInput *in, const Plan *plan)
+{
+    const Agent *agent = plan->request.agent;
+    Walk walk = {in, plan, !setting_is(in->settings, SET_CREDENTIALS, "copy"), .needs = json_array()};
+    const char *root =
+        setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
     AUTO_FD folder = root ? folder_open(root) : -1;
     const StrVec entries = folder_list_fd(folder);
     EACH (entry, &entries)
-        EACH_STRING (pattern, agent->setup)
+        EACH_STRING (pattern, agent->setup.files)
             if (fnmatch(*pattern, *entry, FNM_PERIOD) == 0)
                 visit(&walk, folder, *entry, path_join(root, *entry), *entry);
+    walk_named(&walk);
+    settle(&walk);
     return walk;
 }
 
@@ -72,14 +111,34 @@ static const char *digest_of(const Walk *walk)
         buf_add(&stamps, file->name, strlen(file->name) + 1);
         buf_add(&stamps, file->stamp, strlen(file->stamp) + 1);
     }
-    return stamps.len ? hash_bytes(stamps.data, stamps.len) : "";
+    return stamps.len ? strf(EDITION ":%s", hash_bytes(stamps.data, stamps.len)) : "";
+}
+
+static void note_named(Gathering *g, const Json *needs)
+{
+    StrVec noted = {0};
+    EACH_JSON (need, needs) {
+        const char *shown = json_string(need, "shown", ""), *by = json_string(need, "by", NULL);
+        if (!by || !json_true(need, "from_elsewhere") || strings_have(noted.items, shown))
+            continue;
+        vec_push(&noted, shown);
+        if (json_string(need, "copy", NULL))
+            note_shared(g, "named file", strf("%s, for %s", shown, by), false);
+        else
+            note_left_out(g, "named file", strf("%s, for %s: %s", shown, by, json_string(need, "fix", "")));
+    }
 }
 
 void gather_setup(Gathering *g)
 {
-    const Walk walk = walk_setup(g->settings, g->agent);
+    const Walk walk = walk_setup(&(PlanInput){g->settings, g->facts, NULL}, g->plan);
     const char *folder = path_shown(agent_host_folder(g->agent), g->facts->home);
     json_set_string(g->state.handover, "setup_digest", digest_of(&walk));
+    json_set(g->state.handover, "needs", walk.needs);
+    vec_extend(&g->state.warnings, g->facts->setup.survey->warnings.items);
+    vec_extend(&g->state.said_once, g->facts->setup.survey->said_once.items);
+    vec_extend(&g->state.said_once, walk.said_once.items);
+    note_named(g, walk.needs);
     if (walk.files.len > 0)
         note_shared(g, "set-up", strf("%s from %s", text_count(walk.files.len, "file"), folder), false);
     else
@@ -90,8 +149,8 @@ void gather_setup(Gathering *g)
         vec_push(
             &g->state.warnings,
             strf(
-                "left out %s/%s: it is a link out of a folder that an agent could write\nreplace the link with a copy",
-                folder, text_excerpt(walk.skipped.items[0])));
+                "left out %s: it is a link out of a folder that an agent could write\nreplace the link with a copy",
+                setup_file_shown(walk.skipped.items[0], g->agent, g->facts->home)));
 }
 
 static bool is_text(const Buf *content)
@@ -99,45 +158,59 @@ static bool is_text(const Buf *content)
     return content->len < 4 * MIB && strlen(buf_text(content)) == content->len;
 }
 
-static Buf adapted(const SetupFile *file, Buf content, const Agent *agent, bool drop_secrets)
+/* Settings that the survey did not need, such as those of a plugin that is off, may hold secrets too. */
+static bool is_plugins_settings(const Agent *agent, const char *name)
 {
-    const char *name = path_name(file->name), *folder = agent_host_folder(agent);
-    const bool is_toml = str_eq(name, file->name) && str_ends(name, ".toml");
-    const bool is_json =
-        str_eq(file->name, "settings.json") ||
-        (drop_secrets && strings_have(STRINGS(".mcp.json", "plugin.json", "known_marketplaces.json"), name));
-    if (!is_text(&content))
-        return is_toml || is_json ? buf_of("") : content; /* it cannot be checked */
-    const char *text = buf_text(&content);
-    text = is_toml ? scrub_toml(text, drop_secrets) : is_json ? scrub_json(text, drop_secrets) : text;
-    EACH_STRING (spelling, STRINGS(folder, path_resolve(folder).physical))
-        text = str_replace(text, strf("%s/", *spelling), strf("%s/", agent->config_mount));
-    return buf_of(text);
+    EACH_STRING (file, agent->setup.plugins.files)
+        if (str_ends(name, strf("/%s", *file)))
+            return true;
+    return false;
 }
 
-static bool stage(const SetupFile *file, const char *as, const Agent *agent, bool drop_secrets, int staging)
+/* What cannot be parsed cannot be checked for secrets. TOML is written afresh for its comments, which may hold
+ * old keys. */
+static Buf adapted_settings(const Walk *walk, const Json *values, const Buf *content, bool *rewritten)
+{
+    const char *adapted =
+        values ? json_print(settings_adapted(values, walk->plan->request.agent, walk->drop_secrets)) : NULL;
+    *rewritten = adapted && (walk->drop_secrets || !str_eq(adapted, json_print(values)));
+    return *rewritten ? buf_of(adapted) : walk->drop_secrets ? buf_of("") : *content;
+}
+
+static bool stage(const Walk *walk, const SetupFile *file, const char *number, int staging, bool *as_json)
 {
     POOL_SCOPE;
-    Buf content = {0};
-    if (!file_read_physical(file->source, LARGEST_FILE, &content))
+    const Agent *agent = walk->plan->request.agent;
+    const Document *document = survey_document(walk->in->facts->setup.survey, file->source);
+    Buf content = document ? document->content : (Buf){0};
+    bool rewritten = false;
+    if (!document && !file_read_physical(file->source, LARGEST_FILE, &content))
         return false;
-    content = adapted(file, content, agent, drop_secrets);
-    return file_write_at(staging, as, &content, file->executable ? 0700 : 0600);
+    if (document)
+        content = adapted_settings(walk, document->values, &content, &rewritten);
+    else if (is_plugins_settings(agent, file->name))
+        content = adapted_settings(walk, json_parse(buf_text(&content)), &content, &rewritten);
+    else if (is_text(&content))
+        content = buf_of(text_with_sandbox_paths(buf_text(&content), agent));
+    *as_json = document && rewritten && str_ends(document->file.path, ".toml");
+    return file_write_at(staging, strf("%s%s", number, *as_json ? STAGED_AS_JSON : ""), &content,
+                         file->executable ? 0700 : 0600);
 }
 
-Json *setup_stage(const PlanInput *in, const Agent *agent, const Json *known, int staging)
+Json *setup_stage(const PlanInput *in, const Plan *plan, const Json *known, int staging)
 {
-    const Walk walk = walk_setup(in->settings, agent);
+    const Walk walk = walk_setup(in, plan);
     const JsonIndex known_stamps = json_index(known);
     Json *answer = json_object(), *stamps = json_child(answer, "stamps"),
          *staged = json_child(answer, "staged");
     json_set_string(answer, "digest", digest_of(&walk));
     EACH (file, &walk.files) {
-        const char *as = strf("%td", file - walk.files.items);
+        const char *number = strf("%td", file - walk.files.items);
+        bool as_json = false;
         if (!str_eq(cJSON_GetStringValue(json_index_find(&known_stamps, file->name)), file->stamp)) {
-            if (!stage(file, as, agent, !setting_is(in->settings, SET_CREDENTIALS, "copy"), staging))
+            if (!stage(&walk, file, number, staging, &as_json))
                 continue;
-            cJSON_AddStringToObject(staged, file->name, as);
+            cJSON_AddStringToObject(staged, file->name, strf("%s%s", number, as_json ? STAGED_AS_JSON : ""));
         }
         cJSON_AddStringToObject(stamps, file->name, file->stamp);
     }

@@ -19,8 +19,7 @@ void writable_remember(const char *folder)
         file_write(mark_of(folder), &path, 0600, NULL);
 }
 
-/* The outermost such folder that holds the path, or NULL. */
-static const char *writable_root(const char *physical)
+const char *writable_root(const char *physical)
 {
     const char *root = NULL;
     for (const char *folder = physical; !str_eq(folder, path_parent(folder)); folder = path_parent(folder))

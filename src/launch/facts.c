@@ -86,5 +86,6 @@ bool launch_gather_facts(Launch *launch, Error *err)
         copy_find(launch->request.copy, &launch->facts);
     arguments_find(&launch->request, &launch->facts);
     transcripts_find(&launch->settings, &launch->request, &launch->facts);
+    setup_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

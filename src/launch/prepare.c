@@ -1,11 +1,12 @@
 /* The stages that only look: settings, engine, plan, image. */
 #include "sagent/copies.h"
+#include "sagent/hoststate.h"
 #include "sagent/launch.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
 #include "session.h"
 
-enum { RUN_ID_DIGITS = 12 };
+enum { RUN_ID_DIGITS = 12, SETUP_ROUNDS = 8 };
 
 static Engine stand_in(void)
 {
@@ -66,10 +67,25 @@ bool launch_find_image(Launch *launch, Error *err)
     return found;
 }
 
+bool launch_read_setup(Launch *launch, Error *err)
+{
+    /* One file may name another. */
+    for (int round = 0; launch->image.present && launch->facts.setup.unread && round < SETUP_ROUNDS; round++) {
+        if (!setup_parse_unread(&launch->facts, &launch->engine, launch->image.tag, err))
+            return false;
+        setup_find(&launch->settings, launch->request.agent, &launch->facts);
+        const bool allowed = launch_plan(launch, err);
+        launch->plan.image = launch->image.tag;
+        if (!allowed)
+            return false;
+    }
+    return true;
+}
+
 static bool look(Launch *launch, Error *err)
 {
     return launch_find_engine(launch, err) && launch_gather_facts(launch, err) && launch_plan(launch, err) &&
-           launch_find_image(launch, err);
+           launch_find_image(launch, err) && launch_read_setup(launch, err);
 }
 
 static void distrust_cache(Launch *launch)
@@ -139,5 +155,9 @@ bool launch_ensure_image(Launch *launch, Error *err)
         !image_build(&launch->settings, user_current(), &launch->engine, BUILD_IF_MISSING, &launch->image, err))
         return false;
     launch->plan.image = launch->image.tag;
+    const Plan before = launch->plan;
+    if (!launch_read_setup(launch, err))
+        return false;
+    report_news(launch, &before);
     return true;
 }

@@ -32,7 +32,7 @@ static bool on_setup(Session *session, const SpoolRequest *request, Buf *answer,
     if (staging < 0)
         return fail_errno(err, "cannot write to %s", session->run.folder);
     *answer = buf_of(json_print_compact(
-        setup_stage(&input, session->launch->request.agent, json_parse(buf_text(&request->body)), staging)));
+        setup_stage(&input, &session->launch->plan, json_parse(buf_text(&request->body)), staging)));
     return true;
 }
 

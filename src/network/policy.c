@@ -107,8 +107,12 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
         policy_add(&policy, plan->request.agent, plan->brokered, *entry);
     EACH (variable, &plan->env)
         if (strings_have(entries->items, "@agent") && str_ends(variable->name, "_BASE_URL") &&
-            strings_have(plan->request.agent->plain_variables, variable->name))
+            agent_variable_kind(plan->request.agent, variable->name) == VARIABLE_PLAIN)
             add_all(&policy, STRINGS(variable->value));
+    EACH (provider, &plan->providers)
+        if (strings_have(entries->items, "@agent") &&
+            (provider->chosen || plan_variable(plan, provider->key_variable)))
+            add_all(&policy, STRINGS(provider->url));
     if (strings_have(entries->items, "@agent") && !plan->brokered)
         add_cloud(&policy, plan);
     if (policy.packages && !plan->brokered && !setting_is(in->settings, SET_GO_VERSION, "none"))
@@ -141,19 +145,30 @@ static void add_github(Policy *policy, const char *host, const char *token)
         add_service(policy, strf("%s.%s", *part, host), "Authorization", strf("Bearer %s", token));
 }
 
+static void add_providers(Policy *policy, const Plan *plan, bool chosen)
+{
+    EACH (provider, &plan->providers)
+        EACH (secret, &plan->withheld)
+            if (provider->chosen == chosen && str_eq(secret->name, provider->key_variable))
+                add_service(policy, provider->url, "Authorization", strf("Bearer %s", secret->value));
+}
+
+/* A server gets one key: the first that is added for it. */
 void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens)
 {
     const Agent *agent = plan->request.agent;
     const char *base = plan_variable(plan, agent->server_variable);
+    add_providers(policy, plan, true);
     for (const AgentKey *key = agent->keys; key->variable; key++)
         EACH (secret, &plan->withheld)
             if (str_eq(secret->name, key->variable))
                 add_service(policy, base ? base : agent->server, key->header,
                             strf("%s%s", key->scheme, secret->value));
+    add_providers(policy, plan, false);
     /* With another base URL, the vendor's own server must not become a way to use a stranger's key. */
     add_service(policy, agent->server, NULL, NULL);
     EACH (secret, &plan->withheld)
-        if (str_eq(secret->name, "GH_TOKEN"))
+        if (strings_have(github_token_variables, secret->name))
             add_github(policy, "github.com", secret->value);
     EACH (token, tokens)
         add_github(policy, token->host, token->token);

@@ -1,7 +1,9 @@
-/* Which variables enter the sandbox. Nothing does unless it is named here or by the user. */
+/* Which variables enter the sandbox. Nothing does unless it is named here, in the agent's row or its
+ * settings, or by the user. */
 #include <string.h>
 
 #include "sagent/plan.h"
+#include "sagent/text.h"
 #include "sagent/url.h"
 
 static const char *const terminal_identity[] = {
@@ -26,6 +28,32 @@ static const char *const git_identity[] = {
     "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL", NULL,
 };
 
+const char *const github_token_variables[] = {"GH_TOKEN", "GITHUB_TOKEN", NULL};
+
+/* Settings may name these for an MCP server. The sandbox has its own. */
+static const char *const system_variables[] = {
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "PWD",
+    "TMPDIR",
+    "LANG",
+    "LC_*",
+    "XDG_*",
+    "SSH_*",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "DBUS_*",
+    "LD_*",
+    "DYLD_*",
+    "DOCKER_HOST",
+    "SSL_CERT_*",
+    "NODE_EXTRA_CA_CERTS",
+    NULL,
+};
+
 const char *plan_variable(const Plan *plan, const char *name)
 {
     EACH (variable, &plan->env)
@@ -36,8 +64,11 @@ const char *plan_variable(const Plan *plan, const char *name)
 
 const char *plan_agent_key(const Plan *plan)
 {
-    EACH_STRING (name, plan->request.agent->secret_variables)
-        if (!str_eq(*name, "GH_TOKEN") && plan_variable(plan, *name))
+    EACH (provider, &plan->providers)
+        if (provider->chosen && provider->key_variable && plan_variable(plan, provider->key_variable))
+            return provider->key_variable;
+    EACH_STRING (name, plan->request.agent->key_variables)
+        if (plan_variable(plan, *name))
             return *name;
     return NULL;
 }
@@ -75,17 +106,81 @@ static void pass_addresses(const PlanInput *in, const char *const *names, Plan *
         const char *value = env_lookup(in->facts->env, *name);
         if (!value || !*value)
             continue;
-        const bool is_url = str_ends(*name, "_URL") ||
+        const bool is_endpoint = str_ends(*name, "_ENDPOINT");
+        const bool is_url = str_ends(*name, "_URL") || is_endpoint ||
                             (strings_have(proxy_variables, *name) && !str_eq(str_upper(*name), "NO_PROXY"));
         const Url url = url_parse(is_url ? value : "");
         const char *bare = *url.userinfo ? str_replace(value, strf("%s@", url.userinfo), "") : value;
         put(plan,
             (Variable){*name, secrets_allowed ? value : bare, .secret = secrets_allowed && *url.userinfo});
-        if (host_is_loopback(url.host))
-            vec_push(&plan->warnings,
-                     strf("%s names this computer's loopback, which the sandbox cannot reach\n"
-                          "have that server listen on an address that containers can reach, and name that",
+        if (host_is_loopback(url.host)) /* the agent works without its telemetry */
+            vec_push(is_endpoint ? &plan->said_once : &plan->warnings,
+                     strf("%s names this computer's loopback, which the sandbox cannot reach\n" LOOPBACK_FIX,
                           *name));
+    }
+}
+
+static bool named_by_user(const PlanInput *in, const char *name)
+{
+    EACH (item, setting_list(in->settings, SET_ENV))
+        if (str_eq(str_before(*item, "="), name))
+            return true;
+    return false;
+}
+
+static void pass_agents_own(const PlanInput *in, Plan *plan)
+{
+    StrVec names = {0};
+    EACH_STRING (entry, in->facts->env)
+        vec_push(&names, str_before(*entry, "="));
+    vec_sort(&names);
+    EACH (name, &names) {
+        const VariableKind kind = agent_variable_kind(plan->request.agent, *name);
+        const char *value = env_lookup(in->facts->env, *name);
+        if (kind == VARIABLE_FOREIGN || !value || !str_only(*name, LETTERS DIGITS "_") ||
+            named_by_user(in, *name))
+            continue;
+        /* A token in Base64 may start with a slash too. */
+        if ((value[0] == '/' && (kind == VARIABLE_PLAIN || strchr(value, '.'))) || str_starts(value, "~/"))
+            vec_push(&plan->said_once,
+                     strf("%s stays out, because it names a path on this computer; mount that with "
+                          "--mount, and add `--env %s`",
+                          *name, *name));
+        else if (kind == VARIABLE_PLAIN)
+            pass_addresses(in, STRINGS(*name), plan);
+        else if (setting_is(in->settings, SET_CREDENTIALS, "copy"))
+            pass(in->facts, STRINGS(*name), true, plan);
+    }
+}
+
+static bool is_brokered(const PlanInput *in, const Plan *plan, const char *name)
+{
+    bool is_key = strings_have(github_token_variables, name);
+    for (const AgentKey *key = plan->request.agent->keys; key->variable; key++)
+        is_key |= str_eq(key->variable, name);
+    EACH (provider, &plan->providers)
+        is_key |= str_eq(provider->key_variable, name);
+    return is_key && setting_is(in->settings, SET_CREDENTIALS, "broker");
+}
+
+/* Each counts as a secret, since nothing tells which is not. */
+static void pass_those_in_settings(const PlanInput *in, Plan *plan)
+{
+    const bool secrets_allowed = setting_is(in->settings, SET_CREDENTIALS, "copy");
+    EACH (variable, &in->facts->setup.variables) {
+        const char *name = variable->name, *value = env_lookup(in->facts->env, name);
+        if (!value || !*value || plan_variable(plan, name) || name_matches(system_variables, name) ||
+            is_brokered(in, plan, name))
+            continue;
+        if (variable->trusted && secrets_allowed)
+            pass(in->facts, STRINGS(name), true, plan);
+        else
+            vec_push_once(
+                &plan->said_once,
+                strf("%s, which %s names, stays out because %s; `--env %s` lets it in", text_excerpt(name),
+                     variable->file,
+                     secrets_allowed ? "an agent could have written that file" : "of SAGENT_CREDENTIALS",
+                     text_excerpt(name)));
     }
 }
 
@@ -93,7 +188,7 @@ static void pass_secrets(const PlanInput *in, Plan *plan)
 {
     const Agent *agent = plan->request.agent;
     if (setting_is(in->settings, SET_CREDENTIALS, "copy")) {
-        pass(in->facts, agent->secret_variables, true, plan);
+        pass(in->facts, github_token_variables, true, plan);
         if (agent->never_revoke.name)
             plan_set_variable(plan, agent->never_revoke.name, agent->never_revoke.value);
         return;
@@ -130,9 +225,12 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
     if (in->facts->time_zone && *in->facts->time_zone)
         plan_set_variable(plan, "TZ", in->facts->time_zone);
     pass(in->facts, git_identity, false, plan);
-    pass_addresses(in, agent->plain_variables, plan);
+    EACH (provider, &in->facts->setup.providers)
+        PUSH(&plan->providers, *provider);
+    pass_agents_own(in, plan);
     pass_addresses(in, proxy_variables, plan);
     pass_secrets(in, plan);
     plan_joining_environment(in, plan);
+    pass_those_in_settings(in, plan);
     return true;
 }

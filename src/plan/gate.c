@@ -43,6 +43,9 @@ static bool take_over_proxy(const Facts *facts, Plan *plan, Error *err)
 
 static bool withhold(const Facts *facts, const char *name, Plan *plan)
 {
+    EACH (earlier, &plan->withheld)
+        if (str_eq(earlier->name, name))
+            return true;
     const char *value = plan_variable(plan, name) ? plan_variable(plan, name) : env_lookup(facts->env, name);
     if (!value || !*str_trim(value))
         return false;
@@ -56,10 +59,13 @@ static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
     const Agent *agent = plan->request.agent;
     const char *base = plan_variable(plan, agent->server_variable);
     NetRule rule;
-    bool has_key = false;
+    bool has_key = facts->setup.unread; /* a provider may yet turn up */
     for (const AgentKey *key = agent->keys; key->variable; key++)
         has_key |= withhold(facts, key->variable, plan);
-    withhold(facts, "GH_TOKEN", plan);
+    EACH (provider, &plan->providers)
+        has_key |= provider->key_variable && withhold(facts, provider->key_variable, plan);
+    EACH_STRING (name, github_token_variables)
+        withhold(facts, *name, plan);
     if (base && (!netrule_parse(base, &rule, NULL) || rule.kind == RULE_SUBDOMAINS || rule.kind == RULE_PRESET))
         return fail(
             err, "%s is not a URL, so the broker does not know where to send your key\ncorrect it, or unset it",

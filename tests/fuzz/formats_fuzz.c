@@ -1,6 +1,7 @@
 /* The smaller readers. The first byte picks one. */
 #include <string.h>
 
+#include "../../src/hoststate/survey.h"
 #include "fuzz.h"
 #include "sagent/checkpoint.h"
 #include "sagent/hoststate.h"
@@ -35,16 +36,17 @@ static void read_patterns(const Buf *text)
     EXPECT(!match || (!match->negated && !match->folders_only));
 }
 
-static void read_toml(const Buf *text)
+static void read_command(const Buf *text)
 {
-    EXPECT(strstr(text->data, "_store") || str_eq(scrub_toml(text->data, false), text->data));
-    EXPECT(!strstr(scrub_toml(strf("env = 'x\x01y'\n%s", str_replace(text->data, "\x01", "")), true), "\x01"));
+    const Words words = words_of_script(text->data, STRINGS("HOME=" MARK_HOME));
+    EACH (word, &words)
+        EXPECT(*word->text && !strchr(word->text, '\n'));
 }
 
 static void read_json(const Buf *text)
 {
-    const Json *scrubbed = json_parse(scrub_json(text->data, true));
-    EXPECT(scrubbed && !json_member(scrubbed, "env"));
+    const Json *settings = json_parse(text->data);
+    EXPECT(!settings || !json_member(settings_adapted(settings, &agents[AGENT_CLAUDE], true), "apiKeyHelper"));
 }
 
 static void read_url(const Buf *text)
@@ -79,8 +81,8 @@ static void read_text(const Buf *text)
 
 void fuzz(const Buf *input)
 {
-    static void (*const readers[])(const Buf *) = {read_manifest, read_patterns,     read_toml, read_json,
-                                                   read_url,      read_certificates, read_log,  read_text};
+    static void (*const readers[])(const Buf *) = {read_manifest, read_patterns,     read_command, read_json,
+                                                   read_url,      read_certificates, read_log,     read_text};
     if (input->len > 0)
         readers[(unsigned char)input->data[0] % COUNT(readers)](&(Buf){input->data + 1, input->len - 1, 0});
 }

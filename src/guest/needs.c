@@ -1,0 +1,188 @@
+/* The programs and files that hooks, servers and settings name by the host's paths. A project's settings cannot
+ * be rewritten, and neither can a script's first line, so each such path becomes a link to what stands for it
+ * here. What nothing stands for gets a warning at every start: a hook that cannot start blocks nothing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/child.h"
+#include "sagent/file.h"
+#include "sagent/path.h"
+#include "sagent/report.h"
+
+/* Both agents share the home folder, so a link there reaches the running one's volume by way of this. */
+#define OWN_VOLUME SANDBOX_PRIVATE "/config"
+#define HOME_LINKS_FILE ".sagent/home-links"
+
+enum { FIRST_LINE = 256, SUDO_TIMEOUT_MS = 30000 };
+
+typedef struct {
+    const char *path, *shown; /* a bare name is looked for on PATH */
+    const char *by;           /* NULL when its absence is not worth a word */
+    const char *stand_in, *fix;
+    bool runs, is_interpreter;
+} Need;
+typedef LIST_OF(Need) Needs;
+
+static bool make_folders(const char *path)
+{
+    return file_is_folder(path) ||
+           (make_folders(path_parent(path)) && (mkdir(path, 0755) == 0 || errno == EEXIST));
+}
+
+static bool make_link(const char *target, const char *path)
+{
+    return make_folders(path_parent(path)) && (symlink(target, path) == 0 || errno == EEXIST);
+}
+
+int guest_link(const char *const *args)
+{
+    bool made = true;
+    umask(022);
+    for (; args[0] && args[1]; args += 2)
+        made = args[1][0] == '/' && make_link(args[0], args[1]) && made;
+    return !made;
+}
+
+static const char *found(const char *path)
+{
+    if (path[0] == '/')
+        return access(path, F_OK) == 0 ? path : NULL;
+    return access(path_join(PRIVATE_BIN, path), F_OK) == 0 ? path_join(PRIVATE_BIN, path) : program_find(path);
+}
+
+/* The image's program of the same name. A virtual environment's Python has packages that the image's lacks. */
+static const char *same_program(const char *path)
+{
+    EACH_STRING (part, STRINGS("venv", "virtualenv", "/envs/", "/uv/tools/"))
+        if (strstr(path, *part))
+            return NULL;
+    if (!strings_have(STRINGS("bin", "sbin", "shims"), path_name(path_parent(path))))
+        return NULL;
+    return program_find(str_starts(path_name(path), "python3.") ? "python3" : path_name(path));
+}
+
+static Buf start_of(const char *path)
+{
+    Buf start = {0};
+    char bytes[FIRST_LINE];
+    AUTO_FD file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const ssize_t len = read(file, bytes, sizeof bytes);
+    buf_add(&start, bytes, len > 0 ? (size_t)len : 0);
+    return start;
+}
+
+static const char *interpreter_of(const char *script)
+{
+    const Buf start = start_of(script);
+    const char *line = str_after(buf_text(&start), "#!");
+    const StrVec words = str_split(line ? str_before(line, "\n") : "", " \t");
+    EACH (word, &words)
+        if (!str_eq(*word, "/usr/bin/env") && **word != '-' && !strchr(*word, '='))
+            return *word;
+    return NULL;
+}
+
+static bool is_for_another_system(const char *program)
+{
+    const Buf start = start_of(program);
+    return strlen(buf_text(&start)) < start.len && !str_starts(start.data, "\177ELF") &&
+           !str_starts(start.data, "#!");
+}
+
+static void add_need(Needs *needs, Need need)
+{
+    if (need.runs && !need.stand_in && !found(need.path))
+        need.stand_in = same_program(need.path);
+    PUSH(needs, need);
+    const char *program = found(need.path) ? found(need.path) : need.stand_in;
+    const char *interpreter = program && need.runs && !need.is_interpreter ? interpreter_of(program) : NULL;
+    if (interpreter)
+        add_need(needs, (Need){interpreter, strf("%s (named in the first line of %s)", interpreter, need.shown),
+                               need.by, .runs = true, .is_interpreter = true});
+}
+
+static Needs read_needs(const Json *handover)
+{
+    Needs needs = {0};
+    EACH_JSON (need, json_at(handover, "needs")) {
+        const char *copy = json_string(need, "copy", NULL);
+        const char *stand_in = copy ? path_join(OWN_VOLUME, copy) : json_string(need, "mounted_at", NULL);
+        add_need(&needs, (Need){json_string(need, "path", ""), json_string(need, "shown", ""),
+                                json_string(need, "by", NULL), stand_in && found(stand_in) ? stand_in : NULL,
+                                json_string(need, "fix", NULL), .runs = json_true(need, "runs")});
+    }
+    return needs;
+}
+
+/* Links in the home folder outlive the run. Those that have come to lead nowhere go, and the rest is returned.
+ */
+static StrVec tidy_home_links(const char *record)
+{
+    const StrVec links = str_split(record, "\n");
+    StrVec kept = {0};
+    EACH (link, &links) {
+        const char *target = link_target_at(AT_FDCWD, *link);
+        if (target && path_within(target, OWN_VOLUME) && (found(target) || unlink(*link) != 0))
+            vec_push(&kept, *link);
+    }
+    return kept;
+}
+
+static bool link_needs(const Json *handover, const Needs *needs, StrVec *home_links, Error *err)
+{
+    const StrVec host_folders = json_strings(handover, "host_folders");
+    StrVec for_root = {0};
+    EACH (need, needs) {
+        if (!need->stand_in || found(need->path))
+            continue;
+        const char *place =
+            need->path[0] == '/' ? path_resolve(need->path).physical : path_join(PRIVATE_BIN, need->path);
+        if (path_within_any(place, host_folders.items))
+            continue;
+        if (!make_link(need->stand_in, place))
+            vec_add(&for_root, need->stand_in, place);
+        else if (path_within(place, SANDBOX_HOME))
+            vec_push_once(home_links, place);
+    }
+    Child sudo = child_of("/usr/bin/sudo", "-n", SANDBOX_GUEST, "link");
+    vec_extend(&sudo.argv, for_root.items);
+    sudo.timeout_ms = SUDO_TIMEOUT_MS;
+    return for_root.len == 0 || child_run(&sudo, err);
+}
+
+static const char *complaint_about(const Need *need)
+{
+    const char *program = found(need->path);
+    if (program && !(need->runs && is_for_another_system(program)))
+        return NULL;
+    const char *fix =
+        need->stand_in && !program ? "name it by a path that starts with ~/"
+        : need->fix && !program
+            ? need->fix
+            : strf("install %s in `%s shell` or with SAGENT_APT_PACKAGES, and call it by that name",
+                   path_name(need->path), report_name());
+    return strf("%s will not work: %s %s; %s", need->by, need->shown,
+                program ? "is built for another system" : "is not in the sandbox", fix);
+}
+
+bool needs_provide(const Json *handover, Error *err)
+{
+    if (symlink(config_path(handover, ""), OWN_VOLUME) != 0)
+        return fail_errno(err, "cannot make " OWN_VOLUME);
+    const char *record = config_path(handover, HOME_LINKS_FILE), *before = file_text(record);
+    StrVec home_links = tidy_home_links(before), said = {0};
+    const Needs needs = read_needs(handover);
+    const bool linked = link_needs(handover, &needs, &home_links, err);
+    const Buf after = buf_of(strings_join(home_links.items, "\n"));
+    if (!str_eq(before, buf_text(&after)))
+        file_write(record, &after, 0600, NULL);
+    EACH (need, &needs)
+        if (need->by && complaint_about(need))
+            vec_push_once(&said, complaint_about(need));
+    EACH (complaint, &said)
+        report_warning("%s", *complaint);
+    return linked;
+}

@@ -1,0 +1,365 @@
+/* The files that the set-up names, wherever they are. Each that may come along is added to the copy, and the
+ * guest is told where it is expected. */
+#include <string.h>
+
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/sandbox.h"
+#include "sagent/text.h"
+#include "survey.h"
+
+/* In the volume, a file from elsewhere has its whole path below this. */
+#define ELSEWHERE ".sagent/host"
+
+enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_WORDS = 200 };
+#define LARGEST_TEXT MIB
+#define LARGEST_NAMED ((int64_t)(256 * MIB))
+
+/* Keys that no setting of the agent's brings in, below the home folder. */
+static const char *const key_folders[] = {
+    ".ssh",   ".gnupg",           ".aws",       ".azure",         ".kube",           ".docker",
+    ".netrc", ".git-credentials", ".config/gh", ".config/gcloud", ".password-store", "Library/Keychains",
+    NULL};
+
+/* The image has its own. */
+static const char *const system_folders[] = {"/bin",     "/sbin",   "/lib",          "/dev",
+                                             "/proc",    "/sys",    "/usr/bin",      "/usr/sbin",
+                                             "/usr/lib", "/System", "/opt/homebrew", NULL};
+
+/* A file in one of these does not work without the rest of its package. */
+static const char *const package_folders[] = {"/node_modules/", "/site-packages/", "/shims/", "/Cellar/", NULL};
+
+static const Agent *agent_of(const Walk *walk)
+{
+    return walk->plan->request.agent;
+}
+
+static const char *config_folder(const Agent *agent)
+{
+    return path_resolve(agent_host_folder(agent)).physical;
+}
+
+static StrVec host_folders(const Plan *plan)
+{
+    StrVec folders = {0};
+    EACH (mount, &plan->mounts)
+        if (mount->kind == MOUNT_FOLDER)
+            vec_push(&folders, mount->target);
+    return folders;
+}
+
+static const char *text_of(const char *physical)
+{
+    Buf content = {0};
+    return file_read_physical(physical, LARGEST_TEXT, &content) ? buf_text(&content) : "";
+}
+
+static const char *name_in_volume(const Walk *walk, const char *path, const char *physical)
+{
+    const char *below = path_below(path, agent_host_folder(agent_of(walk)));
+    if (!below || !path_stays_inside(below))
+        below = path_below(physical, config_folder(agent_of(walk)));
+    return below ? below : strf(ELSEWHERE "%s", physical);
+}
+
+static bool overlaps(const char *a, const char *b)
+{
+    return path_within(a, b) || path_within(b, a);
+}
+
+/* Sign-ins and conversations have settings of their own. */
+static bool holds_keys(const Walk *walk, const char *physical)
+{
+    const Facts *facts = walk->in->facts;
+    StrVec places = {0};
+    vec_add(&places, facts->config_folder, facts->state_folder, facts->cache_folder);
+    EACH_STRING (name, key_folders)
+        vec_push(&places, path_join(facts->home, *name));
+    EACH_IN_ARRAY (agent, agents) {
+        EACH_STRING (name, STRINGS(agent->sign_in.file, agent->transcripts, agent->file_history))
+            vec_push(&places, path_join(agent_host_folder(agent), *name));
+        EACH_STRING (name, agent == agent_of(walk) ? NULL : agent->setup.settings)
+            vec_push(&places, path_join(agent_host_folder(agent), *name));
+        vec_add(&places, agent_state_file(agent));
+    }
+    EACH (place, &places)
+        if (overlaps(physical, path_resolve(*place).physical))
+            return true;
+    return false;
+}
+
+/* The folder of the project that a script belongs to, if that has packages installed for it. */
+static const char *project_with_packages(const Walk *walk, const char *script)
+{
+    const char *packages = str_ends(script, ".py") ? ".venv" : str_ends(script, "sh") ? NULL : "node_modules";
+    const char *folder = path_parent(script);
+    for (int up = 0; packages && up < FOLDERS_UP && !path_within(walk->in->facts->home, folder); up++) {
+        if (file_is_folder(path_join(folder, packages)))
+            return folder;
+        folder = path_parent(folder);
+    }
+    return NULL;
+}
+
+static bool is_installed_program(const Mention *mention, const char *physical)
+{
+    if (mention->use != AS_PROGRAM)
+        return false;
+    EACH_STRING (part, package_folders)
+        if (strstr(physical, *part))
+            return true;
+    const char *text = text_of(physical);
+    return !str_starts(text, "#!") || strstr(text, "sys.argv[0] = "); /* as pip writes its launchers */
+}
+
+static const char *mount_fix(const Walk *walk, const char *why, const char *folder)
+{
+    const char *home = walk->in->facts->home, *shown = path_shown(folder, home);
+    return path_within(home, folder)
+               ? strf("%smove it into a folder of its own, and add that with --mount", why)
+               : strf("%sadd `--mount %s`", why, strchr(shown, ' ') ? shell_quote(folder) : shown);
+}
+
+/* NULL when it may come. Otherwise what the user can do, or "" to leave that to the guest. */
+static const char *objection_to(const Walk *walk, const Mention *mention, const char *physical, bool in_config)
+{
+    const char *reach = mention->namer.reach;
+    const bool is_folder = file_is_folder(physical),
+               is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
+    const char *folder = is_folder ? physical : path_parent(physical);
+    if (path_within_any(physical, system_folders) || (!in_config && is_installed_program(mention, physical)))
+        return "";
+    if (reach && !(*reach && path_within(physical, reach)))
+        return mount_fix(walk, "an agent could have written that setting, so if it is yours ", folder);
+    if (holds_keys(walk, physical))
+        return "sagent does not copy keys, sign-ins or conversations that a setting names, so name another file";
+    if (walk->drop_secrets && !is_folder &&
+        (mention->use == AS_ARGUMENT || (mention->use == AS_IMPORT && !str_ends(physical, ".md"))))
+        return mount_fix(walk, "it may hold a secret, which SAGENT_CREDENTIALS keeps out, so if it has none ",
+                         folder);
+    if (is_code && !in_config && project_with_packages(walk, physical))
+        return mount_fix(walk, "", project_with_packages(walk, physical));
+    if (is_folder ? mention->use != AS_FILE : tree_size(physical) > LARGEST_NAMED)
+        return mount_fix(walk, "", folder);
+    return NULL;
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *c = text; *word && (c = strstr(c, word)); c++)
+        if ((c == text || strchr(" /.\"'", c[-1])) &&
+            !str_only(str_copy(c + strlen(word), 1), LETTERS DIGITS "_-"))
+            return true;
+    return false;
+}
+
+/* What a script loads from beside itself, it names: as a file, or as a module without the suffix. */
+static void add_neighbours(Walk *walk, const char *script, const char *name, StrVec *seen, int depth)
+{
+    const char *folder = path_parent(script), *text = text_of(script);
+    const StrVec entries = folder_list(folder);
+    vec_push(seen, script);
+    EACH (entry, &entries) {
+        const bool is_script = has_script_suffix(*entry);
+        const bool mentioned = has_word(text, is_script ? str_before(*entry, ".") : *entry) ||
+                               str_eq(*entry, "package.json"); /* it says how Node.js reads a script */
+        const char *physical = mentioned ? trusted_path(path_join(folder, *entry)) : NULL;
+        if (!physical || strings_have(seen->items, physical) || holds_keys(walk, physical))
+            continue;
+        const bool among_others = path_within(walk->in->facts->home, folder) ||
+                                  str_eq(path_name(folder), "bin") ||
+                                  str_eq(folder, config_folder(agent_of(walk)));
+        if (among_others && !is_script)
+            continue;
+        const char *as = strchr(name, '/') ? path_join(path_parent(name), *entry) : *entry;
+        walk_add(walk, physical, as, walk->drop_secrets || file_is_folder(physical));
+        if (is_script && depth < DEEPEST_NEIGHBOUR)
+            add_neighbours(walk, physical, as, seen, depth + 1);
+    }
+}
+
+static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth);
+
+static void follow_imports(Walk *walk, Namer file, StrVec *seen, int depth)
+{
+    if (depth == DEEPEST_IMPORT || strings_have(seen->items, file.physical))
+        return;
+    vec_push(seen, file.physical);
+    const StrVec imports = imports_of(text_of(file.physical));
+    EACH (import, &imports)
+        follow(walk, &(Mention){file, "an import", *import, AS_IMPORT, .verbatim = false}, seen, depth + 1);
+}
+
+static void follow_script(Walk *walk, const Mention *mention, Namer file, StrVec *seen)
+{
+    if (!mention->guards || mention->use == AS_ARGUMENT)
+        return;
+    const Words words = words_of_shell_file(file.physical, text_of(file.physical));
+    for (size_t i = 0; i < words.len && i < MOST_WORDS; i++)
+        follow(walk,
+               &(Mention){file, mention->what, words.items[i].text,
+                          words.items[i].role == WORD_PROGRAM ? AS_PROGRAM : AS_SCRIPT,
+                          .verbatim = file.of_project},
+               seen, 0);
+}
+
+static void bring(Walk *walk, const Mention *mention, Namer file, const char *name, StrVec *seen, int depth)
+{
+    const bool is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
+    const char *top = str_before(name, "/");
+    const bool elsewhere = str_starts(name, ELSEWHERE),
+               has_come = name_matches(agent_of(walk)->setup.files, top);
+    if (!has_come)
+        walk_add(walk, file.physical, name, false);
+    if (mention->use == AS_IMPORT)
+        follow_imports(walk, file, seen, depth);
+    follow_script(walk, mention, file, seen);
+    if (is_code && (elsewhere || str_eq(top, name))) {
+        add_neighbours(walk, file.physical, name, seen, 0);
+    } else if (is_code && !has_come) { /* a tool's own folder */
+        const char *folder = trusted_path(path_join(agent_host_folder(agent_of(walk)), top));
+        if (folder && !holds_keys(walk, folder))
+            walk_add(walk, folder, top, walk->drop_secrets);
+    }
+}
+
+static Json *add_need(Walk *walk, const char *inside, const char *shown, const Mention *mention)
+{
+    Json *need = json_append_object(walk->needs);
+    json_set_string(need, "path", inside);
+    json_set_string(need, "shown", shown);
+    json_set_bool(need, "runs", mention && mention->use == AS_PROGRAM);
+    if (mention)
+        json_set_string(
+            need, "by",
+            strf("%s in %s", mention->what, path_shown(mention->namer.path, walk->in->facts->home)));
+    return need;
+}
+
+/* The agent can write these, so no path of theirs is looked at on the host. */
+static void follow_projects(Walk *walk, const Mention *mention, const char *path, const char *inside)
+{
+    const Agent *agent = agent_of(walk);
+    const char *shown = path ? path_shown(path, walk->in->facts->home) : text_excerpt(mention->text);
+    const char *below = path ? path_below(path, agent_host_folder(agent)) : NULL;
+    if (mention->use == AS_ARGUMENT ||
+        (!path && (mention->use != AS_PROGRAM || strchr(mention->text, '/') || !program_find(mention->text))))
+        return;
+    Json *need = add_need(walk, path ? inside : mention->text, shown, mention);
+    if (below && path_stays_inside(below))
+        json_set_string(need, "copy", below);
+    if (path && path_within_any(path, host_folders(walk->plan).items)) {
+        json_set_string(need, "mounted_at", path);
+        json_set_string(need, "fix", "create it, or correct the setting");
+    } else if (path && (mention->use != AS_PROGRAM || has_script_suffix(path))) {
+        json_set_string(need, "fix",
+                        mount_fix(walk, "a project's settings bring no file along, so ", path_parent(path)));
+    }
+}
+
+static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
+{
+    const Agent *agent = agent_of(walk);
+    const char *path = mention_on_host(mention, agent), *inside = mention_inside(mention, agent);
+    const char *home = walk->in->facts->home;
+    if (mention->namer.of_project) {
+        follow_projects(walk, mention, path, inside);
+        if (path && path_within(path, walk->plan->workspace) && path_stays_inside(path + 1))
+            follow_script(walk, mention, (Namer){path, path, path, "", true}, seen);
+        return;
+    }
+    if (!path && mention->use == AS_PROGRAM && !strchr(mention->text, '/'))
+        path = program_find(inside = mention->text);
+    if (!path || !file_exists(path)) /* it does no better on the host */
+        return;
+    Json *need = add_need(walk, inside, inside[0] == '/' ? path_shown(path, home) : inside, mention);
+    const char *physical = trusted_path(path), *resolved = path_resolve(path).physical;
+    if (path_within_any(resolved, host_folders(walk->plan).items)) {
+        json_set_string(need, "mounted_at", resolved);
+        return;
+    }
+    const char *name = physical ? name_in_volume(walk, path, physical) : NULL;
+    const bool in_config = name && !str_starts(name, ELSEWHERE);
+    const char *objection =
+        !physical ? "it is a link out of a folder that an agent could write, so replace it with a copy"
+                  : objection_to(walk, mention, physical, in_config);
+    if (objection && *objection)
+        json_set_string(need, "fix", objection);
+    json_set_bool(need, "from_elsewhere", !in_config && (!objection || *objection));
+    if (!objection || in_config) /* the latter may have come with its folder */
+        json_set_string(need, "copy", name);
+    if (!objection)
+        bring(walk, mention, namer_of(path, physical, inside), name, seen, depth);
+}
+
+/* Each entry is linked by itself, so that those made inside stay beside them. */
+static void add_home_folder(Walk *walk, const char *below)
+{
+    const char *folder = path_join(place_home(), below);
+    const StrVec entries = folder_list(folder);
+    EACH (entry, &entries) {
+        const char *physical = trusted_path(path_join(folder, *entry));
+        const char *name = strf(ELSEWHERE "%s/%s", folder, *entry);
+        if (!physical) {
+            vec_push(&walk->skipped, name);
+            continue;
+        }
+        walk_add(walk, physical, name, false);
+        json_set_string(add_need(walk, strf(SANDBOX_HOME "/%s/%s", below, *entry), "", NULL), "copy", name);
+    }
+}
+
+/* Only the user hears the answer, so here the host's files may be looked for. */
+static void follow_projects_imports(Walk *walk, const char *name)
+{
+    const Agent *agent = agent_of(walk);
+    const char *file = path_join(walk->plan->working_folder, name), *home = walk->in->facts->home;
+    const StrVec imports = imports_of(text_of(file));
+    EACH (import, &imports) {
+        const Mention mention = {
+            {file, file, file, "", true}, "an import", *import, AS_IMPORT, .verbatim = true};
+        const char *path = mention_on_host(&mention, agent),
+                   *below = path_below(path, agent_host_folder(agent));
+        const ResolvedPath resolved = path_resolve(path);
+        if (below && name_matches(agent->setup.files, str_before(below, "/")))
+            json_set_string(add_need(walk, mention_inside(&mention, agent), "", NULL), "copy", below);
+        else if (path_within_any(path, host_folders(walk->plan).items))
+            json_set_string(add_need(walk, mention_inside(&mention, agent), "", NULL), "mounted_at", path);
+        else if (resolved.exists && !resolved.is_folder)
+            vec_push_once(&walk->said_once,
+                          strf("%s imports %s, but a project brings no file along; %s", name,
+                               path_shown(path, home), mount_fix(walk, "", path_parent(resolved.physical))));
+    }
+}
+
+void walk_named(Walk *walk)
+{
+    const Agent *agent = agent_of(walk);
+    const SetupSurvey *survey = walk->in->facts->setup.survey;
+    StrVec seen = {0};
+    for (size_t i = 0, count = walk->files.len; i < count; i++) {
+        const SetupFile file = walk->files.items[i];
+        if (name_matches(agent->setup.instructions, file.name))
+            follow_imports(walk,
+                           namer_of(path_join(agent_host_folder(agent), file.name), file.source,
+                                    path_join(agent->config_mount, file.name)),
+                           &seen, 0);
+    }
+    EACH_STRING (folder, setting_on(walk->in->settings, SET_AGENT_CONFIG) ? agent->setup.home_folders : NULL)
+        add_home_folder(walk, *folder);
+    EACH_STRING (name, agent->setup.project_instructions)
+        follow_projects_imports(walk, *name);
+    EACH (mention, &survey->mentions)
+        follow(walk, mention, &seen, 0);
+}
+
+void gather_host_folders(Gathering *g)
+{
+    json_set_strings(g->state.handover, "host_folders", host_folders(g->plan).items);
+}
+
+const char *setup_file_shown(const char *name, const Agent *agent, const char *home)
+{
+    const char *elsewhere = str_after(name, ELSEWHERE);
+    return path_shown(elsewhere ? elsewhere : path_join(agent_host_folder(agent), name), home);
+}

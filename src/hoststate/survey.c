@@ -1,0 +1,328 @@
+/* Reads the settings files of the user, their plugins and the project, for the commands, files and variables
+ * that they name. The agent's row says which keys hold what. */
+#include "survey.h"
+
+#include <string.h>
+
+#include "sagent/netrule.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/sandbox.h"
+#include "sagent/text.h"
+#include "sagent/url.h"
+
+enum { MOST_DOCUMENTS = 1000, MOST_MENTIONS = 5000 };
+
+typedef struct {
+    const Agent *agent;
+    Facts *facts;
+    SetupSurvey *survey;
+    bool drop_secrets, users_own;
+} Surveyor;
+
+/* One file, while it is read. */
+typedef struct {
+    Namer file;
+    Json *values;
+    StrVec variables; /* that a command in it can count on */
+} Reading;
+
+static void read_document(Surveyor *s, Namer file, const char *plugin);
+
+Namer namer_of(const char *path, const char *physical, const char *inside)
+{
+    return (Namer){path, physical, inside, .reach = physical ? writable_root(physical) : NULL};
+}
+
+const Document *survey_document(const SetupSurvey *survey, const char *physical)
+{
+    EACH (document, &survey->documents)
+        if (str_eq(document->file.physical, physical))
+            return document;
+    return NULL;
+}
+
+static const char *place_of(const Mention *mention, const char *home, const char *config, const char *namer)
+{
+    const char *text = mention->text;
+    if (str_starts(text, MARK_HOME) || str_starts(text, MARK_CONFIG))
+        return path_tidy(strf("%s%s", str_starts(text, MARK_HOME) ? home : config, text + 1));
+    if (text[0] == '/')
+        return path_tidy(text);
+    return mention->use == AS_FILE || mention->use == AS_IMPORT ? path_tidy(path_join(path_parent(namer), text))
+                                                                : NULL;
+}
+
+const char *mention_on_host(const Mention *mention, const Agent *agent)
+{
+    return place_of(mention, place_home(), agent_host_folder(agent), mention->namer.path);
+}
+
+const char *mention_inside(const Mention *mention, const Agent *agent)
+{
+    const char *place = place_of(mention, SANDBOX_HOME, agent->config_mount, mention->namer.inside);
+    return place && !mention->verbatim ? text_with_sandbox_paths(place, agent) : place;
+}
+
+static const char *shown(const Surveyor *s, const Reading *r)
+{
+    return path_shown(r->file.path, s->facts->home);
+}
+
+/* The key that the path's first * matched. */
+static const char *name_of(const SetupKey *key, const Found *found)
+{
+    const StrVec steps = str_split(key->path, ".");
+    for (size_t i = 0; i < steps.len && i < found->keys.len; i++)
+        if (str_eq(steps.items[i], "*"))
+            return found->keys.items[i];
+    return "";
+}
+
+static const char *what_of(const SetupKey *key, const Found *found)
+{
+    return str_replace(key->what, "#", text_excerpt(name_of(key, found)));
+}
+
+static void add_mention(Surveyor *s, Mention mention)
+{
+    if (s->survey->mentions.len < MOST_MENTIONS)
+        PUSH(&s->survey->mentions, mention);
+}
+
+typedef void KeyReader(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found);
+
+static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    const Json *value = found->value, *args = json_member(value, "args");
+    const Json *command = cJSON_IsObject(value) ? json_member(value, "command") : value;
+    if (!command || cJSON_IsFalse(json_member(value, "enabled")))
+        return;
+    StrVec argv = {0};
+    vec_add(&argv, cJSON_GetStringValue(command));
+    EACH_JSON (arg, cJSON_IsArray(command) ? command : args)
+        vec_add(&argv, cJSON_GetStringValue(arg));
+    vec_add(&argv, json_string(value, "cwd", NULL));
+    const Words words = key->kind == KEY_SHELL_COMMAND && cJSON_IsString(command) && !args
+                            ? words_of_script(command->valuestring, r->variables.items)
+                            : words_of_argv(&argv, r->variables.items);
+    EACH (word, &words)
+        add_mention(s, (Mention){r->file, what_of(key, found), word->text,
+                                 word->role == WORD_PROGRAM  ? AS_PROGRAM
+                                 : word->role == WORD_SCRIPT ? AS_SCRIPT
+                                                             : AS_ARGUMENT,
+                                 key->verbatim || r->file.of_project,
+                                 strings_have(s->agent->setup.guarding_hooks, name_of(key, found))});
+}
+
+static bool may_read(const Namer *namer, const char *physical)
+{
+    return physical && (!namer->reach || (*namer->reach && path_within(physical, namer->reach)));
+}
+
+static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    const char *text = cJSON_GetStringValue(found->value);
+    if (!text || !*text)
+        return;
+    const Mention mention = {r->file, key->what ? what_of(key, found) : strings_join(found->keys.items, "."),
+                             str_starts(text, "~/") ? strf(MARK_HOME "%s", text + 1) : text, AS_FILE,
+                             .verbatim = r->file.of_project};
+    add_mention(s, mention);
+    const char *path = mention_on_host(&mention, s->agent);
+    if (key->kind == KEY_SETTINGS_FILE && may_read(&r->file, trusted_path(path)))
+        read_document(s, namer_of(path, trusted_path(path), mention_inside(&mention, s->agent)), NULL);
+}
+
+static void add_variable(Surveyor *s, const Reading *r, const char *name)
+{
+    if (!name || !str_only(name, LETTERS DIGITS "_") || env_lookup(r->variables.items, name))
+        return;
+    const NamedVariable variable = {name, shown(s, r), .trusted = !r->file.reach};
+    PUSH(&s->facts->setup.variables, variable);
+}
+
+static void read_variable(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    (void)key;
+    add_variable(s, r, json_string(found->value, "name", cJSON_GetStringValue(found->value)));
+}
+
+static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    (void)key;
+    for (const char *c = json_print_compact(found->value); (c = strstr(c, "${")); c += 2)
+        add_variable(s, r, str_before(c + 2, "}:"));
+}
+
+/* A provider may be that of a profile which is not in use. */
+static void read_url(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    const char *url = cJSON_GetStringValue(found->value);
+    if (url && host_is_loopback(url_parse(url).host) && !cJSON_IsFalse(json_member(found->parent, "enabled")))
+        vec_push_once(
+            key->kind == KEY_PROVIDER ? &s->survey->said_once : &s->survey->warnings,
+            strf("%s in %s is on this computer's loopback, which the sandbox cannot reach; " LOOPBACK_FIX,
+                 what_of(key, found), shown(s, r)));
+}
+
+static void read_provider(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    const ProviderKeys *keys = &s->agent->setup.provider;
+    const Provider provider = {json_string(found->value, keys->url, NULL),
+                               json_string(found->value, keys->key_variable, NULL),
+                               str_eq(json_string(r->values, keys->chosen, NULL), found->value->string)};
+    NetRule rule;
+    add_variable(s, r, provider.key_variable);
+    if (provider.chosen)
+        read_url(s, r, key, &(Found){found->value, json_at(found->value, keys->url), found->keys});
+    if (!r->file.reach && provider.url && strstr(provider.url, "://") &&
+        netrule_parse(provider.url, &rule, NULL) && rule.kind != RULE_SUBDOMAINS && rule.kind != RULE_PRESET)
+        PUSH(&s->facts->setup.providers, provider);
+}
+
+static void read_plugin_version(Surveyor *s, const Reading *r, const char *folder)
+{
+    const AgentSetup *setup = &s->agent->setup;
+    const char *root = path_join(agent_host_folder(s->agent), folder);
+    if (setup->plugins.retired && file_exists(path_join(root, setup->plugins.retired)))
+        return;
+    EACH_STRING (name, setup->plugins.files) {
+        const char *path = path_join(root, *name);
+        Namer file =
+            namer_of(path, trusted_path(path), strf("%s/%s/%s", s->agent->config_mount, folder, *name));
+        if (r->file.reach) /* an agent could have turned it on */
+            file.reach = "";
+        read_document(s, file, strf(MARK_CONFIG "/%s", folder));
+    }
+}
+
+/* NAME@MARKET is in MARKET/NAME/VERSION. */
+static void read_plugin(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+{
+    (void)key;
+    const StrVec parts = str_split(found->value->string ? found->value->string : "", "@");
+    if (!s->users_own || parts.len != 2 || cJSON_IsFalse(found->value) ||
+        cJSON_IsFalse(json_member(found->value, "enabled")))
+        return;
+    const char *folder = strf("%s/%s/%s", s->agent->setup.plugins.folder, parts.items[1], parts.items[0]);
+    const StrVec versions =
+        path_stays_inside(folder) ? folder_list(path_join(agent_host_folder(s->agent), folder)) : (StrVec){0};
+    EACH (version, &versions)
+        read_plugin_version(s, r, path_join(folder, *version));
+}
+
+static void read_keys(Surveyor *s, Namer file, const Json *values, const char *plugin)
+{
+    static KeyReader *const readers[KEY_KIND_COUNT] = {
+        [KEY_SHELL_COMMAND] = read_command,
+        [KEY_COMMAND] = read_command,
+        [KEY_FILE] = read_file,
+        [KEY_SETTINGS_FILE] = read_file,
+        [KEY_VARIABLE] = read_variable,
+        [KEY_EXPANDED] = read_expansions,
+        [KEY_URL] = read_url,
+        [KEY_PROVIDER] = read_provider,
+        [KEY_PLUGIN] = read_plugin,
+    };
+    const AgentSetup *setup = &s->agent->setup;
+    const Repository *repository = &s->facts->repository;
+    Reading r = {file, json_copy(values), {0}};
+    if (!file.of_project) /* what will not be there names nothing */
+        settings_scrub(r.values, s->agent, s->drop_secrets);
+    vec_add(&r.variables, "HOME=" MARK_HOME, strf("%s=" MARK_CONFIG, s->agent->config_variable));
+    if (setup->project_variable)
+        vec_push(&r.variables, strf("%s=%s", setup->project_variable, s->facts->working_folder));
+    EACH_STRING (name, plugin ? setup->plugins.root_variables : NULL)
+        vec_push(&r.variables, strf("%s=%s", *name, plugin));
+    for (const SetupKey *key = setup->keys; key && key->path; key++) {
+        const Founds founds =
+            keys_find(readers[key->kind] ? r.values : NULL, key->path,
+                      repository->main_root ? repository->main_root : s->facts->working_folder);
+        EACH (found, &founds)
+            readers[key->kind](s, &r, key, found);
+    }
+}
+
+static void parse(Document *document)
+{
+    const char *text = buf_text(&document->content);
+    if (strlen(text) != document->content.len) {
+        document->problem = "it is not UTF-8 text";
+    } else if (!str_ends(document->file.path, ".toml")) {
+        document->values = *str_trim(text) ? json_parse(text) : json_object();
+        document->problem = document->values ? NULL : "it is not valid JSON";
+    } else {
+        const Json *parsed = toml_recall(document->file.physical, text);
+        document->unread = !parsed;
+        document->values = json_at(parsed, "values");
+        document->problem = json_string(parsed, "error", NULL);
+    }
+}
+
+static void read_document(Surveyor *s, Namer file, const char *plugin)
+{
+    Buf content = {0};
+    struct stat info;
+    if (!file.physical || survey_document(s->survey, file.physical) ||
+        s->survey->documents.len == MOST_DOCUMENTS || lstat(file.physical, &info) != 0 ||
+        !file_read_physical(file.physical, file.of_project ? MIB : 64 * MIB, &content))
+        return;
+    Document document = {file, file_stamp(&info), .content = content};
+    parse(&document);
+    if (document.unread) /* a copy made now is made again */
+        document.stamp = "unread";
+    PUSH(&s->survey->documents, document);
+    s->facts->setup.unread |= document.unread;
+    if (document.problem && !file.of_project)
+        vec_push(&s->survey->warnings,
+                 strf("%s %s (%s); correct it",
+                      s->drop_secrets ? "left out" : "nothing comes along that is named in",
+                      path_shown(file.path, s->facts->home), text_excerpt(document.problem)));
+    if (document.values)
+        read_keys(s, file, document.values, plugin);
+}
+
+static void read_users_own(Surveyor *s)
+{
+    const Agent *agent = s->agent;
+    const char *root = agent_host_folder(agent);
+    EACH_STRING (pattern, agent->setup.settings) {
+        const char *folder = strchr(*pattern, '/') ? path_parent(*pattern) : "";
+        const StrVec names = folder_list(path_join(root, folder));
+        EACH (name, &names) {
+            const char *below = *folder ? path_join(folder, *name) : *name, *path = path_join(root, below);
+            if (name_matches(STRINGS(*pattern), below))
+                read_document(s, namer_of(path, trusted_path(path), path_join(agent->config_mount, below)),
+                              NULL);
+        }
+    }
+    const char *state = agent_state_file(agent);
+    if (state)
+        read_document(s, namer_of(state, trusted_path(state), path_join(agent->config_mount, path_name(state))),
+                      NULL);
+}
+
+static void read_projects(Surveyor *s)
+{
+    const Facts *facts = s->facts;
+    const char *workspace = facts->workspace.physical, *tree = facts->copy_tree ? facts->copy_tree : workspace;
+    EACH_STRING (folder, STRINGS(facts->working_folder, workspace)) {
+        EACH_STRING (name, path_within(*folder, workspace) ? s->agent->setup.project_settings : NULL) {
+            const char *path = path_join(*folder, *name);
+            const char *physical = path_resolve(path_join(tree, path_below(path, workspace))).physical;
+            if (path_within(physical, tree))
+                read_document(s, (Namer){path, physical, path, .reach = "", .of_project = true}, NULL);
+        }
+    }
+}
+
+void setup_find(const Settings *settings, const Agent *agent, Facts *facts)
+{
+    Surveyor s = {agent, facts, pool_alloc(sizeof(SetupSurvey)), !setting_is(settings, SET_CREDENTIALS, "copy"),
+                  setting_on(settings, SET_AGENT_CONFIG)};
+    facts->setup = (SetupFacts){.survey = s.survey};
+    if (s.users_own)
+        read_users_own(&s);
+    read_projects(&s);
+}

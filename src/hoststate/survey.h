@@ -1,0 +1,106 @@
+/* The user's set-up as data: its settings files, and what they name. */
+#pragma once
+
+#include "internal.h"
+
+/* A value that a SetupKey's path leads to. */
+typedef struct {
+    Json *parent, *value;
+    StrVec keys; /* of the objects on the way */
+} Found;
+typedef LIST_OF(Found) Founds;
+
+/* Without a project, the path's PROJECT is any. */
+Founds keys_find(Json *json, const char *path, const char *project);
+
+/* A copy of settings as the sandbox gets them: without what cannot work there, and with its paths. */
+Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secrets);
+void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets);
+const char *text_with_sandbox_paths(const char *text, const Agent *agent);
+
+/* {"values": ...} or {"error": ...}, as the image's parser gave it for this text; NULL if it has yet to. */
+Json *toml_recall(const char *physical, const char *text);
+
+/* A word of a command. */
+typedef struct {
+    const char *text;
+    enum { WORD_PROGRAM, WORD_SCRIPT /* an interpreter's */, WORD_ARGUMENT } role;
+} Word;
+typedef LIST_OF(Word) Words;
+
+/* `variables` are NAME=VALUE. A word with any other variable in it is left out, and so are the shell's own. */
+Words words_of_script(const char *script, const char *const *variables);
+Words words_of_argv(const StrVec *argv, const char *const *variables);
+bool has_script_suffix(const char *name);
+
+/* The programs and scripts that a shell script runs, but for its own functions. None for another language. */
+Words words_of_shell_file(const char *name, const char *text);
+
+/* The words that start with @, outside code spans and blocks. */
+StrVec imports_of(const char *text);
+
+/* In a word, these stand for the folders that are elsewhere inside. No path has such a start. */
+#define MARK_HOME "\1"
+#define MARK_CONFIG "\2"
+
+/* A file that names others. */
+typedef struct {
+    const char *path, *physical; /* on the host */
+    const char *inside;
+    /* An agent could have written it: then it brings only what lies in `reach`, which is "" for nothing. */
+    const char *reach;
+    bool of_project;
+} Namer;
+
+typedef struct {
+    Namer file;
+    const char *stamp;
+    Buf content;
+    Json *values;        /* NULL when it cannot be parsed */
+    const char *problem; /* why not */
+    bool unread;         /* TOML that the image's parser has yet to see */
+} Document;
+
+/* A program or file that settings or instructions name. */
+typedef struct {
+    Namer namer;
+    const char *what; /* "a PreToolUse hook" */
+    const char *text; /* as written, but for the marks */
+    enum { AS_PROGRAM, AS_SCRIPT, AS_ARGUMENT, AS_FILE, AS_IMPORT } use;
+    bool verbatim;
+    bool guards; /* it can refuse what the agent does, so what it runs in turn is looked for too */
+} Mention;
+
+struct SetupSurvey {
+    LIST_OF(Document) documents;
+    LIST_OF(Mention) mentions;
+    StrVec warnings, said_once;
+};
+
+const Document *survey_document(const SetupSurvey *survey, const char *physical);
+Namer namer_of(const char *path, const char *physical, const char *inside);
+
+/* Where a mention leads on the host, and inside; NULL for a bare name. */
+const char *mention_on_host(const Mention *mention, const Agent *agent);
+const char *mention_inside(const Mention *mention, const Agent *agent);
+
+/* The files to copy. */
+typedef struct {
+    const PlanInput *in;
+    const Plan *plan;
+    bool drop_secrets, scripts_only;
+    LIST_OF(SetupFile) files;
+    StrVec skipped;
+    StrVec entered; /* the physical folders on the way here, against link loops */
+    Json *needs;    /* what the guest links or looks for */
+    StrVec said_once;
+} Walk;
+
+/* Adds a file or a whole folder under that name. */
+void walk_add(Walk *walk, const char *physical, const char *name, bool scripts_only);
+
+/* Adds the files that the set-up names, and the needs. */
+void walk_named(Walk *walk);
+
+/* The host's path for a name in the volume. */
+const char *setup_file_shown(const char *name, const Agent *agent, const char *home);

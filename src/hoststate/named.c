@@ -272,8 +272,9 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
         path = program_find(inside = mention->text);
     if (!path || !file_exists(path)) /* it does no better on the host */
         return;
-    Json *need = add_need(walk, inside, inside[0] == '/' ? path_shown(path, home) : inside, mention);
     const char *physical = trusted_path(path), *resolved = path_resolve(path).physical;
+    const char *shown = inside[0] == '/' ? path_shown(strstr(path, "/../") ? resolved : path, home) : inside;
+    Json *need = add_need(walk, inside, shown, mention);
     if (path_within_any(resolved, host_folders(walk->plan).items)) {
         json_set_string(need, "mounted_at", resolved);
         return;

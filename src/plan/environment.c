@@ -179,7 +179,7 @@ static void pass_those_in_settings(const PlanInput *in, Plan *plan)
                 &plan->said_once,
                 strf("%s, which %s names, stays out because %s; `--env %s` lets it in", text_excerpt(name),
                      variable->file,
-                     secrets_allowed ? "an agent could have written that file" : "of SAGENT_CREDENTIALS",
+                     variable->trusted ? "of SAGENT_CREDENTIALS" : "an agent could have written that file",
                      text_excerpt(name)));
     }
 }

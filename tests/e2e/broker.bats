@@ -37,6 +37,19 @@ setup() {
     assert_equal "$(model_requests 'select(.path == "/v1/responses").headers.authorization' | sort -u)" "Bearer REAL-openai"
 }
 
+@test "a Codex provider's key is brokered, unless an agent could have chosen its server" {
+    mkdir "$HOME/.codex"
+    printf '%s\n' 'model_provider = "work"' 'analytics.enabled = false' '[model_providers.work]' 'name = "Work"' \
+        "base_url = '$MODEL_URL/v1'" 'env_key = "WORK_KEY"' >"$HOME/.codex/config.toml"
+    launch OPENAI_API_KEY= WORK_KEY=REAL-work scodex exec --skip-git-repo-check '<run>printenv WORK_KEY</run>'
+    assert_contains "$output" sagent-placeholder
+    assert_equal "$(model_requests 'select(.path == "/v1/responses").headers.authorization' | sort -u)" "Bearer REAL-work"
+    mv "$HOME/.codex/config.toml" . && ln -s "$PWD/config.toml" "$HOME/.codex"
+    launch WORK_KEY=REAL-work scodex status
+    assert_equal "$(grep -o '[A-Z_]* *a placeholder' <<<"$output" | cut -d ' ' -f 1)" OPENAI_API_KEY
+    assert_matches "$output" 'WORK_KEY, which .* stays out because an agent could have written'
+}
+
 @test "over TLS each service gets its own key in place of any other, and root inside finds none" {
     cat >search <<'EOS'
 #!/bin/sh

@@ -11,7 +11,7 @@ CODEX_NAMES=(OPENAI_API_KEY CODEX_API_KEY OPENAI_BASE_URL OPENAI_ORGANIZATION OP
 assert_passes() {
     local agent=$1 name
     shift
-    for name in "${CLAUDE_NAMES[@]}" "${CODEX_NAMES[@]}" GH_TOKEN AWS_SECRET_ACCESS_KEY UNRELATED; do
+    for name in "${CLAUDE_NAMES[@]}" "${CODEX_NAMES[@]}" GH_TOKEN GITHUB_TOKEN CLAUDE_CODE_SESSION_ID AWS_SECRET_ACCESS_KEY UNRELATED; do
         with_env "$name=fake-value-of-$name"
     done
     inside SAGENT_DEBUG=1 "$agent" <<<'env'
@@ -21,12 +21,12 @@ assert_passes() {
     refute grep -rq fake-value "$HOME"
 }
 
-@test "sclaude gets Anthropic's variables and GH_TOKEN, and no others" {
-    assert_passes sclaude "${CLAUDE_NAMES[@]}" GH_TOKEN
+@test "sclaude gets Anthropic's variables and GitHub's, and no others" {
+    assert_passes sclaude "${CLAUDE_NAMES[@]}" GH_TOKEN GITHUB_TOKEN
 }
 
-@test "scodex gets OpenAI's variables and GH_TOKEN, and no others" {
-    assert_passes scodex "${CODEX_NAMES[@]}" GH_TOKEN
+@test "scodex gets OpenAI's variables and GitHub's, and no others" {
+    assert_passes scodex "${CODEX_NAMES[@]}" GH_TOKEN GITHUB_TOKEN
 }
 
 @test "SAGENT_ENV and --env pass names and values" {

@@ -133,6 +133,32 @@ EOS
     assert_lines "rules: no"
 }
 
+@test "TOML keeps its values when it is edited, and is parsed only when it has changed" {
+    printf '%s\r\n' $'\xef\xbb\xbf# mine' 'mcp_oauth_credentials_store = "keyring"' '[x."a.b"]' 'big = 9223372036854775807' \
+        'float = 1.0' 'day = 2026-01-02' "text = '''$HOME/.codex/é\"'''" 'rows = [{n = 1}, {n = 2}]' >"$HOME/.codex/config.toml"
+    inside scodex <<<'python3 -c "import sys, tomllib; print(tomllib.load(sys.stdin.buffer))" </scodex-config/config.toml'
+    assert_equal "$output" "{'x': {'a.b': {'big': 9223372036854775807, 'float': 1.0, 'day': datetime.date(2026, 1, 2), \
+'text': '/scodex-config/é\"', 'rows': [{'n': 1}, {'n': 2}]}}}"
+    inside scodex <<<true
+    assert_equal "$(grep -c 'toml read' "$ENGINE_LOG")" 1
+    printf 'model = "a"\nkey = "SECRET\n' >"$HOME/.codex/config.toml"
+    inside SAGENT_CREDENTIALS=none scodex <<<'cat /scodex-config/config.toml'
+    assert_matches "$stderr" 'left out ~/.codex/config.toml \(line 2: '
+    refute_contains "$output$stderr" SECRET
+}
+
+@test "copies that were made under earlier rules are made again, unless they were edited" {
+    echo host | tee "$HOME/.claude/"{edited,untouched}.md
+    inside <<'EOS'
+cd /sclaude-config
+echo inside >edited.md
+stat -c %y untouched.md >~/copied
+sed -i -E 's/^[0-9]+://; s/("digest":")[0-9]+:/\1/' .sagent/setup-digest .sagent/setup.json
+EOS
+    inside <<<'cd /sclaude-config; cat edited.md; report again test "$(stat -c %y untouched.md)" != "$(cat ~/copied)"'
+    assert_lines inside "again: yes"
+}
+
 @test "a link planted in a linked skill brings no host file in, in any later project" {
     mkdir -p "$HOME/.claude/skills" "$TEST_DIR/other"
     echo swordfish >"$HOME/secret"
@@ -149,7 +175,12 @@ EOS
     claude_sign_in SECRET-1 2000 >"$HOME/.claude/.credentials.json"
     codex_sign_in SECRET-2 2026-01-01T00:00:00Z >"$HOME/.codex/auth.json"
     echo '{"primaryApiKey": "SECRET-3", "mcpServers": {"s": {"command": "kept", "env": {"K": "SECRET-4"}}}}' >"$HOME/.claude.json"
-    echo '{"model": "kept", "env": {"K": "SECRET-5"}}' >"$HOME/.claude/settings.json"
+    echo '{"model": "kept", "env": {"K": "SECRET-5", "DISABLE_TELEMETRY": "hushed"},
+        "statusLine": {"command": "cat ~/token"}}' >"$HOME/.claude/settings.json"
+    echo SECRET-16 >"$HOME/token"
+    echo K=SECRET-17 >"$HOME/.codex/.env"
+    mkdir "$HOME/.codex/agents"
+    printf '%s\n' 'name = "hushed" # SECRET-18' 'mcp_servers.b."\u0065nv".K = "SECRET-19"' >"$HOME/.codex/agents/a.toml"
     printf '%s\n' 'model = "kept"' '[mcp_servers.a]' 'command = "a"' 'env = { K = "SECRET-6" }' '[mcp_servers.a.http_headers]' 'K = """' \
         '[x]' 'SECRET-7"""' >"$HOME/.codex/config.toml"
     printf '[http]\nextraHeader = SECRET-8\nproxy = http://me:SECRET-9@proxy.test\n' >"$HOME/.gitconfig"
@@ -157,12 +188,12 @@ EOS
     printf 'github.com:\n  oauth_token: SECRET-10\n  git_protocol: ssh\n' >"$HOME/.config/gh/hosts.yml"
     echo SECRET-11 >"$HOME/.ssh/id_ed25519"
     with_env ANTHROPIC_API_KEY=SECRET-12 OPENAI_API_KEY=SECRET-13 GH_TOKEN=SECRET-14 HTTPS_PROXY=http://me:SECRET-15@proxy.test:3128
-    local search='{ env; grep -rsh "" /s*-config /home/agent /dev/shm /run/sagent; } | grep -oE "SECRET-[0-9]+|kept|http://proxy.test:3128" | sort -u'
+    local search='{ env; grep -rsh "" /s*-config /home/agent /dev/shm /run/sagent; } | grep -oE "SECRET-[0-9]+|kept|hushed|http://proxy.test:3128" | sort -u'
     inside <<<"$search"
-    assert_lines SECRET-{1,3,4,5,8,9,10,11,12,14,15}
+    assert_lines SECRET-{1,3,4,5,8,9,10,11,12,14,15,16}
     for wrapper in sclaude scodex; do
         inside SAGENT_CREDENTIALS=none "$wrapper" <<<"$search"
-        assert_equal "$output" $'http://proxy.test:3128\nkept'
+        assert_equal "$output" $'http://proxy.test:3128\nhushed\nkept'
     done
 }
 

@@ -105,7 +105,7 @@ codexs_files_and_provider() {
     blocker "$HOME/.codex/hooks/check.mjs" hook
     hooks "$NODE $HOME/.codex/hooks/check.mjs" >"$HOME/.codex/hooks.json"
     mkdir -p "$HOME/.agents/skills/one"
-    printf -- '---\nname: one\ndescription: MARK-skill\n---\n' >"$HOME/.agents/skills/one/SKILL.md"
+    printf -- '---\nname: MARK-skill\ndescription: a skill\n---\n' >"$HOME/.agents/skills/one/SKILL.md"
     echo MARK-instructions >"$HOME/instructions.md"
     as_on_host codex debug models --bundled >"$HOME/catalog.json"
     cat >"$HOME/.codex/config.toml" <<EOS

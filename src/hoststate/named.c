@@ -112,12 +112,20 @@ static bool is_installed_program(const Mention *mention, const char *physical)
     return !str_starts(text, "#!") || strstr(text, "sys.argv[0] = "); /* as pip writes its launchers */
 }
 
-static const char *mount_fix(const Walk *walk, const char *why, const char *folder)
+static const char *mount_fix(const Walk *walk, const char *why, const char *path)
 {
-    const char *home = walk->in->facts->home, *shown = path_shown(folder, home);
-    return path_within(home, folder)
-               ? strf("%smove it into a folder of its own, and add that with --mount", why)
-               : strf("%sadd `--mount %s`", why, strchr(shown, ' ') ? shell_quote(folder) : shown);
+    const char *home = walk->in->facts->home, *shown = path_shown(path, home);
+    if (path_within(home, path))
+        return strf("%sname a smaller folder, and add that with --mount", why);
+    const bool needs_quotes = !str_eq(shell_quote(path), path);
+    return strf("%sadd `--mount %s`", why, needs_quotes ? shell_quote(path) : shown);
+}
+
+/* A script may need the files beside it. */
+static const char *worth_mounting(const Walk *walk, const Mention *mention, const char *path)
+{
+    const bool is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
+    return is_code && !holds_keys(walk, path_parent(path)) ? path_parent(path) : path;
 }
 
 /* NULL when it may come. Otherwise what the user can do, or "" to leave that to the guest. */
@@ -126,21 +134,21 @@ static const char *objection_to(const Walk *walk, const Mention *mention, const 
     const char *reach = mention->namer.reach;
     const bool is_folder = file_is_folder(physical),
                is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
-    const char *folder = is_folder ? physical : path_parent(physical);
+    const char *wanted = worth_mounting(walk, mention, physical);
     if (path_within_any(physical, system_folders) || (!in_config && is_installed_program(mention, physical)))
         return "";
     if (reach && !(*reach && path_within(physical, reach)))
-        return mount_fix(walk, "an agent could have written that setting, so if it is yours ", folder);
+        return mount_fix(walk, "an agent could have written that setting, so if it is yours ", wanted);
     if (holds_keys(walk, physical))
         return "sagent does not copy keys, sign-ins or conversations that a setting names, so name another file";
     if (walk->drop_secrets && !is_folder &&
         (mention->use == AS_ARGUMENT || (mention->use == AS_IMPORT && !str_ends(physical, ".md"))))
         return mount_fix(walk, "it may hold a secret, which SAGENT_CREDENTIALS keeps out, so if it has none ",
-                         folder);
+                         wanted);
     if (is_code && !in_config && project_with_packages(walk, physical))
         return mount_fix(walk, "", project_with_packages(walk, physical));
     if (is_folder ? mention->use != AS_FILE : tree_size(physical) > LARGEST_NAMED)
-        return mount_fix(walk, "", folder);
+        return mount_fix(walk, "", wanted);
     return NULL;
 }
 
@@ -156,7 +164,7 @@ static bool has_word(const char *text, const char *word)
 /* What a script loads from beside itself, it names: as a file, or as a module without the suffix. */
 static void add_neighbours(Walk *walk, const char *script, const char *name, StrVec *seen, int depth)
 {
-    const char *folder = path_parent(script), *text = text_of(script);
+    const char *folder = path_parent(script), *text = text_of(script), *reach = writable_root(script);
     const StrVec entries = folder_list(folder);
     vec_push(seen, script);
     EACH (entry, &entries) {
@@ -164,7 +172,8 @@ static void add_neighbours(Walk *walk, const char *script, const char *name, Str
         const bool mentioned = has_word(text, is_script ? str_before(*entry, ".") : *entry) ||
                                str_eq(*entry, "package.json"); /* it says how Node.js reads a script */
         const char *physical = mentioned ? trusted_path(path_join(folder, *entry)) : NULL;
-        if (!physical || strings_have(seen->items, physical) || holds_keys(walk, physical))
+        if (!physical || (reach && !path_within(physical, reach)) || strings_have(seen->items, physical) ||
+            holds_keys(walk, physical))
             continue;
         const bool among_others = path_within(walk->in->facts->home, folder) ||
                                   str_eq(path_name(folder), "bin") ||
@@ -253,7 +262,8 @@ static void follow_projects(Walk *walk, const Mention *mention, const char *path
         json_set_string(need, "fix", "create it, or correct the setting");
     } else if (path && (mention->use != AS_PROGRAM || has_script_suffix(path))) {
         json_set_string(need, "fix",
-                        mount_fix(walk, "a project's settings bring no file along, so ", path_parent(path)));
+                        mount_fix(walk, "a project's settings bring no file along, so ",
+                                  worth_mounting(walk, mention, path)));
     }
 }
 
@@ -329,7 +339,7 @@ static void follow_projects_imports(Walk *walk, const char *name)
         else if (resolved.exists && !resolved.is_folder)
             vec_push_once(&walk->said_once,
                           strf("%s imports %s, but a project brings no file along; %s", name,
-                               path_shown(path, home), mount_fix(walk, "", path_parent(resolved.physical))));
+                               path_shown(path, home), mount_fix(walk, "", resolved.physical)));
     }
 }
 

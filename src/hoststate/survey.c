@@ -212,7 +212,7 @@ static void read_plugin(Surveyor *s, const Reading *r, const SetupKey *key, cons
         read_plugin_version(s, r, path_join(folder, *version));
 }
 
-static void read_keys(Surveyor *s, Namer file, const Json *values, const char *plugin)
+static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
 {
     static KeyReader *const readers[KEY_KIND_COUNT] = {
         [KEY_SHELL_COMMAND] = read_command,
@@ -227,9 +227,11 @@ static void read_keys(Surveyor *s, Namer file, const Json *values, const char *p
     };
     const AgentSetup *setup = &s->agent->setup;
     const Repository *repository = &s->facts->repository;
-    Reading r = {file, json_copy(values), {0}};
-    if (!file.of_project) /* what will not be there names nothing */
-        settings_scrub(r.values, s->agent, s->drop_secrets);
+    Reading r = {file, values, {0}};
+    if (s->drop_secrets && !file.of_project) { /* what will not be there names nothing */
+        r.values = json_copy(values);
+        settings_scrub(r.values, s->agent, true);
+    }
     vec_add(&r.variables, "HOME=" MARK_HOME, strf("%s=" MARK_CONFIG, s->agent->config_variable));
     if (setup->project_variable)
         vec_push(&r.variables, strf("%s=%s", setup->project_variable, s->facts->working_folder));

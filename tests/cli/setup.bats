@@ -90,3 +90,11 @@ was_once_a_workspace() {
     ok SAGENT_CREDENTIALS=none sclaude status
     assert_contains "$output" 'left out ~/.claude/settings.json (it is not valid JSON)'
 }
+
+@test "a project's import from outside is announced, and not copied" {
+    make_files notes/mine.md .claude/shared.md
+    echo '@~/notes/mine.md @~/.claude/shared.md @~/absent.md @someone' >CLAUDE.local.md
+    ok sclaude status --json
+    assert_equal "$(jq -r '.notes[] | select(contains("import"))' <<<"$output")" \
+        'CLAUDE.local.md imports ~/notes/mine.md, but a project brings no file along; add `--mount ~/notes/mine.md`'
+}

@@ -24,7 +24,7 @@ TEST(a_command_line_names_programs_scripts_and_arguments)
         {"if [ -f /x ]; then . ~/env; fi # rm /y", "a:~/env"},
         {"case $f in\n go|rs) fmt \"$f\";; py) black;; esac; last", "p:fmt p:black p:last"},
         {"$UNKNOWN/run /tmp/*.log", ""},
-        {"python3 - <<END\nimport os\nEND", "p:python3 a:-"},
+        {"python3 - <<END\nimport os\nEND\nb <<<x", "p:python3 a:- p:b"},
         {"a 'open", "p:a a:open"},
     };
     EACH_IN_ARRAY (row, rows)

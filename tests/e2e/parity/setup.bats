@@ -73,6 +73,20 @@ hook_in_a_virtual_environment() {
         hook_in_a_virtual_environment
 }
 
+hook_that_calls_a_missing_program() {
+    mkdir -p "$HOME/bin" .claude
+    cp "$(type -P false)" "$HOME/bin/judge"
+    printf '%s\n' '#!/bin/bash' 'judge' '[ $? != 1 ] || exit 2' >.claude/check.sh
+    hooks 'bash "$CLAUDE_PROJECT_DIR/.claude/check.sh"' >.claude/settings.json
+    with_env "PATH=$HOME/bin:$BUILD_DIR:$SCRATCH/bin:$HOST_PROGRAMS/bin:$PATH"
+    claude_runs -p '<run>touch made</run>' >/dev/null
+    what_ran
+}
+@test "so is a program that a blocking hook's script calls" {
+    differs_but_says '^blocked' 'a PreToolUse hook in .*check.sh will not work: judge is not in the sandbox; install' \
+        hook_that_calls_a_missing_program
+}
+
 marks_sent() { grep -oE 'MARK-[a-z]+' "$MODEL_LOG" | sort -u | xargs; }
 
 claudes_imports_and_variables() {

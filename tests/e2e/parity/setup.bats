@@ -27,14 +27,14 @@ blocker() {
     mkdir -p "${1%/*}"
     printf '#!%s\nimport {refuse} from "./refusal.mjs"; refuse("%s");\n' "$NODE" "$2" >"$1"
     echo "import fs from 'fs'; export function refuse(name) {
-        fs.appendFileSync('$WORKSPACE/ran', name + '\n'); console.error('refused'); process.exit(2); }" >"${1%/*}/refusal.mjs"
+        fs.appendFileSync('$WORKSPACE/ran', name + ' '); console.error('refused'); process.exit(2); }" >"${1%/*}/refusal.mjs"
     chmod +x "$1"
 }
 
 hooks() { jq -n '{hooks: {PreToolUse: [{matcher: "Bash", hooks: [$ARGS.positional[] | {type: "command", command: .}]}]}}' --args "$@"; }
 
 what_ran() {
-    sort ran 2>/dev/null | xargs
+    [[ ! -e ran ]] || xargs -n 1 <ran | sort | xargs
     [[ -e made ]] && echo "not blocked" || echo blocked
 }
 
@@ -64,7 +64,7 @@ claudes_hooks() {
 hook_in_a_virtual_environment() {
     mkdir -p "$HOME/.claude"
     python3 -m venv --without-pip "$HOME/.venv"
-    hooks "~/.venv/bin/python -c 'exit(2)'" >"$HOME/.claude/settings.json"
+    hooks "$HOME/.venv/bin/python -c 'exit(2)'" >"$HOME/.claude/settings.json"
     claude_runs -p '<run>touch made</run>' >/dev/null
     what_ran
 }
@@ -106,6 +106,7 @@ claudes_imports_and_variables() {
 }
 
 # Codex runs a hook only once the user has approved its text.
+# shellcheck disable=SC2094 # its input stays open until the answer is there
 approve_codexs_hooks() {
     { printf '%s\n' '{"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}}' \
         '{"id": 2, "method": "hooks/list", "params": {}}' && wait_for 30 grep -qs currentHash "$TEST_DIR/listed"; } |
@@ -114,6 +115,7 @@ approve_codexs_hooks() {
         "$TEST_DIR/listed" >>"$HOME/.codex/config.toml"
 }
 
+# shellcheck disable=SC2031 # rows run in that subshell
 codexs_files_and_provider() {
     install_node
     blocker "$HOME/.codex/hooks/check.mjs" hook

@@ -11,7 +11,7 @@
 /* In the volume, a file from elsewhere has its whole path below this. */
 #define ELSEWHERE ".sagent/host"
 
-enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_WORDS = 200 };
+enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_SCRIPTS = 100 };
 #define LARGEST_TEXT MIB
 #define LARGEST_NAMED ((int64_t)(256 * MIB))
 
@@ -201,13 +201,12 @@ static void follow_imports(Walk *walk, Namer file, StrVec *seen, int depth)
 
 static void follow_script(Walk *walk, const Mention *mention, Namer file, StrVec *seen)
 {
-    if (!mention->guards || mention->use == AS_ARGUMENT)
+    if (!mention->guards || mention->use == AS_ARGUMENT || walk->scripts_read++ >= MOST_SCRIPTS)
         return;
     const Words words = words_of_shell_file(file.physical, text_of(file.physical));
-    for (size_t i = 0; i < words.len && i < MOST_WORDS; i++)
+    EACH (word, &words)
         follow(walk,
-               &(Mention){file, mention->what, words.items[i].text,
-                          words.items[i].role == WORD_PROGRAM ? AS_PROGRAM : AS_SCRIPT,
+               &(Mention){file, mention->what, word->text, word->role == WORD_PROGRAM ? AS_PROGRAM : AS_SCRIPT,
                           .verbatim = file.of_project},
                seen, 0);
 }

@@ -94,6 +94,7 @@ typedef struct {
     StrVec entered; /* the physical folders on the way here, against link loops */
     Json *needs;    /* what the guest links or looks for */
     StrVec said_once;
+    int scripts_read;
 } Walk;
 
 /* Adds a file or a whole folder under that name. */

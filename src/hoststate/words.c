@@ -7,7 +7,7 @@
 #define NAME_CHARACTERS LETTERS DIGITS "_"
 #define UNKNOWN "\3" /* in place of what only running it would tell */
 
-enum { DEEPEST = 8 };
+enum { DEEPEST = 8, MOST_IN_A_FILE = 200 /* a project's files may be made to hold up the start */ };
 
 /* The word after one of these and its options is a command again. */
 static const char *const leading[] = {"!",    "{",     "do",      "elif",  "else",   "env",
@@ -199,24 +199,29 @@ Words words_of_shell_file(const char *name, const char *text)
         str_starts(line, "#!") ? strstr(line, "sh") && !strstr(line, "fish") : str_ends(name, ".sh");
     const Words all = words_of_script(is_shell ? text : "", STRINGS("HOME=" MARK_HOME));
     Words named = {0};
-    EACH (word, &all)
-        if (word->role != WORD_ARGUMENT && !strstr(text, strf("%s()", word->text)) &&
-            !strstr(text, strf("%s ()", word->text)) && !strstr(text, strf("function %s", word->text)))
+    StrVec tried = {0};
+    EACH (word, &all) {
+        if (word->role == WORD_ARGUMENT || tried.len == MOST_IN_A_FILE || strings_have(tried.items, word->text))
+            continue;
+        vec_push(&tried, word->text);
+        if (!strstr(text, strf("%s()", word->text)) && !strstr(text, strf("%s ()", word->text)) &&
+            !strstr(text, strf("function %s", word->text)))
             PUSH(&named, *word);
+    }
     return named;
 }
 
 StrVec imports_of(const char *text)
 {
     StrVec imports = {0};
-    for (const char *c = text; *(c += strcspn(c, "@`"));) {
+    for (const char *c = text; imports.len < MOST_IN_A_FILE && *(c += strcspn(c, "@`"));) {
         if (*c == '`') {
             const char *fence = str_copy(c, strspn(c, "`")), *end = strstr(c + strlen(fence), fence);
             c = (end ? end : c) + strlen(fence);
             continue;
         }
-        const char *word = str_before(c + 1, " \t\r\n#");
-        if (*word && (c == text || strchr(" \t\n", c[-1])))
+        const char *word = c == text || strchr(" \t\n", c[-1]) ? str_before(c + 1, " \t\r\n#") : "";
+        if (*word)
             vec_push(&imports, str_starts(word, "~/") ? strf(MARK_HOME "%s", word + 1) : word);
         c++;
     }

@@ -34,7 +34,7 @@ blocker() {
 hooks() { jq -n '{hooks: {PreToolUse: [{matcher: "Bash", hooks: [$ARGS.positional[] | {type: "command", command: .}]}]}}' --args "$@"; }
 
 what_ran() {
-    [[ ! -e ran ]] || xargs -n 1 <ran | sort | xargs
+    [[ ! -e ran ]] || xargs -n 1 <ran | sort -u | xargs
     [[ -e made ]] && echo "not blocked" || echo blocked
 }
 
@@ -53,12 +53,14 @@ claudes_hooks() {
         >"$HOME/market/.claude-plugin/marketplace.json"
     as_on_host claude plugin marketplace add "$HOME/market" >&2
     as_on_host claude plugin install guard@mine >&2
+    blocker "$HOME/servers/main.mjs" server
+    as_on_host claude mcp add --scope user notes -- "$NODE" "$HOME/servers/main.mjs" >&2
     claude_runs -p '<run>touch made</run>' >/dev/null
     what_ran
     grep -c 'will not work' "$TEST_DIR/said" || true
 }
-@test "blocking hooks of the user, a plugin and the project run with the host's interpreter" {
-    same_as_host '^dotfiles plugin project user$' claudes_hooks
+@test "hooks of the user, a plugin and the project, and an MCP server, run with the host's interpreter" {
+    same_as_host '^dotfiles plugin project server user$' claudes_hooks
 }
 
 hook_in_a_virtual_environment() {

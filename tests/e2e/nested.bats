@@ -183,6 +183,32 @@ EOS
     assert_lines oci-layout "exporting to docker image format" "loaded: yes" "recorded: yes"
 }
 
+@test "BuildKit finds Podman's images as they are now, through build, buildx and Compose" {
+    in_project
+    [[ $BUILDKIT_ARCHIVE ]] || skip "SAGENT_BUILDKIT_ARCHIVE is not set"
+    inside "SAGENT_BUILDKIT_ARCHIVE=$BUILDKIT_ARCHIVE" sclaude --network none --env REGISTRY_HTTP_ADDR=nonsense <<'EOS'
+docker load --input base.tar >&2 # a restricted network has volumes of its own
+cd "$(mktemp -d)"
+# donor NAME WORD: an image that only Podman has.
+donor() { echo "$2" >word && tar -c word | podman import - "$1" >&2; }
+printf 'FROM base\nCOPY --from=donor /word /word\nCMD ["cat", "/word"]\n' >Dockerfile
+echo 'services: {taker: {build: ., image: taker}}' >compose.yaml
+for builder in "build --tag taker ." "buildx build --tag taker ." "compose --project-name local build"; do
+    donor donor "from ${builder%% *}"
+    docker $builder >&2 && docker run --rm --network none taker
+done
+donor ghcr.io/team/donor:1 "with a registry's name"
+docker build --tag taker --build-context donor=docker-image://ghcr.io/team/donor:1 . >&2 && docker run --rm --network none taker
+report "BuildKit" pgrep -x buildkitd
+report "with --pull" docker build --pull .
+report "after that" docker build .
+podman rmi donor >&2
+report "once removed" docker build .
+EOS
+    assert_lines "from build" "from buildx" "from compose" "with a registry's name" "BuildKit: yes" "with --pull: no" \
+        "after that: yes" "once removed: no"
+}
+
 @test "256 orphans under a limit of 64 tasks leave no zombies" {
     if limits_are_enforced; then settings PIDS_LIMIT_NESTED=64; fi
     inside <<'EOS'

@@ -75,7 +75,7 @@ EOS
     launch SAGENT_CODEX_VERSION=999.0.0 sclaude shell -c 'echo ran'
     assert_refused 'SAGENT_CODEX_VERSION'
     log=$(grep -oE '(~|/)[^ ]*\.log' <<<"$stderr" | grep -E "^(~|$HOME)" | tail -n 1)
-    assert_matches "$(<"${log/#\~/$HOME}")" 'step 1/'
+    assert_matches "$(<"${log/#\~/$HOME}")" 'Debian packages' # the first step, long before the one that failed
     refute engine image inspect "$(image_tag SAGENT_CODEX_VERSION=999.0.0)"
 }
 

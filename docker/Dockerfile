@@ -30,19 +30,19 @@ RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
     && /opt/sagent/build/toolchain uv latest uv uvx \
     && /opt/sagent/build/toolchain gh latest gh
 
+COPY docker/build/git /opt/sagent/build/
+RUN : "git" && /opt/sagent/build/git
+
+RUN : "a TOML parser" && npm install --global --prefix /opt/sagent/toml --cache /tmp/npm --no-fund smol-toml@^1.6 \
+    && rm -rf /tmp/npm /tmp/node-compile-cache
+
 COPY docker/build/nested /opt/sagent/build/
 RUN : "Podman and the Docker CLI" && /opt/sagent/build/nested
 
 COPY docker/build/clipboard /opt/sagent/build/
 RUN : "the clipboard" && /opt/sagent/build/clipboard
 
-@TOOLCHAINS@RUN : "the gate's proxy and your Debian packages" && /opt/sagent/build/apt-install haproxy @APT_PACKAGES@
-
-COPY docker/build/git /opt/sagent/build/
-RUN : "git" && /opt/sagent/build/git
-
-RUN : "a TOML parser" && npm install --global --prefix /opt/sagent/toml --cache /tmp/npm --no-fund smol-toml@^1.6 \
-    && rm -rf /tmp/npm /tmp/node-compile-cache
+@TOOLCHAINS@RUN : "HAProxy, dtach and your Debian packages" && /opt/sagent/build/apt-install haproxy dtach @APT_PACKAGES@
 
 # What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.

@@ -153,7 +153,9 @@ typedef struct {
         const char *const *off;      /* the option and value that turn it off; NULL when it has none */
         const char *const *also_off; /* other words that do */
     } own_sandbox;
-    const char *const *management;  /* subcommands that start no conversation themselves */
+    const char *const *management;       /* subcommands that start no conversation themselves */
+    const char *const *batch_words;      /* options and subcommands with which it needs no terminal */
+    const char *const *background_flags; /* it would leave the task to a daemon, which ends with the sandbox */
     const char *headless_login;     /* the flag that lets its `login` work without a browser; may be NULL */
     const char *headless_mcp_login; /* the same for `mcp login` */
 } Agent;
@@ -183,6 +185,12 @@ typedef struct {
 typedef LIST_OF(OptionUse) OptionUses;
 OptionUses agent_option_uses(const Agent *agent, const StrVec *args);
 const AgentOption *agent_option_named(const Agent *agent, const char *name);
+
+bool agent_runs_in_batch(const Agent *agent, const StrVec *args);
+
+/* Replaces one of its `background_flags` with the first of its `batch_words`, and tells whether there was one.
+ */
+bool agent_take_background_flag(const Agent *agent, StrVec *args);
 
 bool agent_asks_for_checks(const Agent *agent, const StrVec *args);
 bool agent_text_sets_permissions(const Agent *agent, const char *text);

@@ -11,7 +11,7 @@ typedef struct {
     StrVec options;     /* sagent's own, as they were typed */
     Overrides overrides;
     const char *copy;
-    bool dry_run;
+    bool dry_run, detach;
 } Invocation;
 
 typedef int Command(const Invocation *call);
@@ -19,6 +19,7 @@ Command command_run, command_shell, command_version, command_build, command_dock
 Command command_status, command_doctor, command_reset, command_reset_caches;
 Command command_network, command_changes;
 Command command_ps, command_stop, command_volumes, command_cleanup, command_update, command_check_update;
+Command command_attach, command_logs, command_ports;
 Command command_tools, command_install;
 
 static inline bool has_flag(const Invocation *call, const char *flag)

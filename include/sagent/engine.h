@@ -25,8 +25,9 @@ typedef struct {
     bool limits_memory, limits_swap, limits_cpu, limits_pids;
     bool has_apparmor;
     bool is_snap;
-    bool creates_singly; /* see engine_wait_turn */
-    int64_t mapped_ids;  /* of a rootless Podman */
+    const char *host_address; /* of this computer, for a container; NULL when the engine names it by itself */
+    bool creates_singly;      /* see engine_wait_turn */
+    int64_t mapped_ids;       /* of a rootless Podman */
 
     StrVec runtimes;             /* those it knows; empty when it takes any */
     const char *default_runtime; /* set only where its own default cannot work */
@@ -107,7 +108,15 @@ StrVec engine_helper_options(const Engine *engine, const Helper *helper);
 Child engine_tidying_helper(const StrVec *options, const char *folder, const char *image,
                             const char *const *command);
 
-/* Runs a command in a running container. */
+/* Lets an ordinary user listen on any port, as Docker does by itself. */
+void engine_open_low_ports(const Engine *engine, StrVec *argv);
+
+/* A command in a running container: with its streams as pipes, as root, or on the user's terminal. */
+Child engine_exec_call(const Engine *engine, const char *container, const char *const *command);
+Child engine_root_call(const Engine *engine, const char *container, const char *const *command);
+Child engine_terminal_call(const Engine *engine, const char *container, const char *const *command);
+
+/* Runs the first of those. */
 bool engine_exec(const Engine *engine, const char *container, const char *const *command, const Buf *input,
                  Error *err);
 

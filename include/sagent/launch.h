@@ -59,8 +59,14 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err);
 /* The same, but it outlasts a stale cache and, in a terminal, a restart of the engine. */
 bool launch_run_resuming(Launch *launch, int *status, Error *err);
 
-/* The command that enters a running sandbox which is fit for this shell. False when there is none. */
-bool launch_find_running(Launch *launch, Child *enter);
+typedef struct {
+    Child enter;
+    const char *receipt; /* the file in which the guest says that the shell has started; NULL if it cannot */
+    bool came_too_late;  /* the sandbox was ending, and nothing was run */
+} Joining;
 
-/* Runs such a command to its end. */
-bool launch_enter(Child *enter, int *status, Error *err);
+/* The command that enters a running sandbox which is fit for this shell. False when there is none. */
+bool launch_find_running(Launch *launch, Joining *joining);
+
+/* Runs that command to its end. */
+bool launch_enter(Joining *joining, Error *err);

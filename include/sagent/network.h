@@ -26,6 +26,8 @@ Policy policy_make(const PlanInput *in, const Plan *plan);
 /* Adds an entry, or all that a preset stands for. */
 void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry);
 
+void policy_add_host_port(Policy *policy, int port);
+
 /* Adds the agent's server, and each GitHub host that has a token. */
 void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens);
 

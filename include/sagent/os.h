@@ -29,6 +29,9 @@ void os_return_memory(void);
 int64_t os_most_open_files(void);
 int64_t os_most_processes(void);
 
+/* Lifts the soft limit to what a few thousand sockets need, as far as the hard one allows. */
+void os_raise_open_files(void);
+
 /* A monotonic clock, and the time of day in seconds and in milliseconds. */
 int64_t clock_ms(void);
 int64_t clock_now(void);
@@ -45,13 +48,6 @@ const char *const *env_all(void);
 /* The value in an array of NAME=VALUE entries, or NULL. */
 const char *env_lookup(const char *const *env, const char *name);
 
-/* Whether a server could listen on this port of the loopback. If not, errno tells why. */
-bool port_is_free(int port);
-bool port_accepts(int port);
-
-/* The networks that this computer is on, as CIDRs. */
-StrVec os_local_networks(void);
-
 /* Both ends are close-on-exec. */
 bool pipe_open(int ends[2]);
 void fd_set_nonblocking(int fd);
@@ -62,6 +58,10 @@ void streams_ensure_open(void);
 
 /* Points the three standard streams at /dev/null. */
 void streams_detach(void);
+
+/* For a forked process that lives on by itself: a session and a name of its own, default signals, and none of
+ * the parent's descriptors but `kept`, whose new number it returns. */
+int process_leave_parent(const char *name, int kept);
 
 /* The person that sagent works for: under sudo, the invoking user. */
 typedef struct {

@@ -136,11 +136,14 @@ typedef struct {
 /* Where the user's git can be asked for settings, without a `.git` that the agent wrote leading it astray. */
 const char *repository_settings_folder(const Facts *facts);
 
+typedef enum { DETACH_NEVER, DETACH_ON_HANGUP, DETACH_AT_ONCE } Detaching;
+
 /* What the user asked to run, and under which names. */
 typedef struct {
     const Agent *agent;
     const char *copy; /* its name, or NULL */
     bool shell;
+    Detaching detaching;
     bool captured; /* our own probe: it gets none of our streams */
     StrVec args;
     StrVec options; /* sagent's own, as they were typed */
@@ -176,10 +179,37 @@ typedef struct {
     int64_t effective; /* 0 when the engine will not enforce it */
 } Limit;
 
-/* The engine forwards `on_host` to `relay`, and the guest forwards that to `inside`. */
+typedef enum {
+    PORT_PUBLISHED,
+    PORT_FOUND,  /* published because it began to listen */
+    PORT_OF_HOST /* the other way: a server on this computer */
+} PortKind;
+
 typedef struct {
-    int on_host, relay, inside;
+    int on_host, inside;
+    PortKind kind;
 } Port;
+typedef LIST_OF(Port) Ports;
+
+/* What one channel carries. */
+typedef struct {
+    Ports ports;
+    bool publishes_all;
+    const char *ssh_agent; /* its socket on this computer, or NULL */
+} Crossings;
+
+/* A server on this computer's loopback that the agent is set up to use. */
+typedef struct {
+    const char *named_by, *url;
+    bool is_needed; /* the agent cannot work without it, so its port is granted unasked */
+} LocalServer;
+
+/* A server that clients reach through the gate without knowing of a proxy. */
+typedef struct {
+    const char *host, *address; /* inside, the name leads to the address, where a forwarder listens */
+    int port;
+} RawTarget;
+typedef LIST_OF(RawTarget) RawTargets;
 
 typedef struct {
     Request request;
@@ -187,6 +217,7 @@ typedef struct {
     const char *image; /* filled in by the caller, once it knows which is there */
     StrVec command;
     bool terminal, attach_stdin, reads_terminal;
+    bool keeps_terminal; /* a detached run's, to which the user attaches */
 
     LIST_OF(Mount) mounts;
     LIST_OF(CarriedFile) carried;
@@ -199,14 +230,18 @@ typedef struct {
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;
-    LIST_OF(Port) ports;
+    Crossings crossings;
+    LIST_OF(LocalServer) local_servers;
+    StrVec host_names; /* NAME:ADDRESS, for its /etc/hosts */
 
     const char *gate;   /* the name of its container; NULL for none */
     Mount gate_sockets; /* what it shares with the sandbox */
     bool unrouted;      /* the gate is the only way out */
     bool brokered;
-    LIST_OF(Variable) withheld; /* the real values of the placeholders */
+    Crossings gate_crossings; /* servers on this computer that the gate may reach */
+    RawTargets raw_targets;
     LIST_OF(Provider) providers;
+    LIST_OF(Variable) withheld;         /* the real values of the placeholders */
     const char *upstream, *no_upstream; /* the company's proxy, and its exceptions */
 
     StrVec notices, warnings; /* to print at start-up */
@@ -225,8 +260,8 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_ports,
-    plan_gate, plan_command;
+PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_gate, plan_ports,
+    plan_command;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -240,7 +275,20 @@ Child plan_exec_command(const Plan *plan, const Engine *engine, const char *cons
                         const char *container);
 
 Child plan_gate_command(const Plan *plan, const Engine *engine);
-const char *port_option(const Port *port);
+
+/* False for an entry of the allowlist that is not one name with a port of its own. */
+bool raw_target_of(const char *entry, RawTarget *target);
+
+/* From a value that its setting has accepted. */
+Port port_parse(const char *text, PortKind kind);
+bool ports_clash(const Port *a, const Port *b);
+bool crossings_any(const Crossings *crossings);
+
+/* Says, by errno, why a port cannot be listened on. */
+bool port_refuse(const Port *port, Error *err);
+
+/* The port of a URL or an allowlist entry that names this computer's loopback, or 0. */
+int loopback_port(const char *url);
 
 /* Gives a variable a value of sagent's own making. */
 void plan_set_variable(Plan *plan, const char *name, const char *value);

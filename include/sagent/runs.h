@@ -4,10 +4,23 @@
 
 #include "sagent/plan.h"
 
+/* A run only moves forward, and may skip states. */
+typedef enum {
+    RUN_STARTING,  /* the engine makes the container, while the checkpoint is taken */
+    RUN_PREPARING, /* the guest has the hand-over, and sets the sandbox up */
+    RUN_RUNNING,   /* the agent runs. Only now can a shell or a terminal join, or a port be added */
+    RUN_STOPPING,  /* it has been told to end, or sagent was killed */
+    RUN_CLOSING,   /* nothing runs in it; the guard and the checkpoint are being finished */
+    RUN_OVER,
+} RunState;
+
+enum { RUN_END_MS = 60000 /* how long a command waits for a run that is ending */ };
+
 typedef struct {
     const char *folder;
     Json *record; /* what the sandbox is; out of the agent's reach */
     int lock;
+    unsigned passed;     /* a bit for each state that this process has given it, in case the disk is full */
     bool unfinished;     /* the engine hangs, so a later launch must remove the container */
     bool gate_is_gone;   /* its container, that is */
     bool is_abandoned;   /* it died a while ago, and a later command is closing it */
@@ -18,9 +31,18 @@ typedef LIST_OF(Run) Runs;
 /* Creates the folder, takes its lock and writes its record. */
 bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err);
 
-/* From here on, a shell may join it. */
-void run_mark_ready(const Run *run);
-bool run_is_ready(const Run *run);
+RunState run_state(const Run *run);
+const char *run_state_name(RunState state);
+bool run_has_been(const Run *run, RunState state);
+void run_advance(Run *run, RunState state);
+
+/* Waits until it is in that state or a later one. False when the time is up, or a signal has come. */
+bool run_await(const Run *run, RunState state, int timeout_ms);
+
+/* Sends a signal to the sagent that supervises it. False when that is past listening. */
+bool run_signal(const Run *run, int number);
+
+const char *run_container(const Run *run);
 
 /* Finishes the guard and the checkpoint, once. Nothing may be running in the sandbox any more. */
 void run_settle(Run *run);

@@ -42,6 +42,23 @@
 #define LOST_MOUNT_FIX \
     "some versions of Docker Desktop drop mounts within a shared folder: update it, or choose Apple's Virtualization framework in its settings"
 
+/* A channel. The target of a stream is a port in the sandbox; notes are its ends' own talk. */
+#define SANDBOX_SSH_AGENT SANDBOX_PRIVATE "/ssh-agent.sock"
+#define TARGET_SSH_AGENT 0
+#define CHANNEL_WATCH "watch" /* asks the guest for NOTE_LISTENING */
+#define NOTE_READY "ready"
+#define NOTE_LISTENING "listening"
+#define NOTE_DROP "drop "
+#define CHANNEL_START_MS 60000
+
+/* Each name that is allowed on a port of its own gets an address here, with a forwarder to the gate. */
+#define RAW_TCP_PREFIX "127.77."
+
+/* A shell that joins is given a file in the run folder by this variable. Unless CLOSED_FILE is there, the guest
+ * writes to that file and then starts the shell. */
+#define JOIN_VARIABLE "SAGENT_JOIN"
+#define CLOSED_FILE "closed"
+
 /* Where the root helper finds the volumes. */
 #define HELPER_VOLUMES "/volumes"
 
@@ -51,6 +68,7 @@
 #define VERB_HERE "here"       /* the guest has announced itself: see pidns_watch */
 #define VERB_VOLUMES "volumes" /* the volumes are new or another user's: run the helper */
 #define VERB_SETUP "setup"     /* the user's set-up has changed: stage the files that differ */
+#define VERB_CHANNEL "channel" /* the container runs: open the channels that the plan has */
 #define VERB_READY "ready"     /* the hand-over is applied, and the agent comes next */
 #define VERB_FAILED "failed"   /* the guest has said why it cannot start */
 

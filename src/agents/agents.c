@@ -186,6 +186,8 @@ const Agent agents[AGENT_COUNT] = {
         .server_settings = {"remote-settings.json", "--settings", SANDBOX_PRIVATE "/claude-settings.json"},
         .yolo_flag = "--dangerously-skip-permissions",
         .options = claude_options,
+        .batch_words = STRINGS("--print", "-p"),
+        .background_flags = STRINGS("--bg", "--background"),
         .permission_keys = STRINGS("defaultMode", "disableBypassPermissionsMode"),
         .management =
             STRINGS("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway",
@@ -241,6 +243,7 @@ const Agent agents[AGENT_COUNT] = {
         .resume_heading = "To continue this session, run:",
         .yolo_flag = "--dangerously-bypass-approvals-and-sandbox",
         .options = codex_options,
+        .batch_words = STRINGS("exec", "e", "review"),
         .permission_keys = STRINGS("approval_policy", "approvals_reviewer", "sandbox_mode", "default_permissions"),
         .own_sandbox = {STRINGS("--sandbox", "danger-full-access"), STRINGS("--yolo")},
         .management =

@@ -96,3 +96,19 @@ StrVec agent_args_unwrapped(const Agent *agent, const StrVec *args)
     vec_extend(&rest, is_program ? args->items + 1 : args->items);
     return rest;
 }
+
+bool agent_runs_in_batch(const Agent *agent, const StrVec *args)
+{
+    return args->len > 0 && has_option(args->items, agent->batch_words);
+}
+
+bool agent_take_background_flag(const Agent *agent, StrVec *args)
+{
+    for (size_t i = 0; i < args->len && !str_eq(args->items[i], "--"); i++) {
+        if (strings_have(agent->background_flags, args->items[i])) {
+            args->items[i] = agent->batch_words[0];
+            return true;
+        }
+    }
+    return false;
+}

@@ -19,8 +19,8 @@ static void apply_option(Parser *parser, const OptionRow *option, const char *va
 {
     Override entry = {settings_table[option->setting].name, value, option->name,
                       .is_item = option->effect == ADDS_ITEM};
-    if (option->effect == IS_DRY_RUN) {
-        parser->call.dry_run = true;
+    if (option->effect == IS_DRY_RUN || option->effect == IS_DETACHED) {
+        *(option->effect == IS_DRY_RUN ? &parser->call.dry_run : &parser->call.detach) = true;
         return;
     }
     if (option->effect == NAMES_COPY) {
@@ -137,8 +137,9 @@ int cli_run(const Agent *agent, const char *const *args)
 
     const bool launches = !parser.command || parser.command->takes == TAKES_THE_REST;
     (launches ? take_the_rest : take_words)(&parser);
-    if (parser.call.dry_run && !launches)
-        complain(&parser, "--dry-run is for running the agent or a shell\nleave it out");
+    if ((parser.call.dry_run || parser.call.detach) && !launches)
+        complain(&parser, "%s is for running the agent or a shell\nleave it out",
+                 parser.call.dry_run ? "--dry-run" : "--detach");
     if (parser.err.cause)
         return exit_with(launches ? EXIT_REFUSED : EXIT_USAGE, &parser.err);
     return (parser.command ? parser.command->run : command_run)(&parser.call);

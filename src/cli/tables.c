@@ -52,6 +52,17 @@ const CommandRow command_rows[] = {
     {"ps", command_ps, TAKES_NOTHING, "[--json]", "List the running sandboxes", .flags = STRINGS("--json")},
     {"stop", command_stop, TAKES_WORDS, "[ID | --all]", "Stop this folder's sandboxes, one, or all",
      .flags = STRINGS("--all")},
+    {"attach", command_attach, TAKES_WORDS, "[ID]", "Go back to a detached run",
+     .details = "Ctrl+\\ detaches again.", .sagent_only = true},
+    {"logs", command_logs, TAKES_WORDS, "[-f] [ID]", "A detached run's output, also after its end",
+     .details = "-f follows it until the end. Once the run has ended, this exits with the run's status.",
+     .flags = STRINGS("-f", "--follow"), .sagent_only = true},
+    {"ports", command_ports, TAKES_WORDS, "[list|add|remove]", "Ports of a running sandbox",
+     .details = "  ports [list] [--json] [ID]                    what listens inside, and what is forwarded\n"
+                "  ports add [--host] [HOSTPORT:]PORT [ID]       reach it from this computer's loopback\n"
+                "  ports remove [--host] [HOSTPORT:]PORT [ID]\n"
+                "--host is the other direction: the sandbox reaches a server on this computer.",
+     .flags = STRINGS("--json", "--host"), .forms = STRINGS("list", "add", "remove"), .sagent_only = true},
     {"update", command_update, TAKES_NOTHING, "[--force-rebuild]", "Put the latest agents in the image",
      .details = "--force-rebuild pulls the base image again and rebuilds everything.",
      .flags = STRINGS("--force-rebuild")},
@@ -100,6 +111,9 @@ const OptionRow option_rows[] = {
     {"--env", "NAME[=VALUE]", ADDS_ITEM, SET_ENV, "Pass a variable in", .fixed = NULL},
     {"--publish", "[HOST:]PORT", ADDS_ITEM, SET_PORTS, "Reach a server inside from this computer's loopback",
      .fixed = NULL},
+    {"--host-port", "PORT", ADDS_ITEM, SET_HOST_PORTS, "Reach a server on this computer's loopback from inside",
+     .fixed = NULL},
+    {"--detach", NULL, IS_DETACHED, .summary = "Start in the background, and print the run's id"},
     {"--copy", NULL, NAMES_COPY, .summary = "Work on a private copy; --copy=NAME names it",
      .fixed = DEFAULT_COPY},
     {"--set", "KEY=VALUE", SETS_ANY, .summary = "Change any setting for this run"},

@@ -23,7 +23,7 @@ typedef struct {
     bool sagent_only; /* under the other names the word is the agent's */
 } CommandRow;
 
-typedef enum { SETS_FIXED, SETS_VALUE, ADDS_ITEM, SETS_ANY, NAMES_COPY, IS_DRY_RUN } OptionEffect;
+typedef enum { SETS_FIXED, SETS_VALUE, ADDS_ITEM, SETS_ANY, NAMES_COPY, IS_DRY_RUN, IS_DETACHED } OptionEffect;
 
 typedef struct {
     const char *name;

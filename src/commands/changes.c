@@ -149,6 +149,10 @@ const char *run_outcome(const Checkpoint *run)
 
 bool check_no_writer(const char *folder, const char *called, Error *err)
 {
+    const Runs ending = runs_writing(folder);
+    EACH (run, &ending)
+        if (run_state(run) > RUN_RUNNING)
+            run_await(run, RUN_OVER, RUN_END_MS);
     const Runs writers = runs_writing(folder);
     return writers.len == 0 || fail(err, "a sandbox is writing to %s\nend it first: `%s stop %s`", called,
                                     report_name(), json_string(writers.items[0].record, "container", ""));

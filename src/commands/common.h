@@ -4,6 +4,7 @@
 #include "sagent/commands.h"
 #include "sagent/launch.h"
 #include "sagent/report.h"
+#include "sagent/runs.h"
 
 /* A launch with its settings loaded and their warnings printed. */
 bool load(const Invocation *call, Launch *launch, Error *err);
@@ -22,6 +23,19 @@ typedef struct {
 int run_subcommand(const Invocation *call, const char *command, const Subcommand *subcommands);
 
 Command config_example;
+
+/* Starts a prepared launch in the background, and returns the status to exit with. */
+int start_detached(Launch *launch);
+
+/* An id is a container's name, or at least three characters from the start of its last part. With no id, the
+ * run of the current folder is meant, and with `copy` that copy's. */
+bool id_names(const char *id, const char *container);
+bool run_is_meant(const Run *run, const char *id, const char *copy);
+
+/* The one running sandbox that is meant. It waits for one that is still starting. */
+bool choose_sandbox(const char *id, const char *copy, Run *chosen, Error *err);
+
+void port_add_json(Json *list, const Port *port);
 
 /* The names of the volumes in every set with the current suffix, sorted. */
 bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err);

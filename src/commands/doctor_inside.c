@@ -44,7 +44,6 @@ Verdict check_sandbox(Exam *exam, Error *finding)
     vec_add(&launch.request.args, "/opt/sagent/libexec/probe", server_url(&launch),
             strf("%lld", (long long)setting_number(&launch.settings, SET_ENGINE_TIMEOUT) * SLOW_STEP_PER_CALL),
             path_join(launch.request.run_folder, RUN_EMPTY_FILE));
-    launch.settings.values[SET_PORTS].items.len = 0; /* a running sandbox may hold them */
     const bool planned = launch_plan(&launch, finding) && launch_read_setup(&launch, finding);
     launch.plan.image = launch.image.tag;
     const int64_t started = clock_ms();

@@ -2,10 +2,13 @@
 #include <string.h>
 
 #include "common.h"
+#include "sagent/channel.h"
 #include "sagent/hoststate.h"
+#include "sagent/net.h"
 #include "sagent/network.h"
 #include "sagent/path.h"
 #include "sagent/runs.h"
+#include "sagent/sandbox.h"
 #include "sagent/text.h"
 
 static bool load_here(const Invocation *call, Launch *launch, Error *err)
@@ -54,10 +57,33 @@ static bool tell_gate(const Run *run, const char *entry, Error *err)
     const Engine engine = run_engine(run);
     const Agent *agent = agent_named(json_string(run->record, "agent", ""));
     policy_add(&addition, agent ? agent : agents, json_true(run->record, "brokered"), entry);
+    if (loopback_port(entry))
+        policy_add_host_port(&addition, loopback_port(entry));
     const Buf files = buf_of(json_print_compact(gate_rule_files(&addition)));
     return engine_exec(&engine, json_string(run->record, "gate", ""), STRINGS(GATE_PROGRAM, "allow"), &files,
                        err) ||
            fail_within(err, "it is saved, but a running sandbox's gate did not take it");
+}
+
+/* For clients that know no proxy. An earlier release's run has no "unrouted", and no such guest. */
+static bool open_raw_way(const Run *run, const char *entry, Error *err)
+{
+    const Engine engine = run_engine(run);
+    const int local = loopback_port(entry);
+    RawTarget target = {LOOPBACK, LOOPBACK, local};
+    if (!json_true(run->record, "unrouted") || (!local && !raw_target_of(entry, &target)))
+        return true;
+    Crossings crossings = {0};
+    PUSH(&crossings.ports, (Port){local, local, PORT_OF_HOST});
+    Child name = engine_root_call(&engine, run_container(run),
+                                  STRINGS(SANDBOX_GUEST, "add-host", target.host, target.address));
+    Child forward = engine_exec_call(
+        &engine, run_container(run),
+        STRINGS(SANDBOX_GUEST, "forward", target.host, target.address, strf("%d", target.port)));
+    if (local) /* it fails when the gate has that port already */
+        channel_start(run, json_string(run->record, "gate", ""), &crossings, NULL);
+    return ((local || child_run(&name, err)) && child_run(&forward, err)) ||
+           fail_within(err, "it is allowed, but in a running sandbox only through the proxy");
 }
 
 static int network_allow(const Invocation *call)
@@ -75,10 +101,10 @@ static int network_allow(const Invocation *call)
     size_t told = 0;
     const Runs runs = runs_alive();
     EACH (run, &runs) {
-        if (!json_string(run->record, "gate", NULL) || !run_is_ready(run) ||
+        if (!json_string(run->record, "gate", NULL) || run_state(run) != RUN_RUNNING ||
             !path_within(json_string(run->record, "workspace", ""), workspace))
             continue;
-        if (!tell_gate(run, entry, &err))
+        if (!tell_gate(run, entry, &err) || !open_raw_way(run, entry, &err))
             return exit_with(EXIT_REFUSED, &err);
         told++;
     }

@@ -1,4 +1,6 @@
 /* The agent, or a shell, in a sandbox. */
+#include <unistd.h>
+
 #include "common.h"
 #include "sagent/text.h"
 
@@ -8,12 +10,40 @@ static int print_command(const Child *command)
     return 0;
 }
 
+/* With no terminal there is none to lose. */
+static Detaching detaching_of(const Invocation *call, Launch *launch)
+{
+    Request *request = &launch->request;
+    if ((!request->shell && agent_take_background_flag(request->agent, &request->args)) || call->detach)
+        return DETACH_AT_ONCE;
+    const bool has_terminal = isatty(STDIN_FILENO) || isatty(STDOUT_FILENO) || isatty(STDERR_FILENO);
+    return has_terminal && setting_is(&launch->settings, SET_ON_HANGUP, "detach") ? DETACH_ON_HANGUP
+                                                                                  : DETACH_NEVER;
+}
+
+static int start_fresh(const Invocation *call, Launch *launch)
+{
+    Error err = {0};
+    int status = 0;
+    launch->request.detaching = detaching_of(call, launch);
+    if (!launch_prepare(launch, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    if (call->dry_run) {
+        const Child command = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
+        return print_command(&command);
+    }
+    if (!launch_ensure_image(launch, &err) || !launch_ensure_copy(launch, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    if (launch->request.detaching != DETACH_NEVER)
+        return start_detached(launch);
+    return launch_run_resuming(launch, &status, &err) ? status : exit_with(EXIT_REFUSED, &err);
+}
+
 static int start(const Invocation *call, bool shell)
 {
     Launch launch;
     Error err = {0};
-    Child enter = {0};
-    int status = 0;
+    Joining joining;
     if (!load(call, &launch, &err))
         return exit_with(EXIT_REFUSED, &err);
     launch.request.shell = shell;
@@ -21,22 +51,13 @@ static int start(const Invocation *call, bool shell)
     launch.request.options = call->options;
     launch.freshness = call->dry_run ? ASK_ENGINE : TRUST_CACHE;
 
-    if (shell && launch_find_running(&launch, &enter)) {
-        if (call->dry_run)
-            return print_command(&enter);
-        return launch_enter(&enter, &status, &err) ? status : exit_with(EXIT_REFUSED, &err);
-    }
-
-    if (!launch_prepare(&launch, &err))
+    if (!shell || call->detach || !launch_find_running(&launch, &joining))
+        return start_fresh(call, &launch);
+    if (call->dry_run)
+        return print_command(&joining.enter);
+    if (!launch_enter(&joining, &err))
         return exit_with(EXIT_REFUSED, &err);
-    if (call->dry_run) {
-        const Child command = plan_run_command(&launch.plan, &launch.engine, launch.facts.env);
-        return print_command(&command);
-    }
-    return launch_ensure_image(&launch, &err) && launch_ensure_copy(&launch, &err) &&
-                   launch_run_resuming(&launch, &status, &err)
-               ? status
-               : exit_with(EXIT_REFUSED, &err);
+    return joining.came_too_late ? start_fresh(call, &launch) : joining.enter.status;
 }
 
 int command_run(const Invocation *call)

@@ -116,11 +116,45 @@ const char *engine_detach_option(const Engine *engine)
     return engine->podman_cli ? "--detach-keys=" : "--detach-keys=ctrl-^,ctrl-],ctrl-^,ctrl-],ctrl-^";
 }
 
+void engine_open_low_ports(const Engine *engine, StrVec *argv)
+{
+    if (engine->is_podman)
+        vec_add(argv, "--sysctl", "net.ipv4.ip_unprivileged_port_start=0");
+}
+
+static Child exec_call(const Engine *engine, const char *const *options, const char *container,
+                       const char *const *command)
+{
+    Child call = engine_call(engine, "exec", engine_detach_option(engine));
+    vec_extend(&call.argv, options);
+    vec_push(&call.argv, container);
+    vec_extend(&call.argv, command);
+    return call;
+}
+
+Child engine_exec_call(const Engine *engine, const char *container, const char *const *command)
+{
+    return exec_call(engine, STRINGS("--interactive"), container, command);
+}
+
+Child engine_root_call(const Engine *engine, const char *container, const char *const *command)
+{
+    return exec_call(engine, STRINGS("--user", "0"), container, command);
+}
+
+Child engine_terminal_call(const Engine *engine, const char *container, const char *const *command)
+{
+    Child call = exec_call(engine, STRINGS("--interactive", "--tty"), container, command);
+    call.streams = STREAMS_TERMINAL;
+    call.pipes_stderr = true;
+    call.timeout_ms = 0;
+    return call;
+}
+
 bool engine_exec(const Engine *engine, const char *container, const char *const *command, const Buf *input,
                  Error *err)
 {
-    Child call = engine_call(engine, "exec", "--interactive", container);
-    vec_extend(&call.argv, command);
+    Child call = engine_exec_call(engine, container, command);
     call.input = *input;
     return child_run(&call, err);
 }

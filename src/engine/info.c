@@ -3,6 +3,7 @@
 
 #include "endpoint.h"
 #include "sagent/file.h"
+#include "sagent/net.h"
 #include "sagent/os.h"
 #include "sagent/text.h"
 
@@ -105,6 +106,20 @@ static void inherit_hard_limits(Engine *engine)
         vec_add(&engine->run_flags, "--ulimit", strf("nproc=%lld:%lld", processes, processes));
 }
 
+/* An engine in a VM names the host by itself, and so does Podman from 4.7 on. */
+static const char *find_host_address(const Engine *engine, const char *version)
+{
+    if (!engine->shares_kernel || (engine->is_podman && version_compare(version, "4.7") >= 0))
+        return NULL;
+    if (!engine->is_podman)
+        return version_compare(version, "20.10") >= 0 ? "host-gateway" : NULL;
+    const StrVec networks = os_local_networks();
+    EACH (network, &networks)
+        if (!strchr(*network, ':') && !str_starts(*network, "127."))
+            return str_before(*network, "/");
+    return NULL;
+}
+
 bool engine_read_info(const char *reply, Engine *engine, Error *err)
 {
     const Json *info = json_parse(reply);
@@ -124,6 +139,7 @@ bool engine_read_info(const char *reply, Engine *engine, Error *err)
              text_excerpt(version), engine->is_podman && !podman_cli ? " through the docker CLI" : "");
     engine->creates_singly = engine->is_podman && version_compare(version, "4.8") < 0;
     engine->loses_exit_status = engine->is_podman && !podman_cli && version_compare(version, "4.6") < 0;
+    engine->host_address = find_host_address(engine, version);
     inherit_hard_limits(engine);
     return true;
 }

@@ -3,14 +3,17 @@
 #include <stdlib.h>
 
 #include "guest.h"
+#include "listeners.h"
 #include "sagent/file.h"
+#include "sagent/net.h"
 #include "sagent/os.h"
+#include "sagent/report.h"
 
 #define SOCKET_NAME "proxy.sock"
 #define GATE_SOCKET SANDBOX_GATE "/" SOCKET_NAME
 #define BROKER_BUNDLE SANDBOX_PRIVATE "/ca-certificates.crt"
 
-enum { GATE_WAIT_MS = 120000 };
+enum { GATE_WAIT_MS = 120000, FORWARDER_WAIT_MS = 20000 };
 
 static bool wait_until(bool (*condition)(void), Error *err)
 {
@@ -34,7 +37,49 @@ static bool gate_listens(void)
 
 static bool forwarder_listens(void)
 {
-    return port_accepts(SANDBOX_PROXY_PORT);
+    AUTO_FD probe = socket_connect(LOOPBACK, SANDBOX_PROXY_PORT);
+    return probe >= 0;
+}
+
+/* `target` is a host, the address that stands for it here, and a port. Returns once the port is taken, by the
+ * forwarder or by one from before. */
+static bool forward(const char *const *target, Error *err)
+{
+    if (!daemon_start(
+            STRINGS("socat", "-b", "262144", "-t", "60",
+                    strf("TCP4-LISTEN:%s,bind=%s,fork,reuseaddr,nodelay,backlog=512", target[2], target[1]),
+                    strf("PROXY:" LOOPBACK ":%s:%s,proxyport=%d,nodelay", target[0], target[2],
+                         SANDBOX_PROXY_PORT)),
+            err))
+        return false;
+    for (const int64_t deadline = clock_ms() + FORWARDER_WAIT_MS; clock_ms() < deadline; poll(NULL, 0, 2))
+        if (is_listening(target[1], (int)strtol(target[2], NULL, 10)))
+            return true;
+    return fail(err, "cannot listen on port %s for %s", target[2], target[0]);
+}
+
+int guest_forward(const char *const *args)
+{
+    Error err = {0};
+    if (args[0] && args[1] && args[2] && process_prepare(&err) && forward(args, &err))
+        return 0;
+    report_error(&err);
+    return EXIT_REFUSED;
+}
+
+int guest_add_host(const char *const *args)
+{
+    const Buf line = buf_of(args[0] && args[1] ? strf("%s\t%s\n", args[1], args[0]) : "");
+    return file_append("/etc/hosts", line.data, line.len) ? 0 : process_refuse("cannot write to /etc/hosts");
+}
+
+static bool forward_all(const Json *handover, Error *err)
+{
+    const StrVec words = json_strings(handover, "raw_targets");
+    for (size_t i = 0; i + 2 < words.len; i += 3)
+        if (!forward(&words.items[i], err))
+            return false;
+    return true;
 }
 
 bool gate_connect(const Json *handover, Error *err)
@@ -44,7 +89,7 @@ bool gate_connect(const Json *handover, Error *err)
     const char *listen =
         strf("TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512", SANDBOX_PROXY_PORT);
     if (!daemon_start(STRINGS("socat", "-b", "262144", "-t", "60", listen, "UNIX-CONNECT:" GATE_SOCKET), err) ||
-        !wait_until(forwarder_listens, err) || !wait_until(gate_listens, err))
+        !wait_until(forwarder_listens, err) || !wait_until(gate_listens, err) || !forward_all(handover, err))
         return false;
     if (!file_exists(GATE_SOCKET))
         return fail(err, "the runtime keeps the sandbox from the gate's socket\n"

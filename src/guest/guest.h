@@ -10,6 +10,8 @@
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
 GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nested_check, guest_link;
+GuestCommand guest_channel, guest_listening, guest_forward, guest_add_host;
+GuestCommand guest_attach, guest_detach, guest_hold_terminal;
 
 /* What every process that the host starts here needs. */
 bool process_prepare(Error *err);
@@ -41,7 +43,7 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, home_furnish, private_files_write, sign_in_apply, state_merge, setup_sync,
-    transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, relays_start, nested_prepare,
+    transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, channel_ask, nested_prepare, terminal_keep,
     agent_choose;
 
 /* Makes the paths that the set-up names lead somewhere, and warns of those that cannot. */

@@ -1,11 +1,14 @@
 /* The sandbox's first steps, and those of a shell that joins it. */
+#include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "guest.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
+#include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/spool.h"
 
@@ -83,8 +86,9 @@ static const Step steps[] = {
     {ssh_prepare, "ssh is not set up"},
     {display_offer, "pasting images will not work"},
     {gate_connect, NULL},
-    {relays_start, NULL},
+    {channel_ask, NULL},
     {nested_prepare, "nested containers are not set up"},
+    {terminal_keep, NULL},
     {mounts_verify, NULL},
 };
 
@@ -116,6 +120,11 @@ int guest_start(const char *const *args)
 int guest_enter(const char *const *args)
 {
     Error err = {0};
+    if (file_exists(SANDBOX_RUN "/" CLOSED_FILE) || !file_exists(SANDBOX_SPOOL))
+        return EXIT_REFUSED;
+    AUTO_FD receipt = open(path_join(SANDBOX_RUN, env_or(JOIN_VARIABLE, "")), O_WRONLY | O_SYNC | O_CLOEXEC);
+    fd_write(receipt, "started", sizeof "started" - 1);
+    unsetenv(JOIN_VARIABLE);
     if (process_prepare(&err))
         return process_become(args);
     report_error(&err);

@@ -1,5 +1,6 @@
 /* The agent gets a terminal of its own, and this parent copies between that and the user's. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -13,22 +14,40 @@
 #include "sagent/os.h"
 #include "terminal.h"
 
-enum { CHUNK = 65536, HOLD_MS = 20, LAST_CHUNKS = 16 };
+enum {
+    CHUNK = 65536,
+    HOLD_MS = 20,
+    LAST_CHUNKS = 16,
+    REDRAW_MS = 40,
+    FIRST_ATTACH_MS = 15000,
+    LAST_WORDS_MS = 100
+};
 
 typedef struct {
     pid_t agent;
+    int input, output; /* the user's terminal, or the one that is kept for them */
     int master, signals;
     int status; /* -1 while the agent lives */
     Buf typed;  /* waiting for the agent to take it */
     bool has_input;
     AdviceFilter advice;
+    bool is_kept;
+    Screen screen;
+    int64_t restore_size_ms; /* when the agent gets its true size back, or 0 */
 } Relay;
 
-static void copy_size(const Relay *relay)
+/* An agent draws its screen afresh only when the size has changed, so for a moment it is given another. */
+static void copy_size(Relay *relay)
 {
-    struct winsize size;
-    if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0)
-        ioctl(relay->master, TIOCSWINSZ, &size);
+    struct winsize size, before;
+    if (ioctl(relay->input, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 ||
+        ioctl(relay->master, TIOCGWINSZ, &before) != 0)
+        return;
+    const bool is_same = size.ws_col == before.ws_col && size.ws_row == before.ws_row;
+    relay->restore_size_ms = relay->is_kept && unlink(REDRAW_FILE) == 0 && is_same ? clock_ms() + REDRAW_MS : 0;
+    if (relay->restore_size_ms)
+        size.ws_col--;
+    ioctl(relay->master, TIOCSWINSZ, &size);
 }
 
 static void check_agent(Relay *relay)
@@ -51,9 +70,15 @@ static void take_signal(Relay *relay)
         kill(relay->agent, (int)info.ssi_signo);
 }
 
-static void show(const Buf *output)
+static void show(Relay *relay, const Buf *output)
 {
-    fd_write(STDOUT_FILENO, output->data, output->len);
+    fd_write(relay->output, output->data, output->len);
+    if (!relay->is_kept)
+        return;
+    const ScreenResult result = screen_read(&relay->screen, output);
+    fd_write(STDOUT_FILENO, result.text.data, result.text.len);
+    if (result.answers.len > 0 && relay->typed.len < CHUNK && !keeper_has_client())
+        buf_add(&relay->typed, result.answers.data, result.answers.len);
 }
 
 static bool pass_output(Relay *relay)
@@ -62,7 +87,7 @@ static bool pass_output(Relay *relay)
     static char chunk[CHUNK];
     const ssize_t len = read(relay->master, chunk, sizeof chunk);
     const Buf passed = advice_filter(&relay->advice, chunk, len > 0 ? (size_t)len : 0);
-    show(&passed);
+    show(relay, &passed);
     return len > 0;
 }
 
@@ -70,15 +95,18 @@ static void release_output(Relay *relay)
 {
     POOL_SCOPE;
     const Buf held = advice_release(&relay->advice);
-    show(&held);
+    show(relay, &held);
 }
 
 static void take_input(Relay *relay)
 {
     static char chunk[CHUNK];
-    const ssize_t len = read(STDIN_FILENO, chunk, sizeof chunk);
+    const ssize_t len = read(relay->input, chunk, sizeof chunk);
     relay->has_input = len > 0 || (len < 0 && errno == EINTR);
+    const size_t before = relay->typed.len;
     buf_add(&relay->typed, chunk, len > 0 ? (size_t)len : 0);
+    if (relay->is_kept && keys_take_detach(&relay->typed, before))
+        keeper_dismiss_client(NULL);
 }
 
 /* Never waits: an agent that is busy drawing does not read a long paste until its output has been taken. */
@@ -93,10 +121,12 @@ static void serve(Relay *relay)
     struct pollfd fds[] = {
         {.fd = relay->signals, .events = POLLIN},
         {.fd = relay->master, .events = relay->typed.len ? POLLIN | POLLOUT : POLLIN},
-        {.fd = relay->has_input && relay->typed.len < CHUNK ? STDIN_FILENO : -1, .events = POLLIN},
+        {.fd = relay->has_input && relay->typed.len < CHUNK ? relay->input : -1, .events = POLLIN},
     };
-    if (poll(fds, COUNT(fds), relay->advice.held.len ? HOLD_MS : -1) == 0)
+    if (poll(fds, COUNT(fds), relay->advice.held.len || relay->restore_size_ms ? HOLD_MS : -1) == 0)
         release_output(relay);
+    if (relay->restore_size_ms && clock_ms() >= relay->restore_size_ms)
+        copy_size(relay);
     if (fds[1].revents & POLLIN)
         pass_output(relay);
     if (fds[2].revents)
@@ -118,33 +148,65 @@ static int block_signals(sigset_t *before)
     return signalfd(-1, &taken, SFD_CLOEXEC);
 }
 
-int terminal_run(const Json *handover, const char *const *command)
+/* Asked of a terminal that is there, the agent's first questions get true answers. */
+static void await_first_attach(const Relay *relay)
 {
-    struct termios mode;
+    struct winsize size = {0};
+    for (const int64_t deadline = clock_ms() + FIRST_ATTACH_MS; size.ws_col == 0 && clock_ms() < deadline;) {
+        poll(NULL, 0, 2);
+        ioctl(relay->input, TIOCGWINSZ, &size);
+    }
+    unlink(REDRAW_FILE);
+}
+
+/* The slave stays open here, so that the master reports no hang-up while the agent lives. */
+static bool start_agent(Relay *relay, const char *const *command)
+{
+    struct termios raw;
     struct winsize size = {0};
     sigset_t before;
     int slave = -1;
-    Relay relay = {.signals = block_signals(&before), .status = -1, .has_input = true, .typed = buf_of("")};
-    relay.advice = advice_filter_for(handover);
-    ioctl(STDIN_FILENO, TIOCGWINSZ, &size);
-    if (tcgetattr(STDIN_FILENO, &mode) != 0 || openpty(&relay.master, &slave, NULL, &mode, &size) != 0 ||
-        (relay.agent = fork()) < 0)
-        return process_refuse("cannot give the agent a terminal");
-    if (relay.agent == 0) {
-        close(relay.master);
+    relay->signals = block_signals(&before);
+    ioctl(relay->input, TIOCGWINSZ, &size);
+    if (size.ws_col == 0 && relay->is_kept)
+        size = (struct winsize){.ws_row = 40, .ws_col = 120};
+    if (tcgetattr(relay->input, &raw) != 0 || openpty(&relay->master, &slave, NULL, NULL, &size) != 0 ||
+        (relay->agent = fork()) < 0)
+        return false;
+    if (relay->agent == 0) {
+        close(relay->master);
         login_tty(slave);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        return process_keep_going(command);
+        _exit(process_keep_going(command));
     }
-    /* The slave stays open here, so that the master reports no hang-up while the agent lives. */
-    fd_set_nonblocking(relay.master);
-    cfmakeraw(&mode);
-    tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+    fd_set_nonblocking(relay->master);
+    cfmakeraw(&raw);
+    return tcsetattr(relay->input, TCSANOW, &raw) == 0;
+}
+
+int terminal_run(const Json *handover, const char *const *command)
+{
+    Relay relay = {.input = STDIN_FILENO,
+                   .output = STDOUT_FILENO,
+                   .status = -1,
+                   .typed = buf_of(""),
+                   .has_input = true,
+                   .advice = advice_filter_for(handover),
+                   .is_kept = json_true(handover, "keeps_terminal"),
+                   .screen.sequence = buf_of("")};
+    if (relay.is_kept)
+        relay.input = relay.output = open(KEPT_TERMINAL, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (relay.is_kept && json_true(handover, "awaits_terminal"))
+        await_first_attach(&relay);
+    if (!start_agent(&relay, command))
+        return process_refuse("cannot give the agent a terminal");
     while (relay.status < 0)
         serve(&relay);
     /* A process that the agent left behind could write for ever. */
     for (int chunks = 0; chunks < LAST_CHUNKS && pass_output(&relay); chunks++)
         continue;
     release_output(&relay);
+    if (relay.is_kept && keeper_has_client()) /* dtach ends with the sandbox */
+        poll(NULL, 0, LAST_WORDS_MS);
     return relay.status;
 }

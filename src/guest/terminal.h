@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sagent/json.h"
+#include "sagent/sandbox.h"
 
 /* On exit an agent prints the command that resumes it. On the host that command has no sandbox, so it is taken
  * out, and sagent prints its own. The advice is a heading on a line of its own, and the lines after it that
@@ -17,3 +18,31 @@ AdviceFilter advice_filter_for(const Json *handover);
 /* These return what can be shown now. */
 Buf advice_filter(AdviceFilter *filter, const char *bytes, size_t len);
 Buf advice_release(AdviceFilter *filter);
+
+/* A detached run's terminal, and the sequences that give a new one the modes that the agent has turned on. A
+ * terminal that attaches leaves the last file, to ask for the screen. */
+#define KEPT_TERMINAL SANDBOX_PRIVATE "/terminal"
+#define MODES_FILE SANDBOX_PRIVATE "/terminal-modes"
+#define REDRAW_FILE SANDBOX_PRIVATE "/terminal-redraw"
+
+bool keeper_has_client(void);
+
+/* With a token, only the client that has it. */
+void keeper_dismiss_client(const char *token);
+
+enum { MODE_COUNT = 14 };
+
+typedef struct {
+    enum { WITHIN_TEXT, WITHIN_ESCAPE, WITHIN_CONTROL, WITHIN_STRING } within;
+    Buf sequence;
+    char modes[MODE_COUNT]; /* h, l, or 0 for the default */
+    int kitty_keys, other_keys;
+} Screen;
+
+typedef struct {
+    Buf text, answers;
+} ScreenResult;
+ScreenResult screen_read(Screen *screen, const Buf *output);
+
+/* Whether what has just been typed, at `from`, is the key that detaches. If so, it is taken out. */
+bool keys_take_detach(Buf *typed, size_t from);

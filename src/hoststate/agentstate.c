@@ -112,7 +112,7 @@ static void gather_claude(Gathering *g)
     json_set_bool(managed, "skipDangerousModePermissionPrompt", true);
     if (!setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
-    if (g->plan->terminal) {
+    if (g->plan->terminal || g->plan->keeps_terminal) {
         add_json_hook(managed, "UserPromptSubmit", NOTE_CONVERSATION);
         json_set_string(add_json_hook(managed, "SessionStart", NOTE_CONVERSATION), "matcher", "resume");
     }
@@ -139,7 +139,7 @@ static void gather_codex(Gathering *g)
     Buf system = buf_of(CODEX_ALWAYS);
     if (url)
         buf_printf(&system, "openai_base_url = %s\n", json_print(cJSON_CreateString(url)));
-    if (g->plan->terminal)
+    if (g->plan->terminal || g->plan->keeps_terminal)
         add_toml_hook(&system, "SessionStart", NOTE_CONVERSATION);
     if (g->plan->unrouted)
         add_toml_hook(&system, "PostToolUse", EXPLAIN_REFUSALS);

@@ -61,8 +61,10 @@ const char *brief_text(const Gathering *g)
     buf_printf(&brief, "- %s\n- %s\n", network_text(g),
                g->plan->nested ? "docker, docker compose and podman run containers within the sandbox."
                                : "Containers are off; the user turns them on with --docker.");
-    buf_puts(&brief,
-             "- For another file or folder, a variable or a port on their computer, ask the user to start "
-             "again with --mount PATH, --env NAME or --publish PORT.\n");
+    buf_puts(
+        &brief,
+        "- To open a server of yours in their browser, the user runs `sagent ports add PORT`. To let you reach one "
+        "on their computer, they run `sagent ports add --host PORT`. For another file, folder or variable, "
+        "ask them to start again with --mount PATH or --env NAME.\n");
     return buf_text(&brief);
 }

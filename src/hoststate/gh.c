@@ -61,8 +61,11 @@ void gather_gh(Gathering *g)
 {
     const char *folder = env_or("GH_CONFIG_DIR", path_join(place_xdg("XDG_CONFIG_HOME", ".config"), "gh"));
     read_hosts(g, trusted_text(path_join(folder, "hosts.yml")));
+    const bool has_agent = g->plan->crossings.ssh_agent != NULL;
+    const bool gh_uses_ssh = (g->secrets_allowed || (has_agent && !g->plan->brokered)) &&
+                             str_eq(protocol_of(g, trusted_text(path_join(folder, "config.yml"))), "ssh");
     g->git_over_ssh =
-        g->secrets_allowed && str_eq(protocol_of(g, trusted_text(path_join(folder, "config.yml"))), "ssh");
+        gh_uses_ssh || (has_agent && !g->plan->brokered && !setting_is(g->settings, SET_GIT_PROTOCOL, "https"));
     if (!g->secrets_allowed && !g->plan->brokered) {
         note_left_out(g, "gh token", NO_CREDENTIALS);
         return;
@@ -91,7 +94,7 @@ void gather_gh(Gathering *g)
     }
     hand_over_file(g, "gh/hosts.yml", json_print_compact(hosts)); /* JSON is YAML */
     hand_over_file(g, "gh/config.yml",
-                   strf("version: \"1\"\ngit_protocol: %s\n", g->git_over_ssh ? "ssh" : "https"));
+                   strf("version: \"1\"\ngit_protocol: %s\n", gh_uses_ssh ? "ssh" : "https"));
     note_shared(g, "gh token",
                 strf("%s%s", strings_join(names.items, ", "), g->plan->brokered ? ", through the broker" : ""),
                 !g->plan->brokered);

@@ -8,7 +8,7 @@
 #include "sagent/text.h"
 #include "sagent/url.h"
 
-/* No key enters to sign with, or to check against. This and turn_signing_off are all that decides so. */
+/* No private key enters, so git signs only through the host's ssh agent. */
 static const char *const signing_switches[] = {"commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated",
                                                "push.gpgsign", NULL};
 
@@ -54,6 +54,35 @@ static bool is_on(const GitEntry *entry)
            (!entry->value || !strings_have(STRINGS("false", "no", "off", "0", ""), str_lower(entry->value)));
 }
 
+/* The public key that git signs with, or NULL. The repository may have named the file, so only a public key in
+ * ~/.ssh is read for it. */
+static const char *ssh_signing_key(const GitEntries *entries)
+{
+    const GitEntry *format = git_entry_last(entries, "gpg.format"),
+                   *key = git_entry_last(entries, "user.signingkey");
+    if (!format || !str_eq(format->value, "ssh") || !key || !key->value)
+        return NULL;
+    const char *text = str_starts(key->value, "key::") ? str_after(key->value, "key::") : key->value;
+    const char *path = path_expand_home(str_ends(text, ".pub") ? text : strf("%s.pub", text), place_home());
+    if (path[0] == '/')
+        text = git_entry_is_users_own(key) || str_eq(path_parent(path), path_join(place_home(), ".ssh"))
+                   ? trusted_text(path)
+                   : NULL;
+    return text && git_key_matches(text, STRINGS("ssh-* *", "ecdsa-* *", "sk-* *")) ? str_before(text, "\r\n")
+                                                                                    : NULL;
+}
+
+static void sign_with_agent(const GitEntries *entries, const char *key, Buf *overrides)
+{
+    git_entry_write(overrides, "gpg.format", "ssh");
+    git_entry_write(overrides, "gpg.ssh.program", "ssh-keygen");
+    git_entry_write(overrides, "user.signingkey", strf("key::%s", key));
+    EACH_STRING (name, signing_switches)
+        git_entry_write(overrides, *name,
+                        is_on(git_entry_last(entries, *name)) && !str_starts(*name, "push.") ? "true"
+                                                                                             : "false");
+}
+
 static void turn_signing_off(Gathering *g, const GitEntries *entries, Buf *overrides)
 {
     bool host_signs = false;
@@ -61,12 +90,11 @@ static void turn_signing_off(Gathering *g, const GitEntries *entries, Buf *overr
         host_signs |= is_on(git_entry_last(entries, *key));
         git_entry_write(overrides, *key, "false");
     }
-    git_entry_write(overrides, "log.showsignature", "false");
     if (host_signs && g->facts->repository.root)
         vec_push(
             &g->state.said_once,
             "git signs nothing in the sandbox, since your signing key stays out; to sign its commits afterwards, "
-            "run `git rebase --force-rebase --gpg-sign BASE`");
+            "run `git rebase --force-rebase --gpg-sign BASE`; an ssh key can sign inside with SAGENT_SSH_AGENT=1");
 }
 
 static void list_programs(Gathering *g, const GitEntries *entries)
@@ -136,7 +164,12 @@ void git_add_overrides(Gathering *g, const GitEntries *entries, Buf *config)
 {
     const Repository *repository = &g->facts->repository;
     Buf everywhere = {0}, here = buf_of(""), index = {0};
-    turn_signing_off(g, entries, &everywhere);
+    const char *key = g->plan->crossings.ssh_agent ? ssh_signing_key(entries) : NULL;
+    if (key)
+        sign_with_agent(entries, key, &everywhere);
+    else
+        turn_signing_off(g, entries, &everywhere);
+    git_entry_write(&everywhere, "log.showsignature", "false");
     /* git's own monitor would put its socket where the host's has one. */
     git_entry_write(&everywhere, "core.fsmonitor", "false");
     if (repository->common && !repository->out_of_reach) {

@@ -23,13 +23,22 @@ static const char *portable(const char *config, const char *folder)
     return buf_text(&kept);
 }
 
+/* By name, since a secret can be in any format. With a public key alone, ssh asks the agent to sign. */
+static bool is_public(const char *name)
+{
+    return git_key_matches(name, STRINGS("*.pub", "config", "config.d/*", "conf.d/*", "*.conf", "known_hosts*",
+                                         "allowed_signers"));
+}
+
 static size_t add_folder(Gathering *g, const char *root, const char *below, int depth)
 {
     size_t count = 0;
     const StrVec names = folder_list(path_join(root, below));
     EACH (entry, &names) {
         const char *name = path_join(below, *entry), *path = path_join(root, name);
-        const char *text = trusted_text(path);
+        const char *text = !g->plan->crossings.ssh_agent || is_public(name) ? trusted_text(path) : NULL;
+        if (text && g->plan->crossings.ssh_agent && strstr(text, "PRIVATE KEY"))
+            continue;
         if (text)
             hand_over_file(g, path_join("ssh", name),
                            strstr(text, "PRIVATE KEY") ? text : portable(text, root));
@@ -48,7 +57,9 @@ void gather_ssh(Gathering *g)
     if (g->ssh_aliases.len > 0)
         hand_over_file(g, "ssh_aliases", g->ssh_aliases.data);
     const size_t count = g->git_over_ssh ? add_folder(g, path_join(place_home(), ".ssh"), "", 0) : 0;
-    if (count > 0)
+    if (g->plan->crossings.ssh_agent)
+        note_shared(g, "ssh agent", "it signs with your keys, which stay out", true);
+    else if (count > 0)
         note_shared(g, "ssh keys", strf("%s from ~/.ssh", text_count(count, "file")), true);
     else
         note_left_out(g, "ssh keys",

@@ -27,12 +27,12 @@ void farewell_report(const Session *session, const Outcome *outcome)
 {
     const Launch *launch = session->launch;
     const char *summary = session->run.summary;
-    if (!isatty(STDERR_FILENO))
+    if (!isatty(STDERR_FILENO) && launch->request.detaching == DETACH_NEVER)
         return;
     if (*summary)
         report_notice("%s; review with `%s changes diff`, or take it back with `%s changes undo`", summary,
                       report_name(), report_name());
-    if (session->ready && launch->request.copy)
+    if (agent_has_run(session) && launch->request.copy)
         report_notice("the work is in a copy; review with `%s changes diff %s`, then `apply` or `discard` it",
                       report_name(), launch->request.copy);
     if (outcome->conversation && !outcome->engine_lost && !launch->request.shell)

@@ -81,14 +81,16 @@ bool gate_start(Session *session, Error *err)
     session->gate = plan_gate_command(&launch->plan, &launch->engine);
     session->gate.on_output = on_output;
     session->gate.context = session;
-    session->has_gate = make_volume(session, err) && reaper_start_call(&session->reaper, &session->gate, err);
-    return session->has_gate || fail_within(err, "cannot start the gate");
+    if (!make_volume(session, err) || !reaper_start_call(&session->reaper, &session->gate, err))
+        return fail_within(err, "cannot start the gate");
+    session->gate_state = GATE_OPEN;
+    return true;
 }
 
 void gate_configure(const Session *session, const HostTokens *tokens)
 {
     const Launch *launch = session->launch;
-    if (!session->has_gate)
+    if (session->gate_state == GATE_NONE)
         return;
     const PlanInput input = launch_plan_input(launch);
     Policy policy = policy_make(&input, &launch->plan);
@@ -100,29 +102,30 @@ void gate_configure(const Session *session, const HostTokens *tokens)
 
 void gate_dismiss(Session *session)
 {
-    if (session->has_gate)
-        child_dismiss(&session->gate, session->launch->engine.timeout_ms);
-    session->gate_dismissed = true;
+    if (session->gate_state != GATE_OPEN)
+        return;
+    child_dismiss(&session->gate, session->launch->engine.timeout_ms);
+    session->gate_state = GATE_DISMISSED;
 }
 
 static void finish(Session *session, Error *err)
 {
     gate_dismiss(session);
     session->run.gate_is_gone = child_finish(&session->gate, err);
-    session->has_gate = false;
+    session->gate_state = GATE_NONE;
 }
 
 void gate_serve(Session *session)
 {
-    if (!session->has_gate)
+    if (session->gate_state == GATE_NONE)
         return;
     child_collect(&session->gate);
-    if (!child_poll(&session->gate) || session->gate_dismissed)
+    if (!child_poll(&session->gate) || session->gate_state == GATE_DISMISSED)
         return;
     Error err = {.cause = "it was stopped"};
     finish(session, &err);
     const Buf why = buf_of(err.cause);
-    if (session->ready)
+    if (agent_has_run(session))
         report_problem("the gate has ended, and nothing can pass it any more", &err);
     else
         file_write_at(session->shared, GATE_FAILED_FILE, &why, 0600);
@@ -131,7 +134,7 @@ void gate_serve(Session *session)
 void gate_stop(Session *session)
 {
     const Refusals *refusals = &session->refusals;
-    if (session->has_gate)
+    if (session->gate_state != GATE_NONE)
         finish(session, NULL);
     if (refusals->count > 0)
         report_notice("refused %s: %s%s; `%s network allow HOST` allows one",

@@ -82,7 +82,7 @@ static bool write_handover(const Session *session)
     once_remember(launch->plan.workspace, &launch->plan.said_once);
     once_remember(launch->engine.program, &launch->plan.said_once_for_engine);
 
-    Json *handover = state.handover, *relays = json_child(handover, "relays");
+    Json *handover = state.handover;
     json_set_string(handover, "name", report_name());
     if (setting_is(&launch->settings, setting_for_version(launch->request.agent),
                    "latest")) /* a pinned one is always the image's */
@@ -90,8 +90,12 @@ static bool write_handover(const Session *session)
     json_set_bool(handover, "gated", launch->plan.gate != NULL);
     json_set_bool(handover, "unrouted", launch->plan.unrouted);
     json_set_bool(handover, "alone", runs_count_alive() == 1);
-    json_set_bool(handover, "own_terminal", launch->plan.terminal && !launch->request.shell);
-    json_set_string(json_child(handover, "advice"), "heading", launch->request.agent->resume_heading);
+    json_set_bool(handover, "own_terminal",
+                  launch->plan.keeps_terminal || (launch->plan.terminal && !launch->request.shell));
+    json_set_bool(handover, "keeps_terminal", launch->plan.keeps_terminal);
+    json_set_bool(handover, "awaits_terminal", launch->request.detaching == DETACH_ON_HANGUP);
+    json_set_string(json_child(handover, "advice"), "heading",
+                    launch->request.shell ? NULL : launch->request.agent->resume_heading);
     json_set_string(json_child(handover, "advice"), "name", launch->request.agent->name);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
     json_set_bool(handover, "needs_display", launch->request.agent->needs_display);
@@ -101,8 +105,12 @@ static bool write_handover(const Session *session)
                         launch->facts.missing_device && setting_on(&launch->settings, SET_DOCKER)
                             ? strf("the host has no %s", launch->facts.missing_device)
                             : "start again with --docker, or set SAGENT_DOCKER=1");
-    EACH (port, &launch->plan.ports)
-        json_set_number(relays, strf("%d", port->relay), port->inside);
+    json_set_bool(handover, "has_channel",
+                  crossings_any(&launch->plan.crossings) || crossings_any(&launch->plan.gate_crossings));
+    StrVec raw_targets = {0};
+    EACH (target, &launch->plan.raw_targets)
+        vec_add(&raw_targets, target->host, target->address, strf("%d", target->port));
+    json_set_strings(handover, "raw_targets", raw_targets.items);
     describe_mounts(launch, handover);
     const Buf text = buf_of(json_print_compact(handover));
     errno = EINTR; /* once the guest has it, the command runs */
@@ -111,7 +119,8 @@ static bool write_handover(const Session *session)
 
 bool sandbox_has_started(const Session *session)
 {
-    return session->ready || (session->handed_over && faccessat(session->shared, HANDOVER_FILE, F_OK, 0) != 0);
+    return agent_has_run(session) || (run_has_been(&session->run, RUN_PREPARING) &&
+                                      faccessat(session->shared, HANDOVER_FILE, F_OK, 0) != 0);
 }
 
 bool handover_write(const Session *session, Error *err)

@@ -73,6 +73,7 @@ static _Noreturn void reap(Session *session, int lifeline, int news)
     os_name_process("sandbox-reaper"); /* out of the way of `pkill -9 sclaude` */
     if (!wait_for_death(&session->run, lifeline, &calls))
         _exit(0);
+    run_advance(&session->run, RUN_STOPPING);
     streams_detach();
     /* First, so that a container which is still being created finds no hand-over and gives up. */
     tree_remove(path_join(session->run.folder, RUN_SHARED));

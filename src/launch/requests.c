@@ -1,6 +1,7 @@
 /* The closed table of what the sandbox may ask of the host. */
 #include <sys/stat.h>
 
+#include "sagent/channel.h"
 #include "sagent/clipboard.h"
 #include "sagent/hoststate.h"
 #include "sagent/sandbox.h"
@@ -36,13 +37,23 @@ static bool on_setup(Session *session, const SpoolRequest *request, Buf *answer,
     return true;
 }
 
+static bool on_channel(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    (void)request, (void)answer;
+    const Plan *plan = &session->launch->plan;
+    return (!crossings_any(&plan->crossings) ||
+            channel_start(&session->run, plan->container, &plan->crossings, err)) &&
+           (!crossings_any(&plan->gate_crossings) ||
+            channel_start(&session->run, plan->gate, &plan->gate_crossings, err));
+}
+
 static bool on_outcome(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     (void)answer, (void)err;
-    session->ready = str_eq(request->verb, VERB_READY);
-    session->failed = !session->ready;
-    if (session->ready)
-        run_mark_ready(&session->run);
+    if (str_eq(request->verb, VERB_READY))
+        run_advance(&session->run, RUN_RUNNING);
+    else
+        session->ending = ENDS_REFUSED;
     return true;
 }
 
@@ -69,13 +80,13 @@ static const struct {
     {VERB_SETUP, on_setup, false},         {VERB_READY, on_outcome, false},
     {VERB_FAILED, on_outcome, false},      {VERB_COPY, on_clipboard, true},
     {VERB_PASTE_TEXT, on_clipboard, true}, {VERB_PASTE_PNG, on_clipboard, true},
-    {VERB_TYPES, on_clipboard, true},
+    {VERB_TYPES, on_clipboard, true},      {VERB_CHANNEL, on_channel, false},
 };
 
 static bool dispatch(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     EACH_IN_ARRAY (handler, handlers)
-        if (str_eq(handler->verb, request->verb) && (handler->from_agent || !session->ready))
+        if (str_eq(handler->verb, request->verb) && (handler->from_agent || !agent_has_run(session)))
             return handler->handle(session, request, answer, err);
     return fail(err, "the host does not serve that request");
 }

@@ -5,6 +5,7 @@
 
 #include "sagent/guard.h"
 #include "sagent/hoststate.h"
+#include "sagent/net.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/sandbox.h"
@@ -31,12 +32,11 @@ static bool make_mount_points(const Plan *plan, Error *err)
 
 static bool check_ports(const Plan *plan, Error *err)
 {
-    EACH (port, &plan->ports)
-        if (!port_is_free(port->on_host) && errno == EADDRINUSE)
-            return fail(
-                err,
-                "port %d is in use on this computer\nstop what listens there, or pick another: --publish %d:%d",
-                port->on_host, port->on_host % UINT16_MAX + 1, port->inside);
+    EACH (port, &plan->crossings.ports) {
+        AUTO_FD probe = port->kind == PORT_OF_HOST ? -1 : socket_listen(LOOPBACK, port->on_host);
+        if (port->kind != PORT_OF_HOST && probe < 0)
+            return port_refuse(port, err);
+    }
     return true;
 }
 
@@ -78,7 +78,7 @@ static const char *conversation_id(const Session *session)
 static bool lost_engine(const Session *session, const char *incarnation)
 {
     const Engine *engine = &session->launch->engine;
-    if (!session->ready || signals_stop() || !engine_has_daemon(engine))
+    if (!agent_has_run(session) || signals_stop() || !engine_has_daemon(engine))
         return false;
     return (session->engine.status != 0 && !engine_answers(engine)) ||
            !str_eq(engine_incarnation(engine), incarnation);
@@ -87,14 +87,14 @@ static bool lost_engine(const Session *session, const char *incarnation)
 static void conclude(Session *session, const char *incarnation, Outcome *outcome)
 {
     const Launch *launch = session->launch;
-    session->run.unfinished |= session->hung;
+    session->run.unfinished |= session->ending == ENDS_HUNG;
     /* The CLI may have ended without the container. */
     if (!session->run.unfinished && (session->engine.status != 0 || signals_stop()))
         session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
     *outcome = (Outcome){
-        .status = session->failed   ? EXIT_REFUSED
-                  : session->forced ? EXIT_SIGNAL_BASE + signals_stop()
-                                    : session->engine.status,
+        .status = session->ending == ENDS_REFUSED    ? EXIT_REFUSED
+                  : session->ending == ENDS_BY_FORCE ? EXIT_SIGNAL_BASE + signals_stop()
+                                                     : session->engine.status,
         .engine_lost = lost_engine(session, incarnation),
         .conversation = conversation_id(session),
         .output = session->engine.out,
@@ -105,7 +105,7 @@ static void conclude(Session *session, const char *incarnation, Outcome *outcome
 static bool explain_no_start(const Session *session, Outcome *outcome, Error *err)
 {
     const char *title = session->launch->engine.title;
-    if (session->hung)
+    if (session->ending == ENDS_HUNG)
         return fail(err, "%s is not responding, and has not started the sandbox\n" ENGINE_HANGS_FIX, title);
     outcome->rejected = true;
     outcome->raced = engine_says_it_raced(session->held_stderr);
@@ -143,25 +143,26 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     if (outcome->rejected || !engine_wait_turn(&launch->engine, &session->turn, err) ||
         !reaper_start_call(&session->reaper, &session->engine, err))
         return false;
-    session->handed_over = protect_begin(session, err) && handover_write(session, err);
-    if (!session->handed_over)
+    const bool handed_over = protect_begin(session, err) && handover_write(session, err);
+    run_advance(&session->run, handed_over ? RUN_PREPARING : RUN_STOPPING);
+    if (!handed_over)
         protect_withdraw(&session->run);
     /* The guest then gives up, and leaves the explanation to us. A full disk has no room even for that. */
-    if (!session->handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
+    if (!handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
         tree_remove_at(session->shared, SPOOL_FOLDER);
     supervise(session);
     fd_close(&session->turn);
     child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
-        terminal_restore(&terminal, session->engine.status != 0 && session->ready);
+        terminal_restore(&terminal, session->engine.status != 0 && agent_has_run(session));
     conclude(session, incarnation, outcome);
     if (!check_mounts_held(session, err))
         return false;
-    if (!session->ready && !session->failed)
-        return session->handed_over && explain_no_start(session, outcome, err);
+    if (!agent_has_run(session) && session->ending != ENDS_REFUSED)
+        return handed_over && explain_no_start(session, outcome, err);
     if (!outcome->engine_lost)
         stderr_relay_release(session);
-    return session->handed_over && carried_bring_out(session, err);
+    return handed_over && carried_bring_out(session, err);
 }
 
 bool launch_run(Launch *launch, Outcome *outcome, Error *err)

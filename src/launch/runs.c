@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "sagent/channel.h"
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
@@ -11,9 +12,7 @@
 #include "sagent/text.h"
 #include "session.h"
 
-#define LOCK_FILE "lock"
 #define RECORD_FILE "run.json"
-#define READY_FILE "ready"
 
 enum {
     RECORD_FORMAT = 2 /* 1 lacks what traces_settle needs */,
@@ -32,6 +31,10 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_string(record, "agent", plan->request.agent->name);
     json_set_number(record, "started", clock_now());
     json_set_number(record, "started_ms", clock_now_ms());
+    json_set_number(record, "pid", getpid());
+    json_set_bool(record, "detached", plan->request.detaching != DETACH_NEVER);
+    json_set_bool(record, "keeps_terminal", plan->keeps_terminal);
+    json_set_bool(record, "unrouted", plan->unrouted);
     json_set_bool(record, "probe", plan->request.captured);
     traces_describe(in, plan, record);
     json_set_bool(record, "nested", plan->nested);
@@ -128,7 +131,7 @@ static bool make_masks(const Run *run, Error *err)
 bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
 {
     *run = (Run){.folder = plan->request.run_folder, .record = describe(in, plan)};
-    run->lock = file_open(path_join(run->folder, LOCK_FILE), O_RDWR, err);
+    run->lock = file_open(path_join(run->folder, RUN_LOCK_FILE), O_RDWR, err);
     if (run->lock < 0)
         return false;
     if (!(lock_wait(run->lock) || fail_errno(err, "cannot lock %s", run->folder)) || !save_record(run, err))
@@ -138,14 +141,9 @@ bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
            make_placeholders(run, err);
 }
 
-void run_mark_ready(const Run *run)
+const char *run_container(const Run *run)
 {
-    file_write(path_join(run->folder, READY_FILE), &(Buf){0}, 0600, NULL);
-}
-
-bool run_is_ready(const Run *run)
-{
-    return file_exists(path_join(run->folder, READY_FILE));
+    return json_string(run->record, "container", "");
 }
 
 /* The host's own agent reads these folders, and would follow a link in them. */
@@ -175,13 +173,15 @@ static void remove_gate(const Run *run)
 
 void run_settle(Run *run)
 {
-    unlink(path_join(run->folder, READY_FILE)); /* no shell may join it any more */
+    run_advance(run, RUN_CLOSING);
     if (!run->summary)
         run->summary = protect_finish(run);
 }
 
 void run_close(Run *run)
 {
+    run_advance(run, RUN_CLOSING);
+    channels_stop(run);
     if (!run->unfinished)
         remove_gate(run);
     tidy_shared_folders(run);
@@ -206,7 +206,7 @@ static StrVec folders_where(bool alive)
     const char *all = place_state("runs");
     const StrVec ids = folder_list(all);
     EACH (id, &ids)
-        if (lock_is_held(strf("%s/%s/" LOCK_FILE, all, *id)) == alive)
+        if (lock_is_held(strf("%s/%s/" RUN_LOCK_FILE, all, *id)) == alive)
             vec_push(&folders, path_join(all, *id));
     return folders;
 }
@@ -253,7 +253,7 @@ static bool sweep(const char *folder)
     POOL_SCOPE;
     AUTO_FD claim = folder_open(folder); /* against other sweepers */
     Run run = {folder, lock_try(claim) ? read_record(folder) : NULL, .lock = -1, .is_abandoned = true};
-    if (!lock_try(claim) || lock_is_held(path_join(folder, LOCK_FILE)) ||
+    if (!lock_try(claim) || lock_is_held(path_join(folder, RUN_LOCK_FILE)) ||
         (!run.record && clock_now() - file_modified(folder) < SECONDS_TO_TAKE_THE_LOCK))
         return false;
     const Engine engine = run_engine(&run);

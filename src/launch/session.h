@@ -1,9 +1,14 @@
 /* One sandbox, from the moment that its run folder exists until it is gone. */
 #pragma once
 
+#include "sagent/detached.h"
 #include "sagent/guard.h"
 #include "sagent/launch.h"
 #include "sagent/runs.h"
+
+#define RUN_LOCK_FILE "lock"
+
+enum { TOKEN_DIGITS = 16 };
 
 /* Fixed in size: the agent decides how many there are. */
 typedef struct {
@@ -17,21 +22,25 @@ typedef struct {
     int orders, news;
 } Reaper;
 
+/* Why a run ends. Where it is in its life is the run's own state. */
+typedef enum {
+    ENDS_BY_ITSELF,
+    ENDS_REFUSED, /* the guest has given up, and said why */
+    ENDS_HUNG,    /* the engine never started it, and has stopped answering */
+    ENDS_BY_FORCE /* it was removed, having outlasted a signal */
+} Ending;
+
 typedef struct {
     const Launch *launch;
     Run run;
-    Child engine;      /* its CLI, attached to the sandbox */
-    int shared, spool; /* opened before the agent runs, so that it cannot swap them for links */
-    int processes;     /* readable once the sandbox has none; -1 when only the engine can tell */
-    int turn;          /* held until the container exists */
-    bool handed_over;
+    Child engine;         /* its CLI, attached to the sandbox */
+    int shared, spool;    /* opened before the agent runs, so that it cannot swap them for links */
+    int processes;        /* readable once the sandbox has none; -1 when only the engine can tell */
+    int turn;             /* held until the container exists */
     int64_t start_checks; /* how often the engine has been given more time to start it */
-    bool hung;            /* and then none */
-    bool ready;           /* the guest has reached the agent */
-    bool failed;          /* the guest has given up, and said why */
-    bool forced;          /* it was removed before it ended by itself */
+    Ending ending;
     Child gate;
-    bool has_gate, gate_dismissed;
+    enum { GATE_NONE, GATE_OPEN, GATE_DISMISSED } gate_state;
     Refusals refusals;
     Reaper reaper;
     char held_stderr[2000];
@@ -116,3 +125,11 @@ bool carried_bring_out(const Session *session, Error *err);
 
 /* In a terminal: what the run changed, and how to carry on. */
 void farewell_report(const Session *session, const Outcome *outcome);
+
+/* Marks the log as being written, for as long as the descriptor is open in any process. */
+int log_hold(const Log *log);
+
+static inline bool agent_has_run(const Session *session)
+{
+    return run_has_been(&session->run, RUN_RUNNING);
+}

@@ -16,6 +16,7 @@ static void stop_sandbox(Session *session)
     const Launch *launch = session->launch;
     const int64_t deadline = clock_ms() + GRACE_MS;
     bool delivered = false;
+    run_advance(&session->run, RUN_STOPPING);
     while (!child_poll(&session->engine) && clock_ms() < deadline && signals_stop_count() < 2) {
         /* It fails while the container is still being created. */
         delivered = delivered || engine_signal(&launch->engine, launch->plan.container, signals_stop());
@@ -25,7 +26,7 @@ static void stop_sandbox(Session *session)
     }
     if (child_poll(&session->engine))
         return;
-    session->forced = true;
+    session->ending = ENDS_BY_FORCE;
     session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
     child_kill(&session->engine);
 }
@@ -44,7 +45,8 @@ static int watch_start(Session *session, int64_t since_ms)
         return (int)left_ms;
     const bool lost =
         ++session->start_checks > MOST_START_CHECKS || (engine_has_daemon(engine) && !engine_answers(engine));
-    session->hung = lost && !sandbox_has_started(session) && !signals_stop();
+    if (lost && !sandbox_has_started(session) && !signals_stop())
+        session->ending = ENDS_HUNG;
     if (!lost && session->start_checks == 1)
         report_notice("waiting for %s to start the sandbox (Ctrl+C gives up)", engine->title);
     return 0;
@@ -87,7 +89,7 @@ void supervise(Session *session)
             stop_sandbox(session);
             break;
         }
-        if (session->hung) {
+        if (session->ending == ENDS_HUNG) {
             tree_remove(path_join(session->run.folder, RUN_SHARED)); /* if it starts after all, it gives up */
             child_kill(&session->engine);
             break;
@@ -98,7 +100,8 @@ void supervise(Session *session)
             {.fd = signals_fd(), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
-            {.fd = session->has_gate ? child_output_fd(&session->gate, STDOUT_FILENO) : -1, .events = POLLIN},
+            {.fd = session->gate_state != GATE_NONE ? child_output_fd(&session->gate, STDOUT_FILENO) : -1,
+             .events = POLLIN},
         };
         poll(fds, COUNT(fds), sooner(wait_ms, session->reaper.news < 0 ? UNWATCHED_MS : -1));
         signals_drain();
@@ -107,5 +110,6 @@ void supervise(Session *session)
             wind_down(session);
         child_collect(&session->engine);
     }
+    run_advance(&session->run, RUN_STOPPING);
     serve_requests(session); /* a short run can end before its "ready" is read */
 }

@@ -39,7 +39,7 @@ static bool is_last(const Run *run, const char *workspace)
 {
     const Runs runs = runs_alive();
     EACH (other, &runs)
-        if (!str_eq(path_name(other->folder), path_name(run->folder)) && run_is_ready(other) &&
+        if (!str_eq(path_name(other->folder), path_name(run->folder)) && run_state(other) == RUN_RUNNING &&
             str_eq(json_string(other->record, "workspace", ""), workspace) &&
             file_exists(path_join(other->folder, RECORD_FILE)))
             return false;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sagent/net.h"
 #include "sagent/network.h"
 #include "sagent/url.h"
 
@@ -77,6 +78,11 @@ void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *e
     }
 }
 
+void policy_add_host_port(Policy *policy, int port)
+{
+    add_all(policy, STRINGS(strf(LOOPBACK ":%d", port)));
+}
+
 static const char *region_of(const Cloud *cloud, const Plan *plan)
 {
     EACH_STRING (name, cloud->region_variables)
@@ -117,6 +123,9 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
         add_cloud(&policy, plan);
     if (policy.packages && !plan->brokered && !setting_is(in->settings, SET_GO_VERSION, "none"))
         add_all(&policy, STRINGS(GO_STORAGE));
+    EACH (port, &plan->gate_crossings.ports)
+        if (port->inside != loopback_port(plan->upstream))
+            policy_add_host_port(&policy, port->inside);
     vec_extend(&policy.not_public, not_public);
     vec_extend(&policy.not_public, os_local_networks().items);
     return policy;
@@ -128,7 +137,11 @@ static void add_service(Policy *policy, const char *url, const char *header, con
     if (!netrule_parse(url, &rule, NULL))
         return;
     const bool tls = !str_eq(url_parse(url).scheme, "http");
-    const Service service = {rule.host, rule.port ? rule.port : tls ? 443 : 80, tls, header, value};
+    const Service service = {host_is_loopback(rule.host) ? LOOPBACK : rule.host,
+                             rule.port ? rule.port
+                             : tls     ? 443
+                                       : 80,
+                             tls, header, value};
     EACH (earlier, &policy->services)
         if (str_eq(earlier->host, service.host) && earlier->port == service.port)
             return;

@@ -7,11 +7,6 @@ const char *mount_option(const Mount *mount)
     return engine_bind_option(mount->source, mount->target, mount->writable);
 }
 
-const char *port_option(const Port *port)
-{
-    return strf("127.0.0.1:%d:%d", port->on_host, port->relay);
-}
-
 static void add_mounts(const Plan *plan, StrVec *argv)
 {
     EACH (mount, &plan->mounts) {
@@ -50,9 +45,9 @@ static void add_confinement(const Plan *plan, const Engine *engine, StrVec *argv
         if (plan->nested)
             engine_add_device(engine, device, argv);
     vec_add(argv, "--network", plan->network);
-    EACH (port, &plan->ports)
-        if (!plan->unrouted) /* otherwise the gate publishes it */
-            vec_add(argv, "--publish", port_option(port));
+    EACH (name, &plan->host_names)
+        vec_add(argv, "--add-host", *name);
+    engine_open_low_ports(engine, argv);
 }
 
 static bool steers_the_engine(const char *name)

@@ -113,10 +113,8 @@ static void pass_addresses(const PlanInput *in, const char *const *names, Plan *
         const char *bare = *url.userinfo ? str_replace(value, strf("%s@", url.userinfo), "") : value;
         put(plan,
             (Variable){*name, secrets_allowed ? value : bare, .secret = secrets_allowed && *url.userinfo});
-        if (host_is_loopback(url.host)) /* the agent works without its telemetry */
-            vec_push(is_endpoint ? &plan->said_once : &plan->warnings,
-                     strf("%s names this computer's loopback, which the sandbox cannot reach\n" LOOPBACK_FIX,
-                          *name));
+        if (host_is_loopback(url.host))
+            PUSH(&plan->local_servers, (LocalServer){*name, bare, .is_needed = str_ends(*name, "_BASE_URL") || strings_have(proxy_variables, *name)});
     }
 }
 

@@ -115,9 +115,7 @@ Child plan_gate_command(const Plan *plan, const Engine *engine)
         vec_add(&gate.argv, "--mount", mount_option(&plan->gate_sockets));
     else /* without nocopy, so that it takes its mode from the image */
         vec_add(&gate.argv, "--volume", strf("%s:" SANDBOX_GATE, plan->gate));
-    EACH (port, &plan->ports)
-        if (plan->unrouted)
-            vec_add(&gate.argv, "--publish", port_option(port));
+    engine_open_low_ports(engine, &gate.argv);
     vec_add(&gate.argv, plan->image, "/opt/sagent/gate/gate", "run");
     return gate;
 }

@@ -1,5 +1,24 @@
 #include "sagent/plan.h"
 
+static void plan_streams(const Facts *facts, const Request *request, Plan *plan)
+{
+    /* A TTY would merge stderr into stdout and rewrite line endings. */
+    const bool in_terminal = facts->stdin_is_terminal && facts->stdout_is_terminal && !request->captured;
+    if (request->detaching == DETACH_NEVER) {
+        plan->terminal = in_terminal;
+        /* Without a TTY the keyboard would look like a pipe, and the agent would wait for its end. */
+        plan->attach_stdin =
+            !request->captured && (plan->terminal || !facts->stdin_is_terminal || request->shell);
+        plan->reads_terminal = plan->attach_stdin && facts->stdin_is_terminal;
+        return;
+    }
+    const bool is_batch = !request->shell && agent_runs_in_batch(request->agent, &request->args);
+    plan->keeps_terminal = request->detaching == DETACH_ON_HANGUP
+                               ? in_terminal && !is_batch
+                               : !is_batch && !(request->shell && request->args.len);
+    plan->attach_stdin = !plan->keeps_terminal && !facts->stdin_is_terminal;
+}
+
 Plan plan_begin(const PlanInput *in, const Request *request)
 {
     const Facts *facts = in->facts;
@@ -8,12 +27,8 @@ Plan plan_begin(const PlanInput *in, const Request *request)
         .container = strf("%s-%s", request->agent->wrapper, request->run_id),
         .workspace = facts->workspace.physical,
         .working_folder = facts->working_folder ? facts->working_folder : facts->workspace.physical,
-        /* A TTY would merge stderr into stdout and rewrite line endings. */
-        .terminal = facts->stdin_is_terminal && facts->stdout_is_terminal && !request->captured,
     };
-    /* Without a TTY the keyboard would look like a pipe, and the agent would wait for its end. */
-    plan.attach_stdin = !request->captured && (plan.terminal || !facts->stdin_is_terminal || request->shell);
-    plan.reads_terminal = plan.attach_stdin && facts->stdin_is_terminal;
+    plan_streams(facts, request, &plan);
     if (request->shell) {
         vec_push(&plan.command, "bash");
         vec_extend(&plan.command, request->args.items);
@@ -23,9 +38,8 @@ Plan plan_begin(const PlanInput *in, const Request *request)
 
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err)
 {
-    static PlanStep *const steps[] = {plan_security,  plan_limits,      plan_mounts,
-                                      plan_workspace, plan_environment, plan_repository,
-                                      plan_ports,     plan_gate,        plan_command};
+    static PlanStep *const steps[] = {plan_security,    plan_limits, plan_mounts, plan_workspace,
+                                      plan_environment, plan_repository, plan_gate,   plan_ports,  plan_command};
     bool allowed = true;
     *plan = plan_begin(in, request);
     EACH_IN_ARRAY (step, steps) {

@@ -1,34 +1,171 @@
-/* Ports published on the host's loopback. */
+/* What crosses between this computer and the sandbox on a channel: ports both ways, and the ssh agent. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sagent/hash.h"
+#include "sagent/net.h"
+#include "sagent/netrule.h"
 #include "sagent/plan.h"
+#include "sagent/sandbox.h"
+#include "sagent/url.h"
 
-/* Above Linux's range for outgoing connections, where nothing else is likely to listen. */
-enum { FIRST_RELAY_PORT = 61000, MOST_PORTS = 1000 };
+enum { MOST_PORTS = 1000 };
+
+Port port_parse(const char *text, PortKind kind)
+{
+    return (Port){(int)strtol(text, NULL, 10),
+                  (int)strtol(strchr(text, ':') ? strchr(text, ':') + 1 : text, NULL, 10), kind};
+}
+
+bool port_refuse(const Port *port, Error *err)
+{
+    if (errno != EADDRINUSE)
+        return fail(err, "cannot listen on port %d on this computer: %s\npick another, such as %d:%d",
+                    port->on_host, strerror(errno), port->on_host % 1000 + 8000, port->inside);
+    return fail(err,
+                "port %d is in use on this computer\nstop what listens there, or pick another, such as %d:%d",
+                port->on_host, port->on_host % UINT16_MAX + 1, port->inside);
+}
+
+bool ports_clash(const Port *a, const Port *b)
+{
+    const bool from_host = a->kind == PORT_OF_HOST, other_from_host = b->kind == PORT_OF_HOST;
+    /* One each way at the same number would lead a connection round in a circle. */
+    return ((from_host || other_from_host) && a->inside == b->inside) ||
+           ((!from_host || !other_from_host) && a->on_host == b->on_host);
+}
+
+static bool add_port(Ports *ports, Port port, Error *err)
+{
+    EACH (earlier, ports) {
+        if (earlier->kind == port.kind && earlier->on_host == port.on_host && earlier->inside == port.inside)
+            return true;
+        if (ports_clash(earlier, &port))
+            return fail(err, "port %d is forwarded twice\ngive each its own, as HOSTPORT:PORT",
+                        earlier->on_host == port.on_host ? port.on_host : port.inside);
+    }
+    PUSH(ports, port);
+    return ports->len <= MOST_PORTS ||
+           fail(err, "more than %d ports are forwarded\nshorten SAGENT_PORTS or SAGENT_HOST_PORTS", MOST_PORTS);
+}
+
+int loopback_port(const char *url)
+{
+    NetRule rule;
+    if (!url || !netrule_parse(url, &rule, NULL) || !host_is_loopback(rule.host))
+        return 0;
+    return rule.port ? rule.port : str_eq(url_parse(url).scheme, "https") ? 443 : 80;
+}
+
+bool raw_target_of(const char *entry, RawTarget *target)
+{
+    NetRule rule;
+    if (!netrule_parse(entry, &rule, NULL) || rule.kind != RULE_NAME || host_is_loopback(rule.host) ||
+        rule.port == 0 || rule.port == 80 || rule.port == 443)
+        return false;
+    /* By its name, so that one which is allowed later needs no knowledge of the others. */
+    const unsigned long hash = strtoul(str_copy(hash_short(rule.host), 4), NULL, 16);
+    *target = (RawTarget){rule.host, strf(RAW_TCP_PREFIX "%lu.%lu", hash >> 8, hash & 0xff), rule.port};
+    return true;
+}
+
+/* Behind a gate the way to the host is through that, so that the broker and the log see it. */
+static bool reach_local_server(const PlanInput *in, const LocalServer *server, Plan *plan, Error *err)
+{
+    const int port = loopback_port(server->url);
+    EACH (granted, &plan->crossings.ports)
+        if (granted->kind == PORT_OF_HOST && granted->inside == port)
+            return true;
+    const bool is_allowed = !setting_is(in->settings, SET_NETWORK, "allowlist") ||
+                            strings_have(setting_list(in->settings, SET_NETWORK_ALLOW)->items, "@agent");
+    if (!plan->offline && is_allowed && server->is_needed)
+        return add_port(plan->gate ? &plan->gate_crossings.ports : &plan->crossings.ports,
+                        (Port){port, port, PORT_OF_HOST}, err);
+    vec_push_once(
+        server->is_needed ? &plan->warnings : &plan->said_once,
+        strf("%s names this computer's loopback, which the sandbox cannot reach\n--host-port %d lets it",
+             server->named_by, port));
+    return true;
+}
+
+static bool plan_local_servers(const PlanInput *in, Plan *plan, Error *err)
+{
+    EACH (server, &plan->local_servers)
+        if (!reach_local_server(in, server, plan, err))
+            return false;
+    EACH (entry, setting_list(in->settings, SET_NETWORK_ALLOW)) {
+        const int port = loopback_port(*entry);
+        if (plan->unrouted && port &&
+            !add_port(&plan->gate_crossings.ports, (Port){port, port, PORT_OF_HOST}, err))
+            return false;
+    }
+    return true;
+}
+
+static void plan_ssh_agent(const PlanInput *in, Plan *plan)
+{
+    if (!setting_on(in->settings, SET_SSH_AGENT))
+        return;
+    const char *socket = env_lookup(in->facts->env, "SSH_AUTH_SOCK");
+    if (!socket || !*socket) {
+        vec_push(&plan->warnings, "SAGENT_SSH_AGENT is set, but SSH_AUTH_SOCK names no ssh agent\n"
+                                  "start one with `eval \"$(ssh-agent)\"; ssh-add`");
+        return;
+    }
+    plan->crossings.ssh_agent = socket;
+    plan_set_variable(plan, "SSH_AUTH_SOCK", SANDBOX_SSH_AGENT);
+}
+
+/* The name by which Docker Desktop's users know their computer. With no route to it, it leads to the host
+ * ports. */
+static void name_the_host(const PlanInput *in, Plan *plan)
+{
+    const char *address = str_eq(plan->network, "none") ? LOOPBACK : in->engine->host_address;
+    if (address)
+        vec_push(&plan->host_names, strf("host.docker.internal:%s", address));
+}
+
+static void plan_raw_targets(const PlanInput *in, Plan *plan)
+{
+    RawTarget target;
+    EACH (entry, setting_list(in->settings, SET_NETWORK_ALLOW)) {
+        if (!plan->unrouted || !raw_target_of(*entry, &target))
+            continue;
+        PUSH(&plan->raw_targets, target);
+        vec_push_once(&plan->host_names, strf("%s:%s", target.host, target.address));
+    }
+    EACH (port, &plan->gate_crossings.ports) {
+        bool is_direct = port->inside == loopback_port(plan->upstream);
+        EACH (granted, &plan->crossings.ports)
+            is_direct |= granted->inside == port->inside;
+        if (!is_direct)
+            PUSH(&plan->raw_targets, (RawTarget){LOOPBACK, LOOPBACK, port->inside});
+    }
+}
 
 bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
 {
+    /* A sign-out is kept from every server, and a probe must not take a running sandbox's ports. */
     if (plan->offline && !setting_is(in->settings, SET_NETWORK, "none"))
         return true;
-    EACH (item, setting_list(in->settings, SET_PORTS)) {
-        const Port port = {.on_host = (int)strtol(*item, NULL, 10),
-                           .inside = (int)strtol(strchr(*item, ':') ? strchr(*item, ':') + 1 : *item, NULL, 10),
-                           .relay = FIRST_RELAY_PORT + (int)plan->ports.len};
-        bool repeated = false;
-        EACH (earlier, &plan->ports) {
-            if (earlier->on_host == port.on_host && earlier->inside != port.inside)
-                return fail(err, "the host's port %d is published twice\ngive each its own, as HOSTPORT:PORT",
-                            port.on_host);
-            repeated |= earlier->on_host == port.on_host;
-        }
-        if (!repeated)
-            PUSH(&plan->ports, port);
+    EACH (item, plan->request.captured ? &(StrVec){0} : setting_list(in->settings, SET_PORTS)) {
+        plan->crossings.publishes_all |= str_eq(*item, "auto");
+        if (!str_eq(*item, "auto") && !add_port(&plan->crossings.ports, port_parse(*item, PORT_PUBLISHED), err))
+            return false;
     }
-    if (plan->ports.len > MOST_PORTS)
-        return fail(err, "more than %d ports are published\nshorten SAGENT_PORTS", MOST_PORTS);
-    return plan->ports.len == 0 || !setting_is(in->settings, SET_NETWORK, "none") ||
-           fail(
-               err,
-               "a port cannot be published with no network\nleave out --publish and SAGENT_PORTS, or choose another --network");
+    EACH (item, setting_list(in->settings, SET_HOST_PORTS))
+        if (!add_port(&plan->crossings.ports, port_parse(*item, PORT_OF_HOST), err))
+            return false;
+    if (!plan_local_servers(in, plan, err))
+        return false;
+    plan_ssh_agent(in, plan);
+    name_the_host(in, plan);
+    plan_raw_targets(in, plan);
+    return true;
+}
+
+bool crossings_any(const Crossings *crossings)
+{
+    return crossings->ports.len > 0 || crossings->publishes_all || crossings->ssh_agent;
 }

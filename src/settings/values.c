@@ -172,6 +172,12 @@ bool parse_port(const Setting *setting, const char *text, Value *value, Error *e
     return true;
 }
 
+bool parse_port_or_auto(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    value->text = str_lower(text);
+    return str_eq(value->text, "auto") || parse_port(setting, text, value, err);
+}
+
 bool parse_netrule(const Setting *setting, const char *text, Value *value, Error *err)
 {
     (void)setting;

@@ -1,31 +1,118 @@
-/* This computer's ports and addresses. */
+#include "sagent/net.h"
+
 #include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <ifaddrs.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include "sagent/file.h"
 #include "sagent/os.h"
 
-static struct sockaddr_in loopback(int port)
+/* On the loopback a refusal comes at once. Only a server with a full queue takes longer. */
+enum { REFUSAL_MS = 2, BACKLOG = 1024 };
+
+typedef struct {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+        struct sockaddr_un local;
+    };
+    socklen_t len;
+} Address;
+
+static Address address_of(const char *text, int port)
 {
-    return (struct sockaddr_in){
-        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    Address address = {.v4 = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)},
+                       .len = sizeof address.v4};
+    if (inet_pton(AF_INET, text, &address.v4.sin_addr) == 1)
+        return address;
+    address = (Address){.v6 = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)},
+                        .len = sizeof address.v6};
+    inet_pton(AF_INET6, text, &address.v6.sin6_addr);
+    return address;
 }
 
-bool port_is_free(int port)
+static Address path_address(const char *path)
 {
-    const struct sockaddr_in address = loopback(port);
-    AUTO_FD probe = socket(AF_INET, SOCK_STREAM, 0);
-    setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    return bind(probe, (const struct sockaddr *)&address, sizeof address) == 0;
+    Address address = {.local.sun_family = AF_UNIX, .len = sizeof address.local};
+    snprintf(address.local.sun_path, sizeof address.local.sun_path, "%s", path);
+    return address;
 }
 
-bool port_accepts(int port)
+/* Without TCP_NODELAY, a small write after another would wait 40 ms for an acknowledgement. */
+static int set_up(int fd)
 {
-    const struct sockaddr_in address = loopback(port);
-    AUTO_FD probe = socket(AF_INET, SOCK_STREAM, 0);
-    return connect(probe, (const struct sockaddr *)&address, sizeof address) == 0;
+    if (fd < 0)
+        return -1;
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    fd_set_nonblocking(fd);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    return fd;
+}
+
+static int give_up(int fd, int code)
+{
+    fd_close(&fd);
+    errno = code;
+    return -1;
+}
+
+static int listen_at(Address address)
+{
+    const int fd = set_up(socket(address.any.sa_family, SOCK_STREAM, 0));
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    return bind(fd, &address.any, address.len) == 0 && listen(fd, BACKLOG) == 0 ? fd : give_up(fd, errno);
+}
+
+static int connect_to(Address address)
+{
+    const int fd = set_up(socket(address.any.sa_family, SOCK_STREAM, 0));
+    if (connect(fd, &address.any, address.len) != 0 && errno != EINPROGRESS)
+        return give_up(fd, errno);
+    int code = 0;
+    poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, REFUSAL_MS);
+    getsockopt(fd, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
+    return code == 0 ? fd : give_up(fd, code);
+}
+
+int socket_listen(const char *address, int port)
+{
+    return listen_at(address_of(address, port));
+}
+
+int socket_listen_unix(const char *path)
+{
+    return listen_at(path_address(path));
+}
+
+int socket_accept(int listener)
+{
+    return set_up(accept(listener, NULL, NULL));
+}
+
+int socket_connect(const char *address, int port)
+{
+    return connect_to(address_of(address, port));
+}
+
+int socket_connect_loopback(int port)
+{
+    const int fd = socket_connect(LOOPBACK, port);
+    return fd >= 0 ? fd : socket_connect("::1", port);
+}
+
+int socket_connect_unix(const char *path)
+{
+    return connect_to(path_address(path));
 }
 
 static const unsigned char *bytes_of(const struct sockaddr *address, int family)

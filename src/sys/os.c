@@ -1,6 +1,7 @@
 #include "sagent/os.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -15,6 +16,8 @@ extern char **environ;
 #include <malloc.h>
 #include <sys/prctl.h>
 #endif
+
+#include "sagent/signals.h"
 
 bool os_is_macos(void)
 {
@@ -175,4 +178,28 @@ void streams_detach(void)
     for (int fd = 0; fd < 3; fd++)
         close(fd);
     streams_ensure_open();
+}
+
+void os_raise_open_files(void)
+{
+    enum { WANTED = 4096 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= WANTED)
+        return;
+    limit.rlim_cur = limit.rlim_max < WANTED ? limit.rlim_max : WANTED;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int process_leave_parent(const char *name, int kept)
+{
+    const int moved = STDERR_FILENO + 1;
+    signals_reset();
+    signal(SIGHUP, SIG_DFL); /* even under nohup */
+    setsid();
+    os_name_process(name);
+    streams_detach();
+    dup2(kept, moved);
+    fcntl(moved, F_SETFD, FD_CLOEXEC);
+    fd_close_from(moved + 1);
+    return moved;
 }

@@ -21,6 +21,7 @@ jq             jq                     jq                jq             jq       
 openssl        openssl                openssl           openssl        openssl         openssl           openssl
 python3        python3                python3           python         python3         python3           python
 timeout        coreutils              coreutils         coreutils      coreutils       coreutils         coreutils
+socat          socat                  socat             socat          socat           socat             socat
 tmux           tmux                   tmux              tmux           tmux            tmux              tmux
 Xvfb           xvfb                   xorg-x11-server-Xvfb xorg-server-xvfb xorg-x11-server-Xvfb xvfb              -
 xclip          xclip                  xclip             xclip          xclip           xclip             -
@@ -51,7 +52,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 '
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
-TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
+TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
 LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
 PODMAN_NEEDS='podman runc netavark aardvark-dns iptables newuidmap slirp4netns fuse-overlayfs'
 

@@ -79,6 +79,39 @@ measure_download() {
     done
 }
 
+measure_ports() {
+    local port wrapper started
+    port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+    mkdir "$SCRATCH/ports" && cd "$SCRATCH/ports" && cp "$SUPPORT/streams.py" .
+    python3 streams.py serve 127.0.0.1 "$port" &
+    sleep 1 && python3 streams.py check "$port" 2000 | sed 's/^/Directly, /'
+    kill $! && wait $! || true
+    exec_isolated sclaude shell -c 'touch up; exec python3 streams.py serve 127.0.0.1 3000' </dev/null >/dev/null 2>&1 &
+    wrapper=$!
+    wait_for 60 test -e up && sleep 1
+    started=$(now_ms)
+    isolated sagent ports add "$port:3000" >/dev/null
+    print_figure "ports add" $(($(now_ms) - started)) ms
+    python3 streams.py check "$port" 2000 | sed 's/^/Through the channel, /'
+    kill "$wrapper"
+    wait "$wrapper" || true
+    echo
+}
+
+# From the start of `attach` until a program inside has drawn at the new size.
+measure_attach() {
+    local times=() round
+    mkdir "$SCRATCH/attach" && cd "$SCRATCH/attach"
+    isolated sclaude --detach shell </dev/null >/dev/null 2>&1
+    scratch_env
+    for ((round = 0; round < ROUNDS; round++)); do
+        times+=("$(env -i "${SCRATCH_ENV[@]}" python3 "$SUPPORT/../bench/attach.py" $((80 + round)))")
+    done
+    print_figure "attach, until the screen is redrawn" "$(printf '%s\n' "${times[@]}" | sort -n | sed -n "$((ROUNDS / 2 + 1))p")" ms
+    isolated sagent stop >/dev/null
+    echo
+}
+
 # A file that has just changed is read again at every checkpoint.
 settle() { sync && sleep 3; }
 
@@ -88,6 +121,6 @@ with_env ANTHROPIC_API_KEY=fake
 
 make_repository "$SCRATCH/usual" 5000 && settle
 isolated sclaude shell -c true </dev/null
-for part in launches idle_sandbox large_file growing_file many_files download; do
+for part in launches idle_sandbox large_file growing_file many_files download ports attach; do
     [[ ! $part =~ ${FILTER:-.} ]] || "measure_$part"
 done

@@ -148,7 +148,6 @@ ROWS
         # shellcheck disable=SC2086 # several words
         ok SAGENT_SIGN_IN=sandbox sclaude --dry-run $words
         assert_contains "$output" '--network none'
-        refute_contains "$output" --publish
         refute_contains "$output" sagent-gate
     done
     for words in 'auth login' '--set SAGENT_CREDENTIALS=none auth logout' 'mcp add a -- auth logout' 'shell auth logout'; do

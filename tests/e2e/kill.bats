@@ -106,3 +106,36 @@ assert_recovers() {
     inside <<<true
     assert_recovers
 }
+
+state_is() { [[ $(isolated sagent ps --json | jq -r ".sandboxes[] | select(.workspace == \"$WORKSPACE\").state") == "$1" ]]; }
+
+@test "while preparing, with a port open: the port comes free, and the command never runs" {
+    local port
+    port=$(free_port)
+    kill_at "$ENGINE" 'exec*channel' 'rm work' --publish "$port"
+    assert_recovers
+    wait_for 10 refute socat -u /dev/null "TCP:127.0.0.1:$port"
+}
+
+@test "while stopping: ps says so, and undo waits for the end" {
+    in_background sclaude shell -c 'trap "" TERM; rm work; touch started; sleep 300'
+    wait_for 60 test -e started
+    kill -TERM "$SANDBOX_PID"
+    wait_for 3 test -e "$HOME/.local/state/sagent/runs/$(run_folders)/stopping"
+    kill -STOP "$SANDBOX_PID"
+    state_is stopping
+    kill -KILL "$SANDBOX_PID"
+    launch SAGENT_ASSUME_YES=1 sclaude changes undo
+    assert_status 0
+    assert_recovers
+}
+
+@test "stop ends a run that has no container yet" {
+    intercept "$ENGINE" '[[ $* != *role=sandbox* ]] || sleep 60; real "$@"'
+    in_background sclaude shell -c 'rm work'
+    wait_for 30 state_is preparing
+    launch sagent stop
+    assert_status 0
+    is_cleared_away
+    [ -e work ]
+}

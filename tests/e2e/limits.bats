@@ -112,6 +112,6 @@ EOS
     refute_contains "$stderr" 'CPU_LIMIT cut'
     launch sagent status
     assert_contains "$output" 'CPU_LIMIT cut'
-    inside CPU_LIMIT=4 <<<true
+    inside sclaude --set CPU_LIMIT=4 <<<true
     assert_contains "$stderr" 'CPU_LIMIT cut'
 }

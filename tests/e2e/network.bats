@@ -148,6 +148,33 @@ EOS
     wait_for 20 curl -fsS --noproxy '*' -o /dev/null "http://127.0.0.1:$port/mock.pem"
 }
 
+@test "a client that knows no proxy reaches an allowed port, also one allowed later, and a server may speak first" {
+    start_sandbox sclaude --network allowlist --allow-host db.example.test:8080 --allow-host "$MOCK"
+    launch sagent network allow git.example.test:22
+    assert_status 0
+    inside <<EOS
+$GET
+get raw --noproxy '*' http://db.example.test:8080/
+get "other port" --noproxy '*' http://db.example.test:80/
+timeout 2 socat -u TCP:git.example.test:22,readbytes=12 -; echo
+EOS
+    assert_lines 'raw: yes' 'other port: no' SSH-2.0-mock
+}
+
+@test "the log loses no line under load, nor a connection that is open at the end" {
+    inside sclaude --network allowlist --allow-host db.example.test:8080 --allow-host "$MOCK" <<'EOS'
+curl -s --parallel --parallel-max 100 'http://host[1-3000].example.test/' >/dev/null
+python3 -c '
+import socket, time
+hold = socket.create_connection(("db.example.test", 8080))
+hold.sendall(b"GET /hold HTTP/1.1\r\n\r\n")
+time.sleep(300)' >/dev/null 2>&1 &
+sleep 1
+EOS
+    assert_equal "$(verdicts | grep -c '^host.* unlisted')" 3000
+    assert_contains "$(verdicts | tail -n 5)" 'db.example.test 8080 allowed'
+}
+
 @test "apt and npm work with @packages, which the agent cannot widen" {
     # A company's mirrors have private addresses, which must be listed as well.
     inside <<<'for url in $(npm config get registry; apt-get --print-uris update); do

@@ -43,3 +43,18 @@ assert_starts_fresh() {
     assert_attaches sclaude
     assert_attaches sclaude --read-only
 }
+
+@test "a shell that comes while the sandbox is ending runs once, in a fresh one" {
+    local ending
+    for ending in 'kill -TERM $SANDBOX_PID' 'kill -KILL $SANDBOX_PID' 'engine kill $(containers_under "$WORKSPACE")'; do
+        start_sandbox sclaude
+        [[ $ending != engine* ]] || kill -STOP "$SANDBOX_PID" # so that its state is out of date
+        eval "$ending"
+        inside <<<'sleep 1; uname -n | tee -a ran'
+        kill -CONT "$SANDBOX_PID" 2>/dev/null || true
+        refute_contains "$output$stderr" "$SANDBOX_HOSTNAME"
+        refute_contains "${stderr,,}" container
+        wait "$SANDBOX_PID" || true
+    done
+    assert_equal "$(wc -l <ran)" 3
+}

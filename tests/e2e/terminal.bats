@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The terminal and published ports.
+# The terminal.
 
 # shellcheck source=../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../support/e2e.bash"
@@ -35,24 +35,4 @@ source "$BATS_TEST_DIRNAME/../support/e2e.bash"
     engine kill "$(containers_under "$WORKSPACE")"
     terminal_wait 'same mode'
     assert_equal "$(terminal display -p '#{cursor_flag} #{alternate_on} #{mouse_any_flag}')" "1 0 0"
-}
-
-@test "a server on the sandbox's loopback is reached on the host's, and a busy port is refused" {
-    local port
-    port=$(free_port)
-    echo served >index.html
-    start_sandbox sclaude --publish "$port:3000"
-    inside <<<'setsid -f python3 -m http.server --bind ::1 3000 >/dev/null 2>&1; setsid -f python3 -m http.server --bind 127.0.0.1 3000 >/dev/null 2>&1'
-    wait_for 20 curl -fsS --noproxy '*' -o got "http://127.0.0.1:$port/"
-    assert_equal "$(<got)" served
-    assert_matches "$(engine port "$(containers_under "$WORKSPACE")")" "> 127.0.0.1:$port\$"
-    launch scodex --publish "$port" shell -c true
-    assert_refused "port $port is in use"
-}
-
-@test "a base URL or proxy on the host's loopback gets a warning" {
-    inside ANTHROPIC_BASE_URL=http://localhost:4000 CLAUDE_CODE_USE_BEDROCK=1 NO_PROXY=localhost <<<'echo "$CLAUDE_CODE_USE_BEDROCK $NO_PROXY"'
-    assert_equal "$output" "1 localhost"
-    assert_matches "$stderr" 'ANTHROPIC_BASE_URL names .*loopback'
-    refute_contains "$stderr" NO_PROXY
 }

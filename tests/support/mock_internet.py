@@ -49,6 +49,8 @@ class Web(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         headers = [f"{name}={self.headers[name]}" for name in ("authorization", "x-api-key", "proxy-authorization")]
         note("get", self.headers["host"], self.path, *headers)
+        if self.path == "/hold":
+            threading.Event().wait(600)
         megabytes = int(self.path[5:]) if self.path.startswith("/big/") else 0
         self.send_response(200)
         self.send_header("Content-Length", str(megabytes << 20 or 6))

@@ -65,9 +65,9 @@ play() {
         use_model
         [[ $SIDE == sandbox ]] || with_env "PATH=$HOST_PROGRAMS/bin:$PATH" IS_SANDBOX=1 DISABLE_AUTOUPDATER=1 \
             CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 "HTTPS_PROXY=$MODEL_URL" NO_PROXY=127.0.0.1
-        trap 'echo "on the $SIDE:" >&2; cat "$TEST_DIR/said" >&2' EXIT
+        trap 'echo "on the $SIDE:" >&4; cat "$TEST_DIR/said" >&4' EXIT
         "${@:2}"
-    ) </dev/null >"$TEST_DIR/$1.out" 3>&-
+    ) </dev/null >"$TEST_DIR/$1.out" 3>&- 4>&2
 }
 
 # same_as_host REGEX ROW [ARG...]: both sides print the same. It must match, so that they cannot agree by failing.

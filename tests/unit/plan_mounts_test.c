@@ -98,7 +98,7 @@ TEST(extra_mounts_must_be_distinct_folders)
         const char *cause;
     } rows[] = {
         {{.given = "/srv/x", .physical = "/srv/x"}, "does not exist"},
-        {{.given = "/srv/x", .physical = "/srv/x", .exists = true}, "not a folder"},
+        {{.given = "/srv/x", .physical = "/srv/x", .exists = true}, "not a file or a folder"},
         {a_folder("/srv/docs"), "repeated"},
         {a_folder("/home/me/project"), "repeated"},
     };

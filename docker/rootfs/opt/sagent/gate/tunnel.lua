@@ -15,6 +15,16 @@ core.register_action("open_tunnel", { "tcp-req" }, function(txn)
         end
     until line == "\r\n"
     txn.res:send("HTTP/1.1 200 Connection established\r\n\r\n")
+    -- A client of MySQL or SMTP waits for the server to speak, so there is no handshake to check.
+    if txn:get_var("txn.port") ~= 443 then
+        for _ = 1, 25 do
+            if txn.req:input() > 0 then
+                return
+            end
+            core.msleep(2)
+        end
+        txn:set_var("txn.silent", true)
+    end
 end)
 
 -- The first line tells the `upstream` script where to go.

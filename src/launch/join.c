@@ -1,11 +1,16 @@
 /* Joining a running sandbox with a shell. The run's record answers every question, so the engine is asked none.
  */
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "sagent/launch.h"
 #include "sagent/report.h"
 #include "sagent/runs.h"
+#include "sagent/sandbox.h"
+#include "sagent/signals.h"
 #include "sagent/terminal.h"
+#include "session.h"
 
 static bool has_nothing_beyond(const StrVec *running, const StrVec *wanted)
 {
@@ -49,7 +54,8 @@ static const Run *newest_fit(const Launch *launch, const Runs *runs)
     const Run *newest = NULL;
     const char *unmet = NULL;
     EACH (run, runs) {
-        if (!run_is_ready(run) || !str_eq(json_string(run->record, "copy", NULL), launch->request.copy) ||
+        if (run_state(run) != RUN_RUNNING ||
+            !str_eq(json_string(run->record, "copy", NULL), launch->request.copy) ||
             !str_eq(json_string(run->record, "agent", ""), launch->request.agent->name) ||
             !str_eq(json_string(run->record, "workspace", ""), launch->facts.workspace.physical))
             continue;
@@ -63,7 +69,7 @@ static const Run *newest_fit(const Launch *launch, const Runs *runs)
     return newest;
 }
 
-bool launch_find_running(Launch *launch, Child *enter)
+bool launch_find_running(Launch *launch, Joining *joining)
 {
     const Runs runs = runs_alive();
     const Run *run = runs.len > 0 && launch_gather_facts(launch, NULL) ? newest_fit(launch, &runs) : NULL;
@@ -73,17 +79,52 @@ bool launch_find_running(Launch *launch, Child *enter)
     const Engine engine = run_engine(run);
     Plan plan = plan_begin(&input, &launch->request);
     plan_joining_environment(&input, &plan);
-    *enter = plan_exec_command(&plan, &engine, launch->facts.env, json_string(run->record, "container", ""));
+    const char *name = strf("join-%s", random_hex(TOKEN_DIGITS));
+    plan_set_variable(&plan, JOIN_VARIABLE, name);
+    *joining = (Joining){
+        plan_exec_command(&plan, &engine, launch->facts.env, run_container(run)),
+        /* An earlier release's run has no such state, and its guest writes no receipt. */
+        .receipt = run_has_been(run, RUN_PREPARING) ? strf("%s/" RUN_SHARED "/%s", run->folder, name) : NULL};
     return true;
 }
 
-bool launch_enter(Child *enter, int *status, Error *err)
+static bool has_started(int receipt)
 {
+    struct stat info;
+    return fstat(receipt, &info) != 0 || info.st_size > 0;
+}
+
+/* Until the shell has started, what is said is the engine's complaint about a container that has gone. */
+static void pass_stderr_on(Child *enter)
+{
+    if (has_started(*(const int *)enter->context)) {
+        fd_write(STDERR_FILENO, enter->err.data, enter->err.len);
+        enter->err.len = 0;
+    }
+}
+
+bool launch_enter(Joining *joining, Error *err)
+{
+    Child *enter = &joining->enter;
+    /* Kept open, since the run's folder may be gone by the time that we look. */
+    AUTO_FD receipt =
+        joining->receipt ? open(joining->receipt, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+    joining->came_too_late = joining->receipt && receipt < 0 && errno == ENOENT;
+    if (joining->came_too_late)
+        return true;
+    if (receipt >= 0)
+        fchmod(receipt, 0666); /* under sudo it is root's */
+    enter->pipes_stderr = true;
+    enter->on_output = pass_stderr_on;
+    enter->context = &receipt;
     const Terminal terminal = terminal_save();
     if (!child_start(enter, err))
         return false;
     child_finish(enter, NULL);
+    enter->context = NULL;
     terminal_restore(&terminal, false);
-    *status = enter->status;
+    joining->came_too_late = enter->status != 0 && !signals_stop() && !has_started(receipt);
+    if (receipt >= 0)
+        unlink(joining->receipt);
     return true;
 }

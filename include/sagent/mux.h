@@ -1,0 +1,55 @@
+/* Many byte streams over one pair of pipes. Both ends run this code, and the host's distrusts all that it
+ * reads.
+ *
+ * A frame is a header (type, stream, length) and its bytes. A stream may have WINDOW bytes under way, and gets
+ * credit back as the far end delivers them, so one that stalls holds up no other. Its number is free again once
+ * each end has sent CLOSE. The host opens the even numbers, and the guest the odd ones. */
+#pragma once
+
+#include "sagent/str.h"
+
+enum { MUX_STREAMS = 1024 };
+
+typedef struct MuxStream MuxStream;
+struct MuxStream {
+    bool in_use;
+    int fd; /* -1 once this end has sent CLOSE */
+    bool sent_end, got_end, got_close, has_shut_down;
+    size_t credit, delivered; /* what it may still send; what it has not yet given credit for */
+    Buf waiting;              /* for `fd` to take it */
+
+    /* May change the bytes on their way to `fd`, and keep its place in them. */
+    void (*inspect)(MuxStream *stream, unsigned char *bytes, size_t len);
+    uint64_t position, message_length;
+};
+
+/* A connection to it opens a stream, which the far end connects to `target`. */
+typedef struct {
+    int fd, target;
+} MuxListener;
+
+typedef struct Mux Mux;
+struct Mux {
+    int input, output;
+    bool is_host;
+    /* What these two allocate is freed after the call. */
+    int (*connect)(Mux *mux, MuxStream *stream, int target); /* returns a socket, or -1 */
+    void (*on_note)(Mux *mux, const char *text);
+    void *context;
+
+    LIST_OF(MuxListener) listeners;
+    MuxStream *streams;
+    size_t streams_used; /* none from here on is in use */
+    Buf received, unsent;
+};
+
+/* Call it once the fields above `listeners` are set. */
+void mux_open(Mux *mux);
+
+void mux_listen(Mux *mux, int fd, int target);
+void mux_stop_listening(Mux *mux, int fd);
+void mux_send_note(Mux *mux, const char *text);
+
+/* Waits for something to do, or for `wake` to be readable, and does it. False once the far end has gone or has
+ * broken the rules. */
+bool mux_serve(Mux *mux, int wake, int timeout_ms);

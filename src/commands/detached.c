@@ -1,0 +1,137 @@
+/* Starting a run in the background, going back to it, and reading its output. */
+#include "sagent/detached.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "common.h"
+#include "sagent/signals.h"
+#include "sagent/text.h"
+
+enum { FOLLOW_MS = 30 };
+
+static void show(Log *log)
+{
+    log_show(log, STDOUT_FILENO);
+    log_show(log, STDERR_FILENO);
+}
+
+static int status_of(const Log *log)
+{
+    if (log_status(log) >= 0)
+        return log_status(log);
+    report_notice("%s has no exit status: sagent was killed, or the computer stopped",
+                  run_container(&log->run));
+    return EXIT_REFUSED;
+}
+
+/* For the command that started the run, a signal is meant for the agent. Only a hang-up is not. */
+static int follow(Log *log, bool is_owner, bool shows_stdout)
+{
+    for (int told = 0; !log_is_complete(log); signals_sleep(FOLLOW_MS)) {
+        if (signals_stop() && (!is_owner || signals_stop() == SIGHUP))
+            return EXIT_SIGNAL_BASE + signals_stop();
+        for (; told < signals_stop_count(); told++)
+            run_signal(&log->run, signals_stop());
+        if (!shows_stdout)
+            log_skip(log, STDOUT_FILENO);
+        show(log);
+    }
+    if (!shows_stdout)
+        log_skip(log, STDOUT_FILENO);
+    show(log);
+    return status_of(log);
+}
+
+static int attach(Log *log, bool is_owner)
+{
+    Error err = {0};
+    if (!json_true(log->run.record, "keeps_terminal"))
+        return follow(log, is_owner, true);
+    const Leaving leaving = detached_attach(&log->run, &err);
+    if (leaving == LEFT_FAILED)
+        return exit_with(EXIT_REFUSED, &err);
+    if (leaving == LEFT_ENDING || signals_stop())
+        return follow(log, is_owner, false);
+    report_notice("detached; go back with `sagent attach %s`", run_container(&log->run));
+    return 0;
+}
+
+int start_detached(Launch *launch)
+{
+    Log log;
+    Error err = {0};
+    if (!detached_start(launch, &log, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    if (launch->request.detaching == DETACH_ON_HANGUP)
+        return attach(&log, true);
+    if (signals_stop() || log_status(&log) == EXIT_REFUSED)
+        return follow(&log, true, false);
+    puts(launch->plan.container);
+    if (isatty(STDERR_FILENO))
+        report_notice("it runs in the background; `sagent %s %s` shows it",
+                      launch->plan.keeps_terminal ? "attach" : "logs -f", launch->plan.container);
+    return 0;
+}
+
+static bool take_id(const Invocation *call, const char *command, const char **id, Error *err)
+{
+    *id = call->args.len > 0 ? call->args.items[0] : NULL;
+    return call->args.len <= 1 || fail(err, "`%s` takes one ID\n`%s ps` lists them", command, report_name());
+}
+
+static bool find_log(const char *id, const char *copy, Log *found, Error *err)
+{
+    const Logs logs = logs_all();
+    EACH (log, &logs) {
+        *found = *log;
+        if (run_is_meant(&log->run, id, copy))
+            return true;
+    }
+    return fail(
+        err,
+        "there is no log %s\nonly a run that was started with --detach, or under SAGENT_ON_HANGUP=detach, has one",
+        id ? strf("of \"%s\"", text_excerpt(id)) : "for this folder");
+}
+
+int command_attach(const Invocation *call)
+{
+    Error err = {0};
+    const char *id = NULL;
+    Run run;
+    Log log;
+    if (!take_id(call, "attach", &id, &err) || !choose_sandbox(id, call->copy, &run, &err))
+        return exit_with(EXIT_USAGE, &err);
+    if (!find_log(run_container(&run), NULL, &log, NULL))
+        error_set(&err,
+                  "%s belongs to the terminal that started it\n`%s shell` joins it with a shell; "
+                  "start a run with --detach to attach to it later",
+                  run_container(&run), report_name());
+    else if (json_true(run.record, "keeps_terminal") && !(isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)))
+        error_set(&err, "`attach` needs a terminal\n`sagent logs -f %s` prints the run's output",
+                  run_container(&run));
+    if (err.cause)
+        return exit_with(EXIT_USAGE, &err);
+    log.run = run;
+    if (json_true(run.record, "keeps_terminal"))
+        log_skip(&log, STDERR_FILENO);
+    return attach(&log, false);
+}
+
+int command_logs(const Invocation *call)
+{
+    Error err = {0};
+    const char *id = NULL;
+    Log log;
+    if (!take_id(call, "logs", &id, &err) || !find_log(id, call->copy, &log, &err))
+        return exit_with(EXIT_USAGE, &err);
+    if (call->flags.len == 0 && !log_is_complete(&log)) {
+        show(&log);
+        report_notice("%s is still running", run_container(&log.run));
+        return 0;
+    }
+    const int status = follow(&log, false, true);
+    if (log_status(&log) >= 0)
+        report_notice("%s ended with status %d", run_container(&log.run), status);
+    return status;
+}

@@ -1,0 +1,86 @@
+/* The sandbox's end of a channel. Its arguments are the ports to listen on, each of which the host connects. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "listeners.h"
+#include "sagent/mux.h"
+#include "sagent/net.h"
+#include "sagent/os.h"
+#include "sagent/report.h"
+#include "sagent/spool.h"
+
+enum { LOOK_EVERY_MS = 300 };
+
+static int connect_for_host(Mux *mux, MuxStream *stream, int target)
+{
+    (void)mux, (void)stream;
+    const int fd = socket_connect_loopback(target);
+    return fd >= 0 ? fd : listener_connect(target);
+}
+
+static void on_note(Mux *mux, const char *text)
+{
+    const char *port = str_after(text, NOTE_DROP);
+    for (size_t i = mux->listeners.len; port && i-- > 0;)
+        if (mux->listeners.items[i].target == (int)strtol(port, NULL, 10))
+            mux_stop_listening(mux, mux->listeners.items[i].fd);
+}
+
+static bool listen_on(Mux *mux, int port)
+{
+    const int fd =
+        port == TARGET_SSH_AGENT ? socket_listen_unix(SANDBOX_SSH_AGENT) : socket_listen(LOOPBACK, port);
+    if (fd < 0)
+        report_notice(
+            "cannot listen on port %d in the sandbox: %s\ngive it another number there, as HOSTPORT:PORT", port,
+            strerror(errno));
+    else
+        mux_listen(mux, fd, port);
+    return fd >= 0;
+}
+
+/* Each time, and not only on a change: a port that was busy on the host may have come free. */
+static void report_listening(Mux *mux)
+{
+    POOL_SCOPE;
+    mux_send_note(mux, strf(NOTE_LISTENING "%s", listening_ports()));
+}
+
+int guest_channel(const char *const *args)
+{
+    Mux mux = {STDIN_FILENO, STDOUT_FILENO, .connect = connect_for_host, .on_note = on_note};
+    const bool watches = strings_have(args, CHANNEL_WATCH);
+    signal(SIGPIPE, SIG_IGN);
+    if (!process_prepare(NULL))
+        return EXIT_REFUSED;
+    mux_open(&mux);
+    EACH_STRING (arg, args)
+        if (str_only(*arg, DIGITS) && !listen_on(&mux, (int)strtol(*arg, NULL, 10)))
+            return EXIT_REFUSED;
+    mux_send_note(&mux, NOTE_READY);
+    for (int64_t looked_ms = 0; mux_serve(&mux, -1, watches ? LOOK_EVERY_MS : -1);) {
+        if (watches && clock_ms() - looked_ms >= LOOK_EVERY_MS) {
+            report_listening(&mux);
+            looked_ms = clock_ms();
+        }
+    }
+    return 0;
+}
+
+int guest_listening(const char *const *args)
+{
+    (void)args;
+    puts(listening_ports());
+    return 0;
+}
+
+bool channel_ask(const Json *handover, Error *err)
+{
+    Buf answer = {0};
+    return !json_true(handover, "has_channel") ||
+           spool_ask(SANDBOX_SPOOL, VERB_CHANNEL, &(Buf){0}, 3 * CHANNEL_START_MS, &answer, err);
+}

@@ -1,0 +1,110 @@
+/* Reading the agent's output for a terminal that comes later: the modes that it has turned on, the questions
+ * that it asks, and its plain text for the log. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sagent/file.h"
+#include "terminal.h"
+
+enum { ESCAPE = '\033', BELL = '\a', LONGEST_SEQUENCE = 64 };
+
+/* The second screen comes first, since terminals keep some modes for each screen. */
+static const int private_modes[MODE_COUNT] = {1049, 1047, 1,    25,   1000, 1002, 1003,
+                                              1004, 1006, 1007, 1015, 1016, 2004, 2031};
+
+/* Programs wait for these, and some give up without an answer. */
+static const struct {
+    const char *question, *answer;
+} answers[] = {{"6n", "\033[1;1R"}, {"c", "\033[?62;22c"}, {"0c", "\033[?62;22c"}};
+
+static void save_modes(const Screen *screen)
+{
+    Buf text = {0};
+    EACH_IN_ARRAY (mode, private_modes)
+        if (screen->modes[mode - private_modes])
+            buf_printf(&text, "\033[?%d%c", *mode, screen->modes[mode - private_modes]);
+    if (screen->kitty_keys)
+        buf_printf(&text, "\033[>%du", screen->kitty_keys);
+    if (screen->other_keys)
+        buf_printf(&text, "\033[>4;%dm", screen->other_keys);
+    file_ensure(MODES_FILE, buf_text(&text), NULL);
+}
+
+static void set_private_modes(Screen *screen, const char *numbers, char setting)
+{
+    const StrVec each = str_split(numbers, ";hl");
+    EACH (number, &each)
+        EACH_IN_ARRAY (mode, private_modes)
+            if (*mode == strtol(*number, NULL, 10))
+                /* Leaving a second screen that was never entered would move the cursor. */
+                screen->modes[mode - private_modes] = setting == 'l' && *mode != 25 ? '\0' : setting;
+}
+
+/* `sequence` is what follows ESC [. */
+static void on_control(Screen *screen, const char *sequence, ScreenResult *result)
+{
+    const char last = sequence[strlen(sequence) - 1];
+    if (sequence[0] == '?' && strchr("hl", last))
+        set_private_modes(screen, sequence + 1, last);
+    else if (strchr("><=", sequence[0]) && last == 'u')
+        screen->kitty_keys = sequence[0] == '<' ? 0 : (int)strtol(sequence + 1, NULL, 10);
+    else if (str_starts(sequence, ">4") && last == 'm')
+        screen->other_keys = sequence[2] == ';' ? (int)strtol(sequence + 3, NULL, 10) : 0;
+    else if (strchr("CG", last))
+        buf_putc(&result->text, ' ');
+    else if (strchr("BEHd", last) && result->text.len > 0 && result->text.data[result->text.len - 1] != '\n')
+        buf_putc(&result->text, '\n');
+    EACH_IN_ARRAY (known, answers)
+        if (str_eq(known->question, sequence))
+            buf_puts(&result->answers, known->answer);
+}
+
+static void take(Screen *screen, char byte, ScreenResult *result)
+{
+    const unsigned char code = (unsigned char)byte;
+    if (byte == ESCAPE) {
+        screen->within = WITHIN_ESCAPE;
+    } else if (screen->within == WITHIN_TEXT) {
+        if (code >= ' ' || byte == '\n' || byte == '\t')
+            buf_putc(&result->text, byte);
+    } else if (screen->within == WITHIN_ESCAPE) {
+        screen->sequence.len = 0;
+        screen->within = byte == '['                    ? WITHIN_CONTROL
+                         : byte && strchr("]P_^", byte) ? WITHIN_STRING
+                         : code < '0'                   ? WITHIN_ESCAPE
+                                                        : WITHIN_TEXT;
+    } else if (screen->within == WITHIN_STRING) {
+        screen->within = byte == BELL ? WITHIN_TEXT : WITHIN_STRING;
+    } else if (code >= ' ') {
+        buf_putc(&screen->sequence, byte);
+        if (code >= '@' || screen->sequence.len > LONGEST_SEQUENCE) {
+            on_control(screen, screen->sequence.data, result);
+            screen->within = WITHIN_TEXT;
+        }
+    }
+}
+
+ScreenResult screen_read(Screen *screen, const Buf *output)
+{
+    const Screen before = *screen;
+    ScreenResult result = {0};
+    for (size_t i = 0; i < output->len; i++)
+        take(screen, output->data[i], &result);
+    if (memcmp(before.modes, screen->modes, sizeof before.modes) != 0 ||
+        before.kitty_keys != screen->kitty_keys || before.other_keys != screen->other_keys)
+        save_modes(screen);
+    return result;
+}
+
+/* Ctrl+\ as a plain terminal sends it, and as the two protocols for extended keys do. */
+bool keys_take_detach(Buf *typed, size_t from)
+{
+    EACH_STRING (
+        key, STRINGS("\034", "\033[92;5u", "\033[92;5:1u", "\033[92;69u", "\033[92;133u", "\033[27;5;92~")) {
+        if (str_eq(typed->data + from, *key)) { /* alone, and so not part of a paste */
+            typed->len = from;
+            return true;
+        }
+    }
+    return false;
+}

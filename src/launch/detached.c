@@ -1,0 +1,108 @@
+#include "sagent/detached.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "sagent/path.h"
+#include "sagent/report.h"
+#include "sagent/sandbox.h"
+#include "sagent/signals.h"
+#include "sagent/terminal.h"
+#include "session.h"
+
+#define ATTACHED_FILE "attached"
+
+enum { PAUSE_MS = 10, ENDING_MS = 5000 };
+
+/* A pipe on stdin still feeds the agent. */
+static bool redirect_streams(const Launch *launch, const Log *log, Error *err)
+{
+    AUTO_FD nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (!launch->plan.attach_stdin)
+        dup2(nothing, STDIN_FILENO);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        AUTO_FD file = file_open(log_path(log, stream), O_WRONLY | O_APPEND, err);
+        if (file < 0)
+            return false;
+        dup2(file, stream);
+    }
+    return true;
+}
+
+static _Noreturn void supervise_alone(Launch *launch, const Log *log)
+{
+    Error err = {0};
+    int status = EXIT_REFUSED;
+    setsid();
+    signals_reset();
+    signals_catch_stop();
+    if (!redirect_streams(launch, log, &err) || !launch_run_resuming(launch, &status, &err)) {
+        status = signals_stop() ? EXIT_SIGNAL_BASE + signals_stop() : EXIT_REFUSED;
+        if (!signals_stop())
+            report_error(&err);
+    }
+    log_record_status(log, status);
+    _exit(0);
+}
+
+bool detached_start(Launch *launch, Log *log, Error *err)
+{
+    if (!log_create(&launch->plan, log, err))
+        return false;
+    AUTO_FD held = log_hold(log);
+    const pid_t pid = fork();
+    if (pid == 0)
+        supervise_alone(launch, log);
+    if (pid < 0)
+        return fail_errno(err, "cannot start a process");
+    fd_close(&held);
+    for (int told = 0; !log_is_complete(log) && !run_has_been(&log->run, RUN_RUNNING);
+         signals_sleep(PAUSE_MS)) {
+        for (; told < signals_stop_count(); told++)
+            kill(pid, signals_stop());
+        log_show(log, STDERR_FILENO);
+    }
+    log_show(log, STDERR_FILENO);
+    const Runs runs = runs_alive();
+    EACH (run, &runs)
+        if (str_eq(run_container(run), launch->plan.container))
+            log->run = *run;
+    return true;
+}
+
+bool run_is_attached(const Run *run)
+{
+    return lock_is_held(path_join(run->folder, ATTACHED_FILE));
+}
+
+/* With its terminal gone, the engine's CLI ends but what it started inside would stay. */
+static void end_client(const Run *run, const char *token)
+{
+    const Engine engine = run_engine(run);
+    Child call = engine_exec_call(&engine, run_container(run), STRINGS(SANDBOX_GUEST, "detach", token));
+    call.is_cleanup = true;
+    child_run(&call, NULL);
+}
+
+Leaving detached_attach(const Run *run, Error *err)
+{
+    const Engine engine = run_engine(run);
+    const char *token = random_hex(TOKEN_DIGITS);
+    Child attach = engine_terminal_call(&engine, run_container(run), STRINGS(SANDBOX_GUEST, "attach", token));
+    AUTO_FD attached = open(path_join(run->folder, ATTACHED_FILE), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    const Terminal terminal = terminal_save();
+    if (!child_start(&attach, err))
+        return LEFT_FAILED;
+    /* An earlier terminal lets go once ours has displaced it. */
+    while (!child_poll(&attach) && !signals_stop() && !lock_try(attached))
+        signals_sleep(PAUSE_MS);
+    const bool has_detached = child_finish(&attach, err);
+    terminal_restore(&terminal, true);
+    if (signals_stop())
+        end_client(run, token);
+    if (has_detached || signals_stop())
+        return LEFT_RUNNING;
+    return run_await(run, RUN_STOPPING, ENDING_MS) ? LEFT_ENDING : LEFT_FAILED;
+}

@@ -1,0 +1,168 @@
+#!/usr/bin/env bats
+# Runs that outlive their terminal.
+
+# shellcheck source=../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+
+setup_file() { start_model; }
+teardown_file() { stop_model; }
+
+setup() {
+    e2e_setup
+    use_model
+}
+
+teardown() {
+    isolated sagent stop >/dev/null 2>&1 || true
+    e2e_teardown
+}
+
+state_is() { [[ $(isolated sagent ps --json | jq -r ".sandboxes[] | select(.workspace == \"$WORKSPACE\").state") == "$1" ]]; }
+modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
+
+@test "a detached command keeps its streams, its status, the guard and the checkpoint" {
+    git init -q .
+    launch sclaude --detach shell -c 'until [ -e go ]; do sleep 0.1; done; git config core.pager planted; echo out; echo err >&2; touch made; exit 7'
+    assert_status 0
+    local id=$output
+    assert_matches "$id" '^sclaude-[0-9a-f]{12}$'
+    state_is detached
+    launch sagent logs
+    assert_contains "$stderr" 'still running'
+    touch go
+    launch sagent logs -f "$id"
+    assert_status 7
+    cd /
+    launch sagent logs "${id#*-}"
+    assert_status 7
+    assert_equal "$output" out
+    assert_matches "$stderr" '^err$'
+    assert_matches "$stderr" 'undid .*core.pager'
+    assert_contains "$stderr" 'ended with status 7'
+    cd "$WORKSPACE"
+    launch SAGENT_ASSUME_YES=1 sagent changes undo
+    [ ! -e made ]
+}
+
+@test "Claude works on while detached, and is redrawn at the new size with its modes" {
+    jq -n --arg here "$WORKSPACE" --arg key "${FAKE_ANTHROPIC_KEY: -20}" \
+        '{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [$key]}, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    terminal_start sclaude
+    terminal_wait 'bypass permissions'
+    local usual
+    usual=$(modes)
+    terminal_stop
+    wait_for 30 state_is ''
+
+    launch sclaude --detach '<run>echo made-$((6 * 7)) | tee made.txt</run>'
+    wait_for 60 test -s made.txt
+    terminal_start sagent attach
+    terminal_wait 'The command said: made-42'
+    assert_equal "$(modes)" "$usual"
+    state_is running
+    terminal_keys 'C-\'
+    terminal_wait 'exit status 0'
+    assert_equal "$(modes)" '0 0'
+    state_is detached
+
+    terminal_stop
+    terminal_start bash -c 'read -r; sagent attach'
+    terminal resize-window -x 70 -y 30
+    terminal_keys Enter
+    terminal_wait '^(─){70}$'
+    terminal_type /exit
+    terminal_wait 'exit status 0'
+    terminal_shows 'sclaude .*--resume'
+}
+
+@test "Codex starts with no terminal attached, and is there afterwards" {
+    with_env "OPENAI_BASE_URL=$MODEL_URL/v1"
+    mkdir "$HOME/.codex"
+    jq -n --arg key "$FAKE_OPENAI_KEY" '{OPENAI_API_KEY: $key}' >"$HOME/.codex/auth.json"
+    printf 'analytics.enabled = false\n[projects."%s"]\ntrust_level = "trusted"\n' "$WORKSPACE" >"$HOME/.codex/config.toml"
+    launch scodex --detach '<run>echo made-$((6 * 7)) | tee made.txt</run>'
+    wait_for 60 test -s made.txt
+    terminal_start sagent attach
+    terminal_wait 'The command said'
+    terminal_keys -H 1b 5b 39 32 3b 35 75 # Ctrl+\ under the kitty keyboard protocol
+    terminal_wait 'detached; go back'
+    launch sagent logs
+    assert_contains "$output" made-42
+    refute_contains "$output" $'\e'
+}
+
+@test "a closed terminal stops a run, or with SAGENT_ON_HANGUP=detach leaves it working" {
+    local script='echo started; until [ -e go ]; do sleep 0.1; done; seq 200000; touch finished; read -r line; echo "got $line"; exit 3'
+    terminal_start sclaude shell -c "$script"
+    terminal_wait started
+    launch sagent attach
+    assert_status 2
+    terminal_stop
+    wait_for 30 state_is ''
+
+    terminal_start SAGENT_ON_HANGUP=detach sclaude shell -c "$script"
+    terminal_wait started
+    terminal_stop
+    wait_for 30 state_is detached
+    touch go
+    wait_for 30 test -e finished
+    terminal_start sagent attach
+    wait_for 30 state_is running
+    terminal_type words
+    terminal_wait 'got words'
+    terminal_wait 'exit status 3'
+}
+
+@test "a terminal that is killed does not hold the agent up" {
+    launch sclaude --detach shell
+    terminal_start sagent attach
+    wait_for 30 state_is running
+    terminal_type 'echo started-$((6 * 7)); until [ -e go ]; do sleep 0.1; done; seq 2000000; touch finished'
+    terminal_wait started-42
+    local attach
+    attach=$(pgrep -P "$(terminal display -p '#{pane_pid}')")
+    kill -KILL "$attach" "$(pgrep -P "$attach")"
+    touch go
+    wait_for 60 test -e finished
+}
+
+@test "--bg runs its task to the end" {
+    launch sclaude --bg '<run>sleep 1; echo made-$((6 * 7)) | tee made.txt</run>'
+    assert_status 0
+    launch sagent logs -f "$output"
+    assert_status 0
+    assert_contains "$output" 'The command said: made-42'
+}
+
+@test "three agents work side by side on copies, and their commits are applied" {
+    local name
+    printf '[user]\nname = Test\nemail = test@example.test\n' >"$HOME/.gitconfig"
+    git init -q -b main . && git commit -q --allow-empty -m first
+    for name in api docs tests; do
+        launch sclaude --detach --copy=$name -p "<run>echo $name >$name.txt; git add .; git commit -qm $name</run>"
+        assert_status 0
+    done
+    for name in api docs tests; do
+        launch sagent --copy=$name logs -f
+        assert_status 0
+        launch sagent changes diff $name
+        assert_lines "+$name"
+        launch SAGENT_ASSUME_YES=1 sagent changes apply --commits $name
+        assert_status 0
+    done
+    assert_equal "$(git log --no-merges --format=%s | sort | xargs) $(git status --porcelain)" 'api docs first tests '
+}
+
+@test "a detached run that is killed, or refused, says so" {
+    launch sclaude --detach shell -c 'touch made; exec sleep 300'
+    local id=$output
+    wait_for 10 test -e made
+    kill -KILL "$(jq .pid "$HOME/.local/state/sagent/runs/${id#*-}/run.json")"
+    launch sagent logs -f
+    assert_status 125
+    assert_contains "$stderr" 'has no exit status'
+    assert_equal "$(containers_under "$WORKSPACE")" ""
+    intercept "$ENGINE" '[[ $* != *role=sandbox* ]] || { echo "Error: no room" >&2; exit 125; }; real "$@"'
+    launch sclaude --detach shell -c true
+    assert_refused 'no room'
+}

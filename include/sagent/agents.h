@@ -46,6 +46,9 @@ typedef struct {
     bool lasts;     /* it still applies to a resumed conversation */
     bool is_global; /* it may stand before any subcommand */
     bool splits_at_commas;
+    bool is_settings;                 /* the file that it names has the keys of the agent's settings */
+    const char *const *model_servers; /* on the loopback, which it makes the agent use */
+    const char *model_url_key;        /* in its value, what comes before the URL of the model's server */
     const char
         *profile_suffix; /* with this added, the value names a settings file in the configuration folder */
 } AgentOption;
@@ -59,6 +62,7 @@ typedef enum {
     KEY_VARIABLE,      /* a variable's name, or an object with that as `name` */
     KEY_EXPANDED,      /* texts, at any depth, in which ${NAME} stands for a variable */
     KEY_URL,
+    KEY_MODEL_URL,
     KEY_PROVIDER, /* a server for the model, with the members that ProviderKeys names */
     KEY_PLUGIN,   /* the key is NAME@MARKET; the value is false, or has `enabled` false, for one that is off */
     KEY_UNUSABLE, /* what cannot work in a sandbox, and is taken out */

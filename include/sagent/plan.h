@@ -92,10 +92,22 @@ typedef struct {
     bool chosen;
 } Provider;
 
+/* A server on this computer's loopback that the agent is set up to use. */
+typedef struct {
+    const char *named_by, *url;
+    enum {
+        SERVER_OPTIONAL, /* such as for telemetry */
+        SERVER_WANTED,   /* a hook's or a tool's */
+        SERVER_OF_MODEL  /* the user has chosen it, and nothing works without it, so its port is granted unasked
+                          */
+    } need;
+} LocalServer;
+
 typedef struct SetupSurvey SetupSurvey;
 typedef struct {
     LIST_OF(NamedVariable) variables;
     LIST_OF(Provider) providers;
+    LIST_OF(LocalServer) local_servers;
     bool unread;               /* some of the settings wait for the image's parser, so these are not all */
     const SetupSurvey *survey; /* the rest, which is src/hoststate's */
 } SetupFacts;
@@ -198,12 +210,6 @@ typedef struct {
     const char *ssh_agent; /* its socket on this computer, or NULL */
 } Crossings;
 
-/* A server on this computer's loopback that the agent is set up to use. */
-typedef struct {
-    const char *named_by, *url;
-    bool is_needed; /* the agent cannot work without it, so its port is granted unasked */
-} LocalServer;
-
 /* A server that clients reach through the gate without knowing of a proxy. */
 typedef struct {
     const char *host, *address; /* inside, the name leads to the address, where a forwarder listens */
@@ -260,8 +266,8 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_gate, plan_ports,
-    plan_command;
+PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_gate,
+    plan_ports, plan_command;
 
 /* For a shell that joins a sandbox, which has the rest of its variables already. */
 void plan_joining_environment(const PlanInput *in, Plan *plan);
@@ -294,8 +300,6 @@ int loopback_port(const char *url);
 void plan_set_variable(Plan *plan, const char *name, const char *value);
 
 #define BROKER_PLACEHOLDER "sagent-placeholder-for-the-brokered-key"
-
-#define LOOPBACK_FIX "have that server listen on an address that containers can reach, and name that"
 
 /* gh and git take either, in this order. */
 extern const char *const github_token_variables[];

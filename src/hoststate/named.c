@@ -274,7 +274,7 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
     if (mention->namer.of_project) {
         follow_projects(walk, mention, path, inside);
         if (path && path_within(path, walk->plan->workspace) && path_stays_inside(path + 1))
-            follow_script(walk, mention, (Namer){path, path, path, "", true}, seen);
+            follow_script(walk, mention, (Namer){path, path, path, "", .of_project = true}, seen);
         return;
     }
     if (!path && mention->use == AS_PROGRAM && !strchr(mention->text, '/'))
@@ -327,7 +327,7 @@ static void follow_projects_imports(Walk *walk, const char *name)
     const StrVec imports = imports_of(text_of(file));
     EACH (import, &imports) {
         const Mention mention = {
-            {file, file, file, "", true}, "an import", *import, AS_IMPORT, .verbatim = true};
+            {file, file, file, "", .of_project = true}, "an import", *import, AS_IMPORT, .verbatim = true};
         const char *path = mention_on_host(&mention, agent),
                    *below = path_below(path, agent_host_folder(agent));
         const ResolvedPath resolved = path_resolve(path);

@@ -129,6 +129,22 @@ static void note_named(Gathering *g, const Json *needs)
     }
 }
 
+/* The agent also reads the instructions in every folder above its own. */
+static void note_instructions_above(Gathering *g)
+{
+    for (const char *folder = g->plan->workspace; !str_eq(folder, "/");) {
+        folder = path_parent(folder);
+        EACH_STRING (name, g->agent->setup.project_instructions) {
+            const char *path = path_join(folder, *name), *shown = path_shown(path, g->facts->home);
+            if (file_exists(path) && !plan_shows(g->plan, path) &&
+                !path_within(path, agent_host_folder(g->agent)))
+                vec_push(&g->state.said_once,
+                         strf("%s lies above the workspace, so the agent does not read it; add %s", shown,
+                              mount_advice(path, false)));
+        }
+    }
+}
+
 void gather_setup(Gathering *g)
 {
     const Walk walk = walk_setup(&(PlanInput){g->settings, g->facts, NULL}, g->plan);
@@ -136,7 +152,7 @@ void gather_setup(Gathering *g)
     json_set_string(g->state.handover, "setup_digest", digest_of(&walk));
     json_set(g->state.handover, "needs", walk.needs);
     vec_extend(&g->state.warnings, g->facts->setup.survey->warnings.items);
-    vec_extend(&g->state.said_once, g->facts->setup.survey->said_once.items);
+    note_instructions_above(g);
     vec_extend(&g->state.said_once, walk.said_once.items);
     note_named(g, walk.needs);
     if (walk.files.len > 0)

@@ -111,7 +111,7 @@ static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, con
                                  word->role == WORD_PROGRAM  ? AS_PROGRAM
                                  : word->role == WORD_SCRIPT ? AS_SCRIPT
                                                              : AS_ARGUMENT,
-                                 key->verbatim || r->file.of_project,
+                                 key->verbatim || r->file.of_project || r->file.of_argument,
                                  strings_have(s->agent->setup.guarding_hooks, name_of(key, found))});
 }
 
@@ -127,7 +127,7 @@ static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const 
         return;
     const Mention mention = {r->file, key->what ? what_of(key, found) : strings_join(found->keys.items, "."),
                              str_starts(text, "~/") ? strf(MARK_HOME "%s", text + 1) : text, AS_FILE,
-                             .verbatim = r->file.of_project};
+                             .verbatim = r->file.of_project || r->file.of_argument};
     add_mention(s, mention);
     const char *path = mention_on_host(&mention, s->agent);
     if (key->kind == KEY_SETTINGS_FILE && may_read(&r->file, trusted_path(path)))
@@ -155,15 +155,14 @@ static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, 
         add_variable(s, r, str_before(c + 2, "}:"));
 }
 
-/* A provider may be that of a profile which is not in use. */
+/* A file that an agent could have written opens no port. */
 static void read_url(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
 {
     const char *url = cJSON_GetStringValue(found->value);
     if (url && host_is_loopback(url_parse(url).host) && !cJSON_IsFalse(json_member(found->parent, "enabled")))
-        vec_push_once(
-            key->kind == KEY_PROVIDER ? &s->survey->said_once : &s->survey->warnings,
-            strf("%s in %s is on this computer's loopback, which the sandbox cannot reach; " LOOPBACK_FIX,
-                 what_of(key, found), shown(s, r)));
+        PUSH(&s->facts->setup.local_servers,
+             (LocalServer){strf("%s in %s", what_of(key, found), shown(s, r)), url,
+                           key->kind == KEY_URL || r->file.reach ? SERVER_WANTED : SERVER_OF_MODEL});
 }
 
 static void read_provider(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
@@ -222,13 +221,14 @@ static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
         [KEY_VARIABLE] = read_variable,
         [KEY_EXPANDED] = read_expansions,
         [KEY_URL] = read_url,
+        [KEY_MODEL_URL] = read_url,
         [KEY_PROVIDER] = read_provider,
         [KEY_PLUGIN] = read_plugin,
     };
     const AgentSetup *setup = &s->agent->setup;
     const Repository *repository = &s->facts->repository;
     Reading r = {file, values, {0}};
-    if (s->drop_secrets && !file.of_project) { /* what will not be there names nothing */
+    if (s->drop_secrets && !file.of_project && !file.of_argument) { /* what will not be there names nothing */
         r.values = json_copy(values);
         settings_scrub(r.values, s->agent, true);
     }
@@ -319,6 +319,21 @@ static void read_projects(Surveyor *s)
     }
 }
 
+/* One in the workspace is the project's, whoever names it. */
+static void read_arguments(Surveyor *s)
+{
+    EACH (named, &s->facts->named_paths) {
+        const char *path = named->path.physical;
+        if (!named->use.option->is_settings || !named->path.is_file || !trusted_path(named->path.given))
+            continue;
+        Namer file = namer_of(path, path, path);
+        file.of_argument = true;
+        file.of_project = path_within(path, s->facts->workspace.physical);
+        file.reach = file.of_project ? "" : file.reach;
+        read_document(s, file, NULL);
+    }
+}
+
 void setup_find(const Settings *settings, const Agent *agent, Facts *facts)
 {
     Surveyor s = {agent, facts, pool_alloc(sizeof(SetupSurvey)), !setting_is(settings, SET_CREDENTIALS, "copy"),
@@ -327,4 +342,5 @@ void setup_find(const Settings *settings, const Agent *agent, Facts *facts)
     if (s.users_own)
         read_users_own(&s);
     read_projects(&s);
+    read_arguments(&s);
 }

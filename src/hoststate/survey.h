@@ -50,6 +50,7 @@ typedef struct {
     /* An agent could have written it: then it brings only what lies in `reach`, which is "" for nothing. */
     const char *reach;
     bool of_project;
+    bool of_argument; /* the agent gets it as it is */
 } Namer;
 
 typedef struct {
@@ -74,7 +75,7 @@ typedef struct {
 struct SetupSurvey {
     LIST_OF(Document) documents;
     LIST_OF(Mention) mentions;
-    StrVec warnings, said_once;
+    StrVec warnings;
 };
 
 const Document *survey_document(const SetupSurvey *survey, const char *physical);

@@ -114,7 +114,11 @@ static void pass_addresses(const PlanInput *in, const char *const *names, Plan *
         put(plan,
             (Variable){*name, secrets_allowed ? value : bare, .secret = secrets_allowed && *url.userinfo});
         if (host_is_loopback(url.host))
-            PUSH(&plan->local_servers, (LocalServer){*name, bare, .is_needed = str_ends(*name, "_BASE_URL") || strings_have(proxy_variables, *name)});
+            PUSH(&plan->local_servers,
+                 (LocalServer){*name, bare,
+                               str_ends(*name, "_BASE_URL") || strings_have(proxy_variables, *name)
+                                   ? SERVER_OF_MODEL
+                                   : SERVER_OPTIONAL});
     }
 }
 

@@ -74,23 +74,43 @@ bool raw_target_of(const char *entry, RawTarget *target)
 static bool reach_local_server(const PlanInput *in, const LocalServer *server, Plan *plan, Error *err)
 {
     const int port = loopback_port(server->url);
+    if (!port)
+        return true;
     EACH (granted, &plan->crossings.ports)
         if (granted->kind == PORT_OF_HOST && granted->inside == port)
             return true;
     const bool is_allowed = !setting_is(in->settings, SET_NETWORK, "allowlist") ||
                             strings_have(setting_list(in->settings, SET_NETWORK_ALLOW)->items, "@agent");
-    if (!plan->offline && is_allowed && server->is_needed)
+    if (!plan->offline && is_allowed && server->need == SERVER_OF_MODEL)
         return add_port(plan->gate ? &plan->gate_crossings.ports : &plan->crossings.ports,
                         (Port){port, port, PORT_OF_HOST}, err);
     vec_push_once(
-        server->is_needed ? &plan->warnings : &plan->said_once,
+        server->need == SERVER_OPTIONAL ? &plan->said_once : &plan->warnings,
         strf("%s names this computer's loopback, which the sandbox cannot reach\n--host-port %d lets it",
              server->named_by, port));
     return true;
 }
 
+static void add_servers_in_arguments(Plan *plan)
+{
+    const Request *request = &plan->request;
+    const OptionUses uses =
+        request->shell ? (OptionUses){0} : agent_option_uses(request->agent, &request->args);
+    EACH (use, &uses) {
+        EACH_STRING (url, use->option->model_servers)
+            PUSH(&plan->local_servers, (LocalServer){use->name, *url, SERVER_OF_MODEL});
+        const char *key = use->option->model_url_key ? strstr(use->value, use->option->model_url_key) : NULL;
+        if (key && strstr(key, "http"))
+            PUSH(&plan->local_servers,
+                 (LocalServer){use->name, str_before(strstr(key, "http"), "\"', }"), SERVER_OF_MODEL});
+    }
+}
+
 static bool plan_local_servers(const PlanInput *in, Plan *plan, Error *err)
 {
+    EACH (server, &in->facts->setup.local_servers)
+        PUSH(&plan->local_servers, *server);
+    add_servers_in_arguments(plan);
     EACH (server, &plan->local_servers)
         if (!reach_local_server(in, server, plan, err))
             return false;

@@ -85,7 +85,9 @@ was_once_a_workspace() {
     mkdir "$HOME/.claude"
     echo '{"hooks": {"PreToolUse": [{"hooks": [{"type": "http", "url": "http://localhost:8080/check"}]}]}}' >"$HOME/.claude/settings.json"
     ok sclaude status
-    assert_contains "$output" "a PreToolUse hook in ~/.claude/settings.json is on this computer's loopback"
+    assert_contains "$output" "a PreToolUse hook in ~/.claude/settings.json names this computer's loopback"
+    ok sclaude --host-port 8080 status
+    refute_contains "$output" loopback
     echo '{"hooks": ' >"$HOME/.claude/settings.json"
     ok SAGENT_CREDENTIALS=none sclaude status
     assert_contains "$output" 'left out ~/.claude/settings.json (it is not valid JSON)'
@@ -97,4 +99,26 @@ was_once_a_workspace() {
     ok sclaude status --json
     assert_equal "$(jq -r '.notes[] | select(contains("import"))' <<<"$output")" \
         'CLAUDE.local.md imports ~/notes/mine.md, but a project brings no file along; add `--mount ~/notes/mine.md`'
+}
+
+@test "only a model server that the user chose opens a port unasked" {
+    local url='{"env": {"ANTHROPIC_BASE_URL": "http://localhost:3456"}}'
+    mkdir .claude "$HOME/.claude"
+    echo "$url" >.claude/settings.json
+    ok sclaude status
+    assert_contains "$output" '--host-port 3456 lets it'
+    refute_contains "$output" 'from 3456 inside'
+    mv .claude/settings.json "$HOME/.claude"
+    ok sclaude status
+    assert_contains "$output" 'from 3456 inside'
+    cli scodex --dry-run --network none --oss -c 'model_providers.x={base_url="http://127.0.0.1:4000/v1"}'
+    assert_matches "$(xargs <<<"${stderr//\'/}")" 'host-port 11434 .*host-port 1234 .*host-port 4000 '
+}
+
+@test "instructions above the workspace are announced, until they are mounted" {
+    touch ../CLAUDE.md
+    ok sclaude status
+    assert_contains "$output" '~/CLAUDE.md lies above the workspace'
+    ok sclaude --mount "$HOME/CLAUDE.md" status
+    refute_contains "$output" 'lies above'
 }

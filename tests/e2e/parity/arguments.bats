@@ -91,3 +91,14 @@ registry_files() {
     inside <<<'report left test -e ~/.npmrc'
     assert_lines 'left: no'
 }
+
+hook_in_argument() {
+    mkdir -p "$HOME/.nvm/bin" "$HOME/checks"
+    ln -s "$HOST_PROGRAMS/bin/node" "$HOME/.nvm/bin/node"
+    echo 'process.exit(2)' >"$HOME/checks/refuse.mjs"
+    jq -n --arg command "$HOME/.nvm/bin/node $HOME/checks/refuse.mjs" \
+        '{hooks: {PreToolUse: [{hooks: [{type: "command", command: $command}]}]}}' >"$HOME/strict.json"
+    claude_runs -p "$TOUCH" --settings "$HOME/strict.json" >/dev/null
+    report made test -e made.txt
+}
+@test "a hook in the file of --settings still blocks" { same_as_host 'made: no' hook_in_argument; }

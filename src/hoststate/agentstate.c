@@ -110,6 +110,11 @@ static void gather_claude(Gathering *g)
     /* These outrank all but an organisation's, so no edit inside can prune the host's transcripts. */
     Json *managed = json_object();
     json_set_bool(managed, "skipDangerousModePermissionPrompt", true);
+    /* A conversation that is sent to the background would end with the sandbox. */
+    const Request *request = &g->plan->request;
+    if (!request->shell &&
+        !(request->args.len > 0 && strings_have(g->agent->management, request->args.items[0])))
+        json_set_bool(managed, "disableAgentView", true);
     if (!setting_is(g->settings, SET_SESSIONS, "0"))
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
     if (g->plan->terminal || g->plan->keeps_terminal) {

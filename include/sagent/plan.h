@@ -98,6 +98,7 @@ typedef struct {
     enum {
         SERVER_OPTIONAL, /* such as for telemetry */
         SERVER_WANTED,   /* a hook's or a tool's */
+        SERVER_PROXY,    /* it leads anywhere, so behind a gate only the gate may use it */
         SERVER_OF_MODEL  /* the user has chosen it, and nothing works without it, so its port is granted unasked
                           */
     } need;
@@ -203,6 +204,13 @@ typedef struct {
 } Port;
 typedef LIST_OF(Port) Ports;
 
+/* An ordinary user cannot listen on a port below 1024, but the engine can. It forwards that to `relay`, and the
+ * guest forwards that to the port inside. */
+typedef struct {
+    Port port;
+    int relay;
+} EnginePort;
+
 /* What one channel carries. */
 typedef struct {
     Ports ports;
@@ -237,6 +245,7 @@ typedef struct {
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;
     Crossings crossings;
+    LIST_OF(EnginePort) engine_ports;
     LIST_OF(LocalServer) local_servers;
     StrVec host_names; /* NAME:ADDRESS, for its /etc/hosts */
 
@@ -284,6 +293,8 @@ Child plan_gate_command(const Plan *plan, const Engine *engine);
 
 /* False for an entry of the allowlist that is not one name with a port of its own. */
 bool raw_target_of(const char *entry, RawTarget *target);
+
+void engine_ports_publish(const Plan *plan, StrVec *argv);
 
 /* From a value that its setting has accepted. */
 Port port_parse(const char *text, PortKind kind);

@@ -26,6 +26,15 @@ static bool read_arguments(const Invocation *call, Review *review, Error *err)
     return true;
 }
 
+/* Before the store is locked, since such a run needs it for its closing checkpoint. */
+static void await_ending_runs(const char *workspace)
+{
+    const Runs runs = runs_alive();
+    EACH (run, &runs)
+        if (str_eq(json_string(run->record, "workspace", ""), workspace) && run_state(run) > RUN_RUNNING)
+            run_await(run, RUN_OVER, RUN_END_MS);
+}
+
 int review_open(const Invocation *call, Review *review, Store *store)
 {
     Error err = {0};
@@ -35,6 +44,7 @@ int review_open(const Invocation *call, Review *review, Store *store)
     review->tree = tree_of(&review->launch.settings, &review->launch.facts);
     if (!read_arguments(call, review, &err))
         return exit_with(EXIT_USAGE, &err);
+    await_ending_runs(review->tree.top);
     runs_sweep(); /* finishes the record of a run that was killed */
     notices_report(review->tree.top);
     return store_open(review->tree.top, store, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
@@ -149,10 +159,6 @@ const char *run_outcome(const Checkpoint *run)
 
 bool check_no_writer(const char *folder, const char *called, Error *err)
 {
-    const Runs ending = runs_writing(folder);
-    EACH (run, &ending)
-        if (run_state(run) > RUN_RUNNING)
-            run_await(run, RUN_OVER, RUN_END_MS);
     const Runs writers = runs_writing(folder);
     return writers.len == 0 || fail(err, "a sandbox is writing to %s\nend it first: `%s stop %s`", called,
                                     report_name(), json_string(writers.items[0].record, "container", ""));

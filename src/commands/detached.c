@@ -63,7 +63,7 @@ int start_detached(Launch *launch)
     Error err = {0};
     if (!detached_start(launch, &log, &err))
         return exit_with(EXIT_REFUSED, &err);
-    if (launch->request.detaching == DETACH_ON_HANGUP)
+    if (launch->request.detaching == DETACH_ON_HANGUP && !signals_stop())
         return attach(&log, true);
     if (signals_stop() || log_status(&log) == EXIT_REFUSED)
         return follow(&log, true, false);

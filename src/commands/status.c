@@ -147,6 +147,8 @@ static void show_host_state(Status *status)
         EACH (port, *ports)
             row(status, "Ports", strf("127.0.0.1:%d", port->on_host),
                 strf("%s %d inside", port->kind == PORT_OF_HOST ? "from" : "to", port->inside));
+    EACH (each, &plan->engine_ports)
+        row(status, "Ports", strf("127.0.0.1:%d", each->port.on_host), strf("to %d inside", each->port.inside));
     if (plan->crossings.publishes_all)
         row(status, "Ports", "auto", "whatever listens inside");
 }

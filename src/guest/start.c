@@ -87,6 +87,7 @@ static const Step steps[] = {
     {display_offer, "pasting images will not work"},
     {gate_connect, NULL},
     {channel_ask, NULL},
+    {relays_start, NULL},
     {nested_prepare, "nested containers are not set up"},
     {terminal_keep, NULL},
     {mounts_verify, NULL},

@@ -60,6 +60,8 @@ bool detached_start(Launch *launch, Log *log, Error *err)
     fd_close(&held);
     for (int told = 0; !log_is_complete(log) && !run_has_been(&log->run, RUN_RUNNING);
          signals_sleep(PAUSE_MS)) {
+        if (signals_stop() == SIGHUP)
+            break;
         for (; told < signals_stop_count(); told++)
             kill(pid, signals_stop());
         log_show(log, STDERR_FILENO);

@@ -107,6 +107,8 @@ static bool write_handover(const Session *session)
                             : "start again with --docker, or set SAGENT_DOCKER=1");
     json_set_bool(handover, "has_channel",
                   crossings_any(&launch->plan.crossings) || crossings_any(&launch->plan.gate_crossings));
+    EACH (each, &launch->plan.engine_ports)
+        json_set_number(json_child(handover, "relays"), strf("%d", each->relay), each->port.inside);
     StrVec raw_targets = {0};
     EACH (target, &launch->plan.raw_targets)
         vec_add(&raw_targets, target->host, target->address, strf("%d", target->port));

@@ -2,6 +2,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "sagent/launch.h"
@@ -103,6 +104,12 @@ static void pass_stderr_on(Child *enter)
     }
 }
 
+static int input_waiting(void)
+{
+    int bytes = 0;
+    return !isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 ? bytes : 0;
+}
+
 bool launch_enter(Joining *joining, Error *err)
 {
     Child *enter = &joining->enter;
@@ -118,6 +125,7 @@ bool launch_enter(Joining *joining, Error *err)
     enter->on_output = pass_stderr_on;
     enter->context = &receipt;
     const Terminal terminal = terminal_save();
+    const int waiting = input_waiting();
     if (!child_start(enter, err))
         return false;
     child_finish(enter, NULL);
@@ -126,5 +134,10 @@ bool launch_enter(Joining *joining, Error *err)
     joining->came_too_late = enter->status != 0 && !signals_stop() && !has_started(receipt);
     if (receipt >= 0)
         unlink(joining->receipt);
-    return true;
+    if (!joining->came_too_late)
+        fd_write(STDERR_FILENO, enter->err.data, enter->err.len);
+    return !joining->came_too_late || input_waiting() >= waiting ||
+           fail(
+               err,
+               "the sandbox ended as the shell joined it, and took some of the input along\nnothing was run; run it again");
 }

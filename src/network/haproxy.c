@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sagent/network.h"
+#include "sagent/sandbox.h"
 #include "sagent/url.h"
 
 #define SET "    http-request set-var"
@@ -159,5 +160,13 @@ Json *gate_files(const Policy *policy, const Plan *plan)
                 strf(SET
                      "(txn.listed) bool(0) if { var(txn.host) -m str %s } { var(txn.route) -m str direct }\n",
                      service->host));
+    EACH (port, &plan->engine_ports)
+        if (plan->unrouted)
+            append(
+                files, "sections",
+                strf(
+                    "listen port%d\n    mode tcp\n    no log\n    bind :%d\n    server sandbox unix@" SANDBOX_GATE
+                    "/%d.sock\n",
+                    port->relay, port->relay, port->relay));
     return files;
 }

@@ -48,6 +48,8 @@ static void add_confinement(const Plan *plan, const Engine *engine, StrVec *argv
     EACH (name, &plan->host_names)
         vec_add(argv, "--add-host", *name);
     engine_open_low_ports(engine, argv);
+    if (!plan->unrouted) /* otherwise the gate publishes them */
+        engine_ports_publish(plan, argv);
 }
 
 static bool steers_the_engine(const char *name)

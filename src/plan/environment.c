@@ -98,6 +98,14 @@ static void pass(const Facts *facts, const char *const *names, bool secret, Plan
     }
 }
 
+static void note_local_server(const char *name, const char *url, Plan *plan)
+{
+    PUSH(&plan->local_servers, (LocalServer){name, url,
+                                             strings_have(proxy_variables, name) ? SERVER_PROXY
+                                             : str_ends(name, "_BASE_URL")       ? SERVER_OF_MODEL
+                                                                                 : SERVER_OPTIONAL});
+}
+
 /* Variables that are no secret themselves, but may be a URL with a password in it. */
 static void pass_addresses(const PlanInput *in, const char *const *names, Plan *plan)
 {
@@ -114,11 +122,7 @@ static void pass_addresses(const PlanInput *in, const char *const *names, Plan *
         put(plan,
             (Variable){*name, secrets_allowed ? value : bare, .secret = secrets_allowed && *url.userinfo});
         if (host_is_loopback(url.host))
-            PUSH(&plan->local_servers,
-                 (LocalServer){*name, bare,
-                               str_ends(*name, "_BASE_URL") || strings_have(proxy_variables, *name)
-                                   ? SERVER_OF_MODEL
-                                   : SERVER_OPTIONAL});
+            note_local_server(*name, bare, plan);
     }
 }
 
@@ -208,6 +212,9 @@ static void pass_users_own(const PlanInput *in, Plan *plan)
         const char *value = strchr(*item, '=') ? strchr(*item, '=') + 1 : env_lookup(in->facts->env, name);
         if (value)
             put(plan, (Variable){name, value, .secret = true});
+        if (value && str_ends(name, "_BASE_URL") &&
+            agent_variable_kind(plan->request.agent, name) != VARIABLE_FOREIGN)
+            note_local_server(name, value, plan);
     }
 }
 

@@ -23,7 +23,8 @@ static bool take_over_proxy(const Facts *facts, Plan *plan, Error *err)
     const char *planned = first_variable(plan, STRINGS(name)), *on_host = env_lookup(facts->env, name);
     plan->upstream =
         planned && on_host && str_eq(url_parse(on_host).host, url_parse(planned).host) ? on_host : planned;
-    plan->no_upstream = first_variable(plan, STRINGS("NO_PROXY", "no_proxy"));
+    const char *exceptions = first_variable(plan, STRINGS("NO_PROXY", "no_proxy"));
+    plan->no_upstream = strf("127.0.0.1,%s", exceptions ? exceptions : "");
     if (plan->upstream && (!strings_have(STRINGS("", "http"), url_parse(plan->upstream).scheme) ||
                            !netrule_parse(plan->upstream, &rule, NULL)))
         return fail(
@@ -116,6 +117,8 @@ Child plan_gate_command(const Plan *plan, const Engine *engine)
     else /* without nocopy, so that it takes its mode from the image */
         vec_add(&gate.argv, "--volume", strf("%s:" SANDBOX_GATE, plan->gate));
     engine_open_low_ports(engine, &gate.argv);
+    if (plan->unrouted)
+        engine_ports_publish(plan, &gate.argv);
     vec_add(&gate.argv, plan->image, "/opt/sagent/gate/gate", "run");
     return gate;
 }

@@ -10,7 +10,8 @@
 #include "sagent/sandbox.h"
 #include "sagent/url.h"
 
-enum { MOST_PORTS = 1000 };
+/* Relays are above Linux's range for outgoing connections, where nothing else is likely to listen. */
+enum { MOST_PORTS = 1000, LOWEST_USER_PORT = 1024, FIRST_RELAY_PORT = 61000 };
 
 Port port_parse(const char *text, PortKind kind)
 {
@@ -70,20 +71,33 @@ bool raw_target_of(const char *entry, RawTarget *target)
     return true;
 }
 
+static const Port *find_host_port(const Ports *ports, int inside)
+{
+    EACH (port, ports)
+        if (port->kind == PORT_OF_HOST && port->inside == inside)
+            return port;
+    return NULL;
+}
+
 /* Behind a gate the way to the host is through that, so that the broker and the log see it. */
 static bool reach_local_server(const PlanInput *in, const LocalServer *server, Plan *plan, Error *err)
 {
     const int port = loopback_port(server->url);
-    if (!port)
-        return true;
-    EACH (granted, &plan->crossings.ports)
-        if (granted->kind == PORT_OF_HOST && granted->inside == port)
-            return true;
-    const bool is_allowed = !setting_is(in->settings, SET_NETWORK, "allowlist") ||
+    const bool is_chosen = server->need == SERVER_OF_MODEL || server->need == SERVER_PROXY;
+    const bool is_allowed = server->need == SERVER_PROXY ||
+                            !setting_is(in->settings, SET_NETWORK, "allowlist") ||
                             strings_have(setting_list(in->settings, SET_NETWORK_ALLOW)->items, "@agent");
-    if (!plan->offline && is_allowed && server->need == SERVER_OF_MODEL)
-        return add_port(plan->gate ? &plan->gate_crossings.ports : &plan->crossings.ports,
-                        (Port){port, port, PORT_OF_HOST}, err);
+    if (!port || (server->need == SERVER_PROXY &&
+                  (plan->offline || (plan->gate && port != loopback_port(plan->upstream)))))
+        return true;
+    const Port *granted = find_host_port(&plan->crossings.ports, port);
+    if (is_chosen && plan->gate && (is_allowed || granted))
+        return add_port(&plan->gate_crossings.ports, granted ? *granted : (Port){port, port, PORT_OF_HOST},
+                        err);
+    if (granted)
+        return true;
+    if (is_chosen && !plan->offline && is_allowed)
+        return add_port(&plan->crossings.ports, (Port){port, port, PORT_OF_HOST}, err);
     vec_push_once(
         server->need == SERVER_OPTIONAL ? &plan->said_once : &plan->warnings,
         strf("%s names this computer's loopback, which the sandbox cannot reach\n--host-port %d lets it",
@@ -155,13 +169,34 @@ static void plan_raw_targets(const PlanInput *in, Plan *plan)
         PUSH(&plan->raw_targets, target);
         vec_push_once(&plan->host_names, strf("%s:%s", target.host, target.address));
     }
-    EACH (port, &plan->gate_crossings.ports) {
-        bool is_direct = port->inside == loopback_port(plan->upstream);
-        EACH (granted, &plan->crossings.ports)
-            is_direct |= granted->inside == port->inside;
-        if (!is_direct)
+    /* A port that the gate has too is reached through the gate alone. */
+    Ports direct = {0};
+    EACH (port, &plan->crossings.ports)
+        if (port->kind != PORT_OF_HOST || !find_host_port(&plan->gate_crossings.ports, port->inside))
+            PUSH(&direct, *port);
+    plan->crossings.ports = direct;
+    EACH (port, &plan->gate_crossings.ports)
+        if (port->inside != loopback_port(plan->upstream))
             PUSH(&plan->raw_targets, (RawTarget){LOOPBACK, LOOPBACK, port->inside});
+}
+
+static void leave_low_ports_to_engine(const PlanInput *in, Plan *plan)
+{
+    Ports ours = {0};
+    EACH (port, &plan->crossings.ports) {
+        if (port->kind == PORT_PUBLISHED && port->on_host < LOWEST_USER_PORT && in->facts->user.uid != 0 &&
+            !plan->offline)
+            PUSH(&plan->engine_ports, (EnginePort){*port, FIRST_RELAY_PORT + (int)plan->engine_ports.len});
+        else
+            PUSH(&ours, *port);
     }
+    plan->crossings.ports = ours;
+}
+
+void engine_ports_publish(const Plan *plan, StrVec *argv)
+{
+    EACH (each, &plan->engine_ports)
+        vec_add(argv, "--publish", strf(LOOPBACK ":%d:%d", each->port.on_host, each->relay));
 }
 
 bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
@@ -182,6 +217,7 @@ bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
     plan_ssh_agent(in, plan);
     name_the_host(in, plan);
     plan_raw_targets(in, plan);
+    leave_low_ports_to_engine(in, plan);
     return true;
 }
 

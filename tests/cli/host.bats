@@ -98,3 +98,12 @@ addon() {
     settings 'SAGENT_HIDE = secret/'
     assert_equal "$(private_folders)" ""
 }
+
+@test "behind a gate, a proxy on the loopback is the gate's alone, and another one is nobody's" {
+    ok HTTPS_PROXY=http://localhost:7890 ALL_PROXY=socks5://localhost:7891 sagent status
+    assert_contains "$output" 'from 7891 inside'
+    ok HTTPS_PROXY=http://localhost:7890 ALL_PROXY=socks5://localhost:7891 sagent --network allowlist status
+    refute_contains "$output" 7891
+    cli HTTPS_PROXY=http://localhost:7890 sagent --network allowlist --set SAGENT_NETWORK_ALLOW=none,@agent network check 127.0.0.1:7890
+    assert_status 1
+}

@@ -131,7 +131,7 @@ state_is() { [[ $(isolated sagent ps --json | jq -r ".sandboxes[] | select(.work
 }
 
 @test "stop ends a run that has no container yet" {
-    intercept "$ENGINE" '[[ $* != *role=sandbox* ]] || sleep 60; real "$@"'
+    intercept "$ENGINE" '[[ $* != *--name*role=sandbox* ]] || sleep 60; real "$@"'
     in_background sclaude shell -c 'rm work'
     wait_for 30 state_is preparing
     launch sagent stop

@@ -62,6 +62,17 @@ is_free() { ! socat -u /dev/null "TCP:127.0.0.1:$1" 2>/dev/null; }
     is_free "$PORT"
 }
 
+@test "a port below 1024 is published by the engine, also behind the gate" {
+    [[ $ENGINE == docker && $(engine_info '.SecurityOptions | tostring') != *rootless* ]] || skip "needs an engine that is root"
+    local network port=$((700 + RANDOM % 300))
+    for network in open allowlist; do
+        start_sandbox sclaude --network $network --publish "$port:3000"
+        serve_inside 127.0.0.1 3000
+        echoes "$port"
+        launch sagent stop
+    done
+}
+
 @test "SAGENT_PORTS=auto follows what listens, and a WebSocket gets through" {
     PORT=$((20000 + PORT % 10000))
     start_sandbox SAGENT_PORTS=auto sclaude

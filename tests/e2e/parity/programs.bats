@@ -28,6 +28,7 @@ codex_sdk() { node_runs codex-sdk.mjs "$(program_for codex)"; }
 @test "Codex's SDK runs a turn with an output schema" { same_as_host made-42 codex_sdk; }
 
 acp_adapter() {
+    mkdir "$HOME/.claude" && echo '{"permissions": {"defaultMode": "default"}}' >"$HOME/.claude/settings.json"
     with_env "CLAUDE_CODE_EXECUTABLE=$(program_for claude)" "PATH=$BUILD_DIR:$SCRATCH/bin:$HOST_PROGRAMS/bin:$PATH"
     node_runs acp-client.mjs "$PROGRAMS/node_modules/.bin/claude-agent-acp"
     cat made.txt

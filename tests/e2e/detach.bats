@@ -60,7 +60,7 @@ modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
     terminal_wait 'The command said: made-42'
     assert_equal "$(modes)" "$usual"
     state_is running
-    terminal_keys 'C-\'
+    terminal_keys -H 1c
     terminal_wait 'exit status 0'
     assert_equal "$(modes)" '0 0'
     state_is detached

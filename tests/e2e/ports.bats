@@ -74,7 +74,7 @@ is_free() { ! socat -u /dev/null "TCP:127.0.0.1:$1" 2>/dev/null; }
 }
 
 @test "SAGENT_PORTS=auto follows what listens, and a WebSocket gets through" {
-    PORT=$((20000 + PORT % 10000))
+    local port=$((20000 + PORT % 10000))
     start_sandbox SAGENT_PORTS=auto sclaude
     cat >websocket.py <<'EOS'
 import base64, hashlib, re, socket, sys
@@ -83,9 +83,9 @@ key = re.search(rb"(?i)sec-websocket-key: (\S+)", client.recv(4096))[1] + b"258E
 client.sendall(b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: "
                + base64.b64encode(hashlib.sha1(key).digest()) + b"\r\n\r\n\x81\x06reload")
 EOS
-    inside <<<"setsid -f python3 websocket.py $PORT >/dev/null 2>&1"
+    inside <<<"setsid -f python3 websocket.py $port >/dev/null 2>&1"
     wait_for 10 eval '[[ $(listed ".forwarded | length") == 1 ]]'
-    run socat -t 2 - "TCP:127.0.0.1:$PORT" <<<$'GET / HTTP/1.1\r\nUpgrade: websocket\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r'
+    run socat -t 2 - "TCP:127.0.0.1:$port" <<<$'GET / HTTP/1.1\r\nUpgrade: websocket\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n\r'
     assert_contains "$output" 's3pPLMBiTxaQ9kYGzzhZRbK+xOo='
     assert_contains "$output" reload
     wait_for 10 eval '[[ $(listed ".forwarded | length") == 0 ]]'

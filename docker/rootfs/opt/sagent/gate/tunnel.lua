@@ -12,6 +12,9 @@ core.register_action("open_tunnel", { "tcp-req" }, function(txn)
             txn:set_var("txn.port", tonumber(port))
             txn:set_var("txn.address", address)
             txn:set_var("txn.route", route)
+            local id = txn.f:uuid()
+            txn:set_var("txn.id", id)
+            txn:Info(table.concat({ "open", id, core.now().sec, host, port }, " "))
         end
     until line == "\r\n"
     txn.res:send("HTTP/1.1 200 Connection established\r\n\r\n")

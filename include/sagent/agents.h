@@ -107,7 +107,8 @@ typedef struct {
     const char *name;    /* its own command, and the word after `sagent` */
     const char *title;   /* as people write it */
     const char *wrapper; /* our name for it, and its section in the settings */
-    const char *package; /* on npm */
+    const char *package; /* on npm; outside the shared image it may end in @VERSION */
+    bool in_image;       /* the shared image has it; otherwise it is a layer */
 
     const char *config_variable; /* names its configuration folder */
     const char *config_volume;

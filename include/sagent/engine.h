@@ -44,6 +44,7 @@ bool engine_find(const char *choice, int timeout_ms, Freshness freshness, Engine
 const char *engine_recall(const Engine *engine, const char *topic, int *turn);
 void engine_remember(const Engine *engine, const char *topic, const char *reply);
 void engine_forget(Engine *engine);
+void engine_forget_all(void);
 
 /* Fills in what an `info` reply tells. `endpoint` must be set first. */
 bool engine_read_info(const char *reply, Engine *engine, Error *err);
@@ -127,6 +128,9 @@ const char *engine_detach_option(const Engine *engine);
  * They fail only when the engine does not answer. */
 typedef bool ImageLook(const Engine *engine, const char *image, bool *present, Error *err);
 ImageLook engine_glance_for_image, engine_search_for_image, engine_has_image;
+
+/* The digests of its file systems, lowest first; NULL when a glance does not find it. */
+const char *engine_image_contents(const Engine *engine, const char *image);
 
 typedef struct {
     const char *context, *tag;

@@ -48,6 +48,7 @@ const char *transcripts_folder_name(const char *project);
 
 /* Notes that an agent may write there, so that links in it are distrusted from now on. */
 void writable_remember(const char *folder);
+bool was_writable(const char *physical);
 
 /* Has the image's parser read the settings that setup_find could not, so that its next call can. */
 bool setup_parse_unread(const Facts *facts, const Engine *engine, const char *image, Error *err);

@@ -27,6 +27,9 @@ bool launch_gather_facts(Launch *launch, Error *err);
 void launch_look_inside(Launch *launch);
 bool launch_plan(Launch *launch, Error *err);
 bool launch_find_image(Launch *launch, Error *err);
+bool launch_describe_image(Launch *launch, Error *err); /* asks no engine */
+bool launch_build_image(Launch *launch, BuildScope scope, Error *err);
+void launch_name_images(Launch *launch); /* in a new plan */
 /* With the image there, has it parse the agent's settings that have changed, and plans again if there were any.
  */
 bool launch_read_setup(Launch *launch, Error *err);

@@ -228,7 +228,8 @@ typedef LIST_OF(RawTarget) RawTargets;
 typedef struct {
     Request request;
     const char *container, *workspace, *working_folder;
-    const char *image; /* filled in by the caller, once it knows which is there */
+    /* Filled in by the caller, once it knows which are there. The first is for the gate and the helpers. */
+    const char *image, *sandbox_image;
     StrVec command;
     bool terminal, attach_stdin, reads_terminal;
     bool keeps_terminal; /* a detached run's, to which the user attaches */

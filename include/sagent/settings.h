@@ -58,6 +58,8 @@ typedef enum {
     SET_RUST_VERSION,
     SET_JAVA_VERSION,
     SET_TOOLS,
+    SET_DOCKERFILE,
+    SET_SETUP,
     SETTING_COUNT
 } SettingId;
 

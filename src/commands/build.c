@@ -7,11 +7,11 @@ int command_build(const Invocation *call)
     const int status = load_with_engine(call, &launch);
     if (status != 0)
         return status;
-    if (!image_describe(&launch.settings, user_current(), &launch.image, &err))
+    if (!launch_describe_image(&launch, &err))
         return exit_with(EXIT_USAGE, &err);
     if (!engine_check_usable(&launch.engine, &err) || !launch_find_image(&launch, &err))
         return exit_with(EXIT_REFUSED, &err);
-    if (launch.image.present)
+    if (launch.image.present && !launch.image.outdated)
         report_notice("the image is built already");
     if (!launch_ensure_image(&launch, &err))
         return exit_with(EXIT_REFUSED, &err);
@@ -23,8 +23,8 @@ int command_dockerfile(const Invocation *call)
 {
     Launch launch;
     Error err = {0};
-    if (!load(call, &launch, &err) || !image_describe(&launch.settings, user_current(), &launch.image, &err))
+    if (!load(call, &launch, &err) || !launch_describe_image(&launch, &err))
         return exit_with(EXIT_USAGE, &err);
-    fputs(launch.image.dockerfile, stdout);
+    fputs(image_whole_dockerfile(&launch.image), stdout);
     return 0;
 }

@@ -5,20 +5,32 @@
 #include "sagent/runs.h"
 #include "sagent/text.h"
 
-/* The hash of every image that the settings call for: here, and for each agent and project section. */
-static StrVec hashes_in_use(const Invocation *call)
+/* While what a project's settings call for cannot be built, the layers that it last ran on stay. */
+static void add_project_tags(const Invocation *call, const Engine *engine, const char *folder,
+                             const Agent *agent, StrVec *tags)
 {
-    StrVec hashes = {0}, folders = settings_projects();
+    Settings settings;
+    Image image = {0};
+    Error ignored = {0};
+    const bool loaded = settings_load(agent, folder, &call->overrides, &settings, &ignored);
+    if (loaded)
+        vec_extend(tags, image_tags(&settings, agent, user_current()).items);
+    const StrVec last = layers_last_used(folder, agent);
+    if (last.len > 0 && (!loaded || !image_find(&settings, agent, user_current(), engine, &image, &ignored) ||
+                         (image.has_shared && !image.present)))
+        vec_extend(tags, last.items);
+}
+
+/* Every image that the settings call for: here, and for each agent, project section and project with layers. */
+static StrVec tags_in_use(const Invocation *call, const Engine *engine)
+{
+    StrVec tags = {0}, folders = layers_sweep_projects();
+    vec_extend(&folders, settings_projects().items);
     vec_add(&folders, "/", place_working());
-    EACH (folder, &folders) {
-        EACH_IN_ARRAY (agent, agents) {
-            Settings settings;
-            Error ignored = {0};
-            if (settings_load(agent, *folder, &call->overrides, &settings, &ignored))
-                vec_extend(&hashes, image_hashes(&settings, user_current()).items);
-        }
-    }
-    return hashes;
+    EACH (folder, &folders)
+        EACH_IN_ARRAY (agent, agents)
+            add_project_tags(call, engine, *folder, agent, &tags);
+    return tags;
 }
 
 static bool remove_old_images(const Engine *engine, const StrVec *keep, size_t *removed, Error *err)
@@ -31,7 +43,7 @@ static bool remove_old_images(const Engine *engine, const StrVec *keep, size_t *
         EACH (image, &images) {
             /* Users who share a daemon each have their own images. */
             if (str_eq(image->owner, owner) &&
-                !strings_have(keep->items, str_after(image->tag, strf("%s:", *repository))))
+                !strings_have(keep->items, str_replace(image->tag, *repository, IMAGE_REPOSITORY)))
                 *removed += engine_remove_image(engine, image->tag) && str_eq(*repository, IMAGE_REPOSITORY);
         }
     }
@@ -58,12 +70,12 @@ int command_cleanup(const Invocation *call)
     const int status = load_with_engine(call, &launch);
     if (status != 0)
         return status;
-    if (!image_describe(&launch.settings, user_current(), &launch.image, &err))
+    if (!launch_describe_image(&launch, &err))
         return exit_with(EXIT_USAGE, &err);
     AUTO_FD lock = image_lock(&err); /* a build's unfinished images look like leftovers */
     if (lock < 0)
         return exit_with(EXIT_REFUSED, &err);
-    const StrVec keep = hashes_in_use(call);
+    const StrVec keep = tags_in_use(call, &launch.engine);
     const int64_t before = engine_disk_use(&launch.engine) + tree_size(place_state(""));
     const size_t runs = runs_sweep();
     compact_stores();

@@ -45,7 +45,7 @@ Verdict check_sandbox(Exam *exam, Error *finding)
             strf("%lld", (long long)setting_number(&launch.settings, SET_ENGINE_TIMEOUT) * SLOW_STEP_PER_CALL),
             path_join(launch.request.run_folder, RUN_EMPTY_FILE));
     const bool planned = launch_plan(&launch, finding) && launch_read_setup(&launch, finding);
-    launch.plan.image = launch.image.tag;
+    launch_name_images(&launch);
     const int64_t started = clock_ms();
     const bool ran = planned && launch_run(&launch, &outcome, finding);
     exam->inside = str_split(buf_text(&outcome.output), "\n");

@@ -120,7 +120,7 @@ static bool add_package_hosts(Launch *launch, Policy *policy, Error *err)
         return false;
     if (!launch->image.present)
         return fail(err, "the image is not built yet\nrun `%s build`", report_name());
-    if (!engine_read_image_file(&launch->engine, launch->image.tag, PACKAGE_HOSTS, &hosts, err))
+    if (!engine_read_image_file(&launch->engine, launch->image.own_tag, PACKAGE_HOSTS, &hosts, err))
         return false;
     EACH (host, &hosts)
         policy_add(policy, launch->request.agent, false, *host);

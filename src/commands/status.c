@@ -225,8 +225,7 @@ int command_status(const Invocation *call)
         PUSH(&status.problems, err);
     if (!launch_gather_facts(launch, &err) || !launch_plan(launch, &err))
         PUSH(&status.problems, err);
-    if (!(has_engine ? launch_find_image(launch, &err)
-                     : image_describe(&launch->settings, user_current(), &launch->image, &err)))
+    if (!(has_engine ? launch_find_image(launch, &err) : launch_describe_image(launch, &err)))
         PUSH(&status.problems, err);
     if (status.problems.len == 0 && !launch_read_setup(launch, &err))
         PUSH(&status.problems, err);

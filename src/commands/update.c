@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common.h"
+#include "sagent/places.h"
 #include "sagent/text.h"
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
 static bool find_releases(const Launch *launch, Release releases[AGENT_COUNT], Error *err)
 {
     Json *installed = NULL;
-    if (!image_versions(&launch->engine, &launch->image, &installed, err))
+    if (!image_versions(&launch->engine, launch->image.shared_tag, &installed, err))
         return false;
     EACH_IN_ARRAY (agent, agents) {
         const char *wanted = setting_text(&launch->settings, setting_for_version(agent));
@@ -21,7 +22,7 @@ static bool find_releases(const Launch *launch, Release releases[AGENT_COUNT], E
         release->pinned = strchr(DIGITS, wanted[0]) != NULL;
         const char *package = strf("%s@%s", agent->package, release->pinned ? "latest" : wanted);
         const Helper helper = {
-            .image = launch->image.tag,
+            .image = launch->image.shared_tag,
             .command = STRINGS("npm", "view", "--cache=/tmp/npm", "--fetch-retries=0", package, "version"),
             .online = true};
         Child npm;
@@ -71,7 +72,7 @@ int command_check_update(const Invocation *call)
     const int status = prepare(call, &launch);
     if (status != 0)
         return status;
-    if (!launch.image.present)
+    if (!launch.image.has_shared)
         report_notice("the image is not built yet; its first build takes the latest agents");
     else if (!find_releases(&launch, releases, &err))
         return exit_with(EXIT_REFUSED, &err);
@@ -88,15 +89,17 @@ int command_update(const Invocation *call)
     const int status = prepare(call, &launch);
     if (status != 0)
         return status;
-    const bool everything = has_flag(call, "--force-rebuild");
-    if (launch.image.present && !everything) {
+    BuildScope scope = has_flag(call, "--force-rebuild") ? BUILD_EVERYTHING : BUILD_AGENTS;
+    if (launch.image.has_shared && scope == BUILD_AGENTS) {
         if (!find_releases(&launch, releases, &err))
             return exit_with(EXIT_REFUSED, &err);
         if (!print_releases(releases))
-            return 0;
+            scope = BUILD_LAYERS;
     }
-    if (!image_build(&launch.settings, user_current(), &launch.engine,
-                     everything ? BUILD_EVERYTHING : BUILD_AGENTS, &launch.image, &err))
+    if (scope == BUILD_LAYERS && launch.image.layers.len == 0)
+        return 0;
+    if (!launch_build_image(&launch, scope, &err))
         return exit_with(EXIT_REFUSED, &err);
+    layers_note_use(place_working(), launch.request.agent, &launch.image);
     return 0;
 }

@@ -24,7 +24,7 @@ static void describe_engine(Launch *launch, Json *json, Table *table)
     } else {
         report_problem("the image is unknown", &err);
     }
-    if (launch->image.present && !image_versions(&launch->engine, &launch->image, &versions, &err))
+    if (launch->image.present && !image_versions(&launch->engine, launch->image.tag, &versions, &err))
         report_problem("the agents' versions are unknown", &err);
     EACH_JSON (version, json_set(json, "versions", versions ? versions : json_object()))
         table_row(table, version->string, version->valuestring);

@@ -119,3 +119,8 @@ void engine_forget(Engine *engine)
         tree_remove(engine->cache);
     engine->cache = NULL;
 }
+
+void engine_forget_all(void)
+{
+    tree_remove(place_cache(CACHE_FOLDER));
+}

@@ -28,6 +28,13 @@ bool engine_has_image(const Engine *engine, const char *image, bool *present, Er
            (*present || engine_search_for_image(engine, image, present, err));
 }
 
+const char *engine_image_contents(const Engine *engine, const char *image)
+{
+    Child inspect =
+        engine_call(engine, "image", "inspect", "--format", "{{range .RootFS.Layers}}{{.}} {{end}}", image);
+    return child_run(&inspect, NULL) ? str_trim(buf_text(&inspect.out)) : NULL;
+}
+
 /* A builder in a container neither sees the engine's images nor adds to them. Each context has one of its own
  * name that does, except on Podman, where buildx would start a container all the same. */
 static void choose_builder(const Engine *engine, StrVec *env)

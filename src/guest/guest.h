@@ -53,6 +53,9 @@ GuestStep needs_provide;
  */
 GuestStep mounts_verify;
 
+/* After those, when the host has stopped trusting the sandbox: these run what the project chooses. */
+GuestStep project_set_up;
+
 /* First on PATH, when it exists. */
 #define PRIVATE_BIN SANDBOX_PRIVATE "/bin"
 

@@ -53,7 +53,6 @@ const char *agent_state_file(const Agent *agent); /* NULL when it has none */
 
 /* The physical path, or NULL when the way there goes through a link that an agent could have planted. */
 const char *trusted_path(const char *path);
-bool was_writable(const char *physical);
 
 /* The outermost folder around the path in which an agent has been able to write, or NULL. */
 const char *writable_root(const char *physical);

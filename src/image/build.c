@@ -18,11 +18,12 @@ typedef struct {
     BuildScope scope;
     const char *context, *base, *log_path;
     int log;
+    const Layer *layer; /* the one being built, if any */
 } Build;
 
 static const char *tools_tag(const Image *image)
 {
-    return strf(TOOLS_REPOSITORY "%s", strchr(image->tag, ':'));
+    return strf(TOOLS_REPOSITORY "%s", strchr(image->shared_tag, ':'));
 }
 
 static bool run_builder(const Build *build, const Image *image, const char *dockerfile, const char *tag,
@@ -30,14 +31,15 @@ static bool run_builder(const Build *build, const Image *image, const char *dock
 {
     if (!context_write(build->context, image, dockerfile, err))
         return false;
-    const char *argument = strstr(dockerfile, "ARG BASE_IMAGE") ? strf("BASE_IMAGE=%s", build->base) : NULL;
+    const char *argument =
+        !build->layer && strstr(dockerfile, "ARG BASE_IMAGE") ? strf("BASE_IMAGE=%s", build->base) : NULL;
     Child builder;
     if (!engine_build_call(build->engine, &(BuildOrder){build->context, tag, argument, afresh}, &builder, err))
         return false;
-    if (run_logged(&builder, image->dockerfile, build->log, err))
+    if (run_logged(&builder, build->layer ? dockerfile : image->dockerfile, build->log, err))
         return true;
     if (!signals_stop())
-        diagnose_build(build->log_path, err);
+        diagnose_build(build->log_path, build->layer, err);
     return false;
 }
 
@@ -51,8 +53,8 @@ static bool build_tools(const Build *build, const Image *image, Error *err)
 static bool build_agents(const Build *build, const Image *image, Error *err)
 {
     const char *stage = strstr(image->dockerfile, LAST_STAGE) + strlen(LAST_STAGE);
-    return run_builder(build, image, strf("FROM %s\n%s", tools_tag(image), stage), image->tag,
-                       build->scope != BUILD_IF_MISSING, err);
+    return run_builder(build, image, strf("FROM %s\n%s", tools_tag(image), stage), image->shared_tag,
+                       build->scope >= BUILD_AGENTS, err);
 }
 
 /* The host's store goes in only when the build has shown that it is needed, and stays only if it helps. */
@@ -71,7 +73,7 @@ static bool build_through_interception(const Build *build, Image *image, Error *
     return build_tools(build, image, err) && build_agents(build, image, err);
 }
 
-static bool build_in(Build *build, const Settings *settings, const char *scratch, Image *image, Error *err)
+static bool build_shared(Build *build, const Settings *settings, const char *scratch, Image *image, Error *err)
 {
     bool has_tools = false;
     if (build->scope == BUILD_AGENTS && engine_has_image(build->engine, tools_tag(image), &has_tools, NULL) &&
@@ -81,6 +83,22 @@ static bool build_in(Build *build, const Settings *settings, const char *scratch
     return base_image_ensure(settings, build->engine, build->scope == BUILD_EVERYTHING, scratch, build->log,
                              &build->base, err) &&
            build_through_interception(build, image, err);
+}
+
+static bool build_layers(Build *build, const Image *image, Error *err)
+{
+    const bool afresh = build->scope != BUILD_IF_MISSING;
+    EACH (layer, &image->layers) {
+        if (!afresh && layer_state(build->engine, layer->tag, layer->parent) == LAYER_CURRENT)
+            continue;
+        report_notice("building the layer for %s", layer->source);
+        const LayerRecipe recipe = afresh ? (LayerRecipe){layer->parent, layer->steps}
+                                          : layer_shortest_recipe(build->engine, image, layer);
+        build->layer = layer;
+        if (!run_builder(build, image, layer_dockerfile(image, &recipe), layer->tag, afresh, err))
+            return false;
+    }
+    return true;
 }
 
 static bool build_alone(const Settings *settings, const Engine *engine, BuildScope scope, Image *image,
@@ -94,11 +112,18 @@ static bool build_alone(const Settings *settings, const Engine *engine, BuildSco
         return false;
     const int64_t started = clock_ms();
     tree_remove(scratch);
-    image->present = build_in(&build, settings, scratch, image, err);
+    const bool built =
+        ((image->has_shared && scope < BUILD_AGENTS) || build_shared(&build, settings, scratch, image, err)) &&
+        build_layers(&build, image, err);
     tree_remove(scratch);
-    if (image->present)
-        report_notice("built %s in %lld s", image->tag, (long long)(clock_ms() - started) / 1000);
-    return image->present;
+    if (scope != BUILD_IF_MISSING || !image->has_shared)
+        engine_forget_all(); /* other projects' layers may be outdated now */
+    if (!built)
+        return false;
+    image->has_shared = image->present = true;
+    image->outdated = false;
+    report_notice("built %s in %lld s", image->tag, (long long)(clock_ms() - started) / 1000);
+    return true;
 }
 
 int image_lock(Error *err)
@@ -113,11 +138,12 @@ int image_lock(Error *err)
     return -1;
 }
 
-bool image_build(const Settings *settings, User user, const Engine *engine, BuildScope scope, Image *image,
-                 Error *err)
+bool image_build(const Settings *settings, const Agent *agent, User user, const Engine *engine,
+                 BuildScope scope, Image *image, Error *err)
 {
     AUTO_FD lock = image_lock(err);
-    if (lock < 0 || !image_find(settings, user, engine, image, err))
+    if (lock < 0 || !image_find(settings, agent, user, engine, image, err))
         return false;
-    return (image->present && scope == BUILD_IF_MISSING) || build_alone(settings, engine, scope, image, err);
+    return (image->present && !image->outdated && scope == BUILD_IF_MISSING) ||
+           build_alone(settings, engine, scope, image, err);
 }

@@ -2,7 +2,6 @@
  * values. */
 #include "internal.h"
 #include "sagent/embedded.h"
-#include "sagent/tools.h"
 
 #define SCRIPTS "/opt/sagent/build/"
 
@@ -14,32 +13,21 @@ static const char *template_text(void)
     return file->content;
 }
 
-/* Each language and tool is a step of its own, so that changing one keeps those before it. */
+/* Each language is a step of its own, so that changing one keeps those before it. */
 static const char *language_steps(const Settings *settings)
 {
     const struct {
-        const char *title, *script, *version, *copied_too, *after;
+        const char *title, *script, *version, *copied_too;
     } languages[] = {
-        {"Go", "go", setting_text(settings, SET_GO_VERSION), "", ""},
-        {"Rust", "rust", setting_text(settings, SET_RUST_VERSION), " docker/build/rustup-proxy", ""},
-        {"Java", "java", tools_java_version(settings), "", "ENV JAVA_HOME=/opt/sagent/java\n"},
+        {"Go", "go", setting_text(settings, SET_GO_VERSION), ""},
+        {"Rust", "rust", setting_text(settings, SET_RUST_VERSION), " docker/build/rustup-proxy"},
     };
     Buf steps = {0};
     EACH_IN_ARRAY (each, languages)
         if (!str_eq(each->version, "none"))
-            buf_printf(&steps, "COPY docker/build/%s%s " SCRIPTS "\nRUN : \"%s\" && " SCRIPTS "%s %s\n%s\n",
-                       each->script, each->copied_too, each->title, each->script, each->version, each->after);
+            buf_printf(&steps, "COPY docker/build/%s%s " SCRIPTS "\nRUN : \"%s\" && " SCRIPTS "%s %s\n\n",
+                       each->script, each->copied_too, each->title, each->script, each->version);
     return buf_text(&steps);
-}
-
-static const char *tool_steps(const Settings *settings)
-{
-    Buf steps = {0};
-    for (const Tool *tool = tools_table; tool->name; tool++)
-        if (tool_is_listed(tool, setting_list(settings, SET_TOOLS)))
-            buf_printf(&steps, "RUN : \"%s\" && " SCRIPTS "tool %s %s %s\n", tool->title, tool->source,
-                       tool->package, tool->programs);
-    return steps.len > 0 ? strf("COPY docker/build/tool " SCRIPTS "\n%s\n", steps.data) : "";
 }
 
 /* 3.15.1 gives 3.15. */
@@ -56,12 +44,11 @@ const char *dockerfile_render(const Settings *settings, User user)
     } values[] = {
         {"@BASE_IMAGE@", setting_text(settings, SET_BASE_IMAGE)},
         {"@APT_MIRROR@", setting_text(settings, SET_APT_MIRROR)},
-        {"@APT_PACKAGES@", strings_join(setting_list(settings, SET_APT_PACKAGES)->items, " ")},
         {"@NODE@", setting_text(settings, SET_NODE_VERSION)},
         {"@NODE_MAJOR@", str_before(setting_text(settings, SET_NODE_VERSION), ".")},
         {"@PYTHON@", setting_text(settings, SET_PYTHON_VERSION)},
         {"@PYTHON_MINOR@", minor_version(setting_text(settings, SET_PYTHON_VERSION))},
-        {"@TOOLCHAINS@", strf("%s%s", language_steps(settings), tool_steps(settings))},
+        {"@TOOLCHAINS@", language_steps(settings)},
         {"@UID@", strf("%u", (unsigned)user.uid)},
         {"@GID@", strf("%u", (unsigned)user.gid)},
         {"@CLAUDE@", strf("%s@%s", agents[AGENT_CLAUDE].package, setting_text(settings, SET_CLAUDE_VERSION))},

@@ -18,11 +18,13 @@ static const char *list_embedded_files(void)
     return buf_text(&list);
 }
 
-static const char *tag_of(const Image *image)
+static void name_image(Image *image)
 {
     const char *certificates = hash_bytes(image->certificates, strlen(image->certificates));
-    return strf(IMAGE_REPOSITORY ":%s", hash_short(strf("%s%s%s%s", image->files, image->dockerfile,
-                                                        certificates, image->buildkit_hash)));
+    image->shared_tag =
+        strf(IMAGE_REPOSITORY ":%s",
+             hash_short(strf("%s%s%s%s", image->files, image->dockerfile, certificates, image->buildkit_hash)));
+    layers_name(image);
 }
 
 static bool read_bundle(const char *path, const char **certificates, Error *err)
@@ -65,7 +67,7 @@ static bool hash_archive(const char *path, const char **hash, Error *err)
     return true;
 }
 
-bool image_describe(const Settings *settings, User user, Image *image, Error *err)
+bool image_describe(const Settings *settings, const Agent *agent, User user, Image *image, Error *err)
 {
     *image = (Image){.dockerfile = dockerfile_render(settings, user),
                      .files = list_embedded_files(),
@@ -77,7 +79,9 @@ bool image_describe(const Settings *settings, User user, Image *image, Error *er
     const char *bundle = setting_text(settings, SET_CA_BUNDLE);
     if (*bundle && !read_bundle(bundle, &image->certificates, err))
         return fail_within(err, "SAGENT_CA_BUNDLE");
-    image->tag = tag_of(image);
+    if (!layers_describe(settings, agent, image, err))
+        return false;
+    name_image(image);
     return true;
 }
 
@@ -99,60 +103,84 @@ bool image_with_host_store(const Image *plain, Image *trusting)
     *trusting = *plain;
     trusting->certificates = certificates.data;
     trusting->trusts_host_store = true;
-    trusting->tag = tag_of(trusting);
+    name_image(trusting);
     return true;
 }
 
-StrVec image_hashes(const Settings *settings, User user)
+static void add_tags(StrVec *tags, const Image *image)
 {
-    StrVec hashes = {0};
-    Image plain = {0}, trusting = {0};
-    Error ignored = {0};
-    if (image_describe(settings, user, &plain, &ignored))
-        vec_push(&hashes, str_after(plain.tag, IMAGE_REPOSITORY ":"));
-    if (hashes.len > 0 && image_with_host_store(&plain, &trusting))
-        vec_push(&hashes, str_after(trusting.tag, IMAGE_REPOSITORY ":"));
-    return hashes;
+    vec_push(tags, image->shared_tag);
+    EACH (layer, &image->layers)
+        vec_push(tags, layer->tag);
 }
 
-/* The image, or its twin that trusts the host's store. With no `look`, the one that the engine had last time.
- */
+StrVec image_tags(const Settings *settings, const Agent *agent, User user)
+{
+    StrVec tags = {0};
+    Image plain = {0}, trusting = {0};
+    Error ignored = {0};
+    if (image_describe(settings, agent, user, &plain, &ignored))
+        add_tags(&tags, &plain);
+    if (tags.len > 0 && image_with_host_store(&plain, &trusting))
+        add_tags(&tags, &trusting);
+    return tags;
+}
+
+/* The shared image, or its twin that trusts the host's store. With no `look`, the one whose top the engine had
+ * last time. */
 static bool find_either(const Engine *engine, ImageLook *look, const char *recalled, Image *image, Error *err)
 {
     Image trusting = {0};
-    image->present = str_eq(recalled, image->tag);
-    if (look && !look(engine, image->tag, &image->present, err))
+    image->has_shared = str_eq(recalled, image->tag);
+    if (look && !look(engine, image->shared_tag, &image->has_shared, err))
         return false;
-    if (image->present || !image_with_host_store(image, &trusting))
+    if (image->has_shared || !image_with_host_store(image, &trusting))
         return true;
-    trusting.present = str_eq(recalled, trusting.tag);
-    if (look && !look(engine, trusting.tag, &trusting.present, err))
+    trusting.has_shared = str_eq(recalled, trusting.tag);
+    if (look && !look(engine, trusting.shared_tag, &trusting.has_shared, err))
         return false;
-    if (trusting.present)
+    if (trusting.has_shared)
         *image = trusting;
     return true;
 }
 
-bool image_find(const Settings *settings, User user, const Engine *engine, Image *image, Error *err)
+static bool find_layers(const Engine *engine, Image *image, Error *err)
 {
-    if (!image_describe(settings, user, image, err))
+    image->present = image->has_shared;
+    EACH (layer, &image->layers) {
+        if (!image->present)
+            break;
+        const LayerState state = layer_state(engine, layer->tag, layer->parent);
+        image->outdated |= state == LAYER_OUTDATED;
+        if (state == LAYER_MISSING && !engine_search_for_image(engine, layer->tag, &image->present, err))
+            return false;
+    }
+    return true;
+}
+
+bool image_find(const Settings *settings, const Agent *agent, User user, const Engine *engine, Image *image,
+                Error *err)
+{
+    if (!image_describe(settings, agent, user, image, err))
         return false;
     AUTO_FD turn = -1;
     const char *topic = image->tag, *recalled = engine_recall(engine, topic, &turn);
-    if (*recalled && find_either(engine, NULL, recalled, image, err) && image->present)
+    image->present = *recalled && find_either(engine, NULL, recalled, image, err) && image->has_shared;
+    if (image->present)
         return true;
     if (!find_either(engine, engine_glance_for_image, NULL, image, err) ||
-        (!image->present && !find_either(engine, engine_search_for_image, NULL, image, err)))
+        (!image->has_shared && !find_either(engine, engine_search_for_image, NULL, image, err)) ||
+        !find_layers(engine, image, err))
         return false;
-    if (image->present)
+    if (image->present && !image->outdated)
         engine_remember(engine, topic, image->tag);
     return true;
 }
 
-bool image_versions(const Engine *engine, const Image *image, Json **versions, Error *err)
+bool image_versions(const Engine *engine, const char *tag, Json **versions, Error *err)
 {
     StrVec lines = {0};
-    if (!engine_read_image_file(engine, image->tag, "/opt/sagent/versions", &lines, err))
+    if (!engine_read_image_file(engine, tag, "/opt/sagent/versions", &lines, err))
         return false;
     *versions = json_object();
     EACH (line, &lines) {

@@ -151,18 +151,32 @@ bool build_failed_on_certificate(const char *log_path)
     return shows(log_tail(log_path), &certificate_trouble);
 }
 
-void diagnose_build(const char *log_path, Error *err)
+static const char *last_lines(const char *tail)
 {
-    const char *tail = log_tail(log_path),
-               *where = strf("the full log is %s", path_shown(log_path, place_home()));
-    EACH_IN_ARRAY (diagnosis, diagnoses) {
-        if (shows(tail, *diagnosis)) {
-            error_set(err, "the image build failed: %s\n%s\n%s", (*diagnosis)->cause, (*diagnosis)->fix, where);
-            return;
-        }
-    }
     /* Docker's legacy builder colours whatever a step prints on stderr. */
     const StrVec lines = str_split(str_replace(str_replace(tail, "\033[91m", ""), "\033[0m", ""), "\r\n");
-    error_set(err, "the image build failed; its last lines were:\n%s\n%s",
-              strings_join(lines.len > 8 ? lines.items + lines.len - 8 : lines.items, "\n"), where);
+    return strings_join(lines.len > 8 ? lines.items + lines.len - 8 : lines.items, "\n");
+}
+
+static const Diagnosis *diagnosis_of(const char *tail)
+{
+    EACH_IN_ARRAY (diagnosis, diagnoses)
+        if (shows(tail, *diagnosis))
+            return *diagnosis;
+    return NULL;
+}
+
+/* A layer's own words are always quoted, since they name the package or the line. The diagnoses know sagent's
+ * steps, and would mislead about the user's. */
+void diagnose_build(const char *log_path, const Layer *layer, Error *err)
+{
+    const char *tail = log_tail(log_path),
+               *where = strf("the full log is %s", path_shown(log_path, place_home())),
+               *what = layer ? strf("the layer for %s", layer->source) : "the image build";
+    const Diagnosis *diagnosis = layer && layer->is_users ? NULL : diagnosis_of(tail);
+    if (!diagnosis)
+        error_set(err, "%s failed; its last lines were:\n%s\n%s", what, last_lines(tail), where);
+    else
+        error_set(err, "%s failed: %s\n%s%s\n%s", what, diagnosis->cause,
+                  layer ? strf("%s\n", last_lines(tail)) : "", diagnosis->fix, where);
 }

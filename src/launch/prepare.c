@@ -4,6 +4,7 @@
 #include "sagent/launch.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
+#include "sagent/signals.h"
 #include "session.h"
 
 enum { RUN_ID_DIGITS = 12, SETUP_ROUNDS = 8 };
@@ -60,10 +61,24 @@ bool launch_plan(Launch *launch, Error *err)
     return plan_make(&input, &launch->request, &launch->plan, err) && engine_check_usable(&launch->engine, err);
 }
 
+void launch_name_images(Launch *launch)
+{
+    launch->plan.image = launch->image.own_tag;
+    launch->plan.sandbox_image = launch->image.tag;
+}
+
+bool launch_describe_image(Launch *launch, Error *err)
+{
+    return check_dockerfile_place(launch, err) &&
+           image_describe(&launch->settings, launch->request.agent, user_current(), &launch->image, err);
+}
+
 bool launch_find_image(Launch *launch, Error *err)
 {
-    const bool found = image_find(&launch->settings, user_current(), &launch->engine, &launch->image, err);
-    launch->plan.image = launch->image.tag;
+    const bool found =
+        check_dockerfile_place(launch, err) && image_find(&launch->settings, launch->request.agent,
+                                                          user_current(), &launch->engine, &launch->image, err);
+    launch_name_images(launch);
     return found;
 }
 
@@ -71,11 +86,11 @@ bool launch_read_setup(Launch *launch, Error *err)
 {
     /* One file may name another. */
     for (int round = 0; launch->image.present && launch->facts.setup.unread && round < SETUP_ROUNDS; round++) {
-        if (!setup_parse_unread(&launch->facts, &launch->engine, launch->image.tag, err))
+        if (!setup_parse_unread(&launch->facts, &launch->engine, launch->image.own_tag, err))
             return false;
         setup_find(&launch->settings, launch->request.agent, &launch->facts);
         const bool allowed = launch_plan(launch, err);
-        launch->plan.image = launch->image.tag;
+        launch_name_images(launch);
         if (!allowed)
             return false;
     }
@@ -144,17 +159,27 @@ bool launch_ensure_copy(Launch *launch, Error *err)
         /* Planned again, since what is hidden must be looked for in the copy itself. */
         if (!copy_make(&tree, name, err) || !launch_plan(launch, err))
             return false;
-        launch->plan.image = launch->image.tag;
+        launch_name_images(launch);
     }
     return private_folders_seed(&launch->facts, err);
 }
 
+bool launch_build_image(Launch *launch, BuildScope scope, Error *err)
+{
+    return image_build(&launch->settings, launch->request.agent, user_current(), &launch->engine, scope,
+                       &launch->image, err);
+}
+
 bool launch_ensure_image(Launch *launch, Error *err)
 {
-    if (!launch->image.present &&
-        !image_build(&launch->settings, user_current(), &launch->engine, BUILD_IF_MISSING, &launch->image, err))
-        return false;
-    launch->plan.image = launch->image.tag;
+    const Image *image = &launch->image;
+    if ((!image->present || image->outdated) && !launch_build_image(launch, BUILD_IF_MISSING, err)) {
+        if (!image->present || signals_stop())
+            return false;
+        report_problem("using the layers from before the last update", err);
+    }
+    layers_note_use(place_working(), launch->request.agent, image);
+    launch_name_images(launch);
     const Plan before = launch->plan;
     if (!launch_read_setup(launch, err))
         return false;

@@ -133,3 +133,6 @@ static inline bool agent_has_run(const Session *session)
 {
     return run_has_been(&session->run, RUN_RUNNING);
 }
+
+/* Refuses a SAGENT_DOCKERFILE that an agent could change. */
+bool check_dockerfile_place(const Launch *launch, Error *err);

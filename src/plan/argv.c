@@ -101,7 +101,7 @@ Child plan_run_command(const Plan *plan, const Engine *engine, const char *const
     add_limits(plan, engine, &run.argv);
     add_mounts(plan, &run.argv);
     add_session(plan, engine, host_env, &run);
-    vec_add(&run.argv, plan->image, SANDBOX_GUEST, "start");
+    vec_add(&run.argv, plan->sandbox_image, SANDBOX_GUEST, "start");
     vec_extend(&run.argv, plan->command.items);
     return run;
 }

@@ -136,6 +136,12 @@ const Setting settings_table[SETTING_COUNT] = {
     [SET_TOOLS] = {"SAGENT_TOOLS", "", parse_tool,
                    "Optional tools for the image: all, groups or names from `sagent tools`",
                    .list_separators = ", \t", .example = "js, kubectl"},
+    [SET_DOCKERFILE] = {"SAGENT_DOCKERFILE", "", parse_path,
+                        "A file of Dockerfile lines to add on top of the image",
+                        .example = "~/.config/sagent/extra.Dockerfile"},
+    [SET_SETUP] = {"SAGENT_SETUP", "", parse_command,
+                   "A command to run inside before the agent, once for each project and again when it changes",
+                   .example = "npm ci"},
 };
 
 bool setting_is_retired(const char *name)

@@ -258,6 +258,14 @@ bool parse_package(const Setting *setting, const char *text, Value *value, Error
     return accept_only("-+.:=~/", "a package name", setting, text, value, err);
 }
 
+/* Any text will do: only the shell in the sandbox reads it. */
+bool parse_command(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    (void)setting, (void)err;
+    value->text = text;
+    return true;
+}
+
 bool parse_release(const Setting *setting, const char *text, Value *value, Error *err)
 {
     return accept_only("-+.", "a version", setting, text, value, err);

@@ -50,6 +50,6 @@ bool make_plan(Launch *launch, Error *err)
 {
     const PlanInput input = launch_plan_input(launch);
     const bool allowed = plan_make(&input, &launch->request, &launch->plan, err);
-    launch->plan.image = "image";
+    launch->plan.image = launch->plan.sandbox_image = "image";
     return allowed;
 }

@@ -46,7 +46,7 @@ const char *world_plan(World *world)
 {
     const PlanInput input = {&world->settings, &world->facts, &world->engine};
     const bool allowed = plan_make(&input, &world->request, &world->plan, &world->err);
-    world->plan.image = "image";
+    world->plan.image = world->plan.sandbox_image = "image";
     return allowed ? "" : strf("refused: %s", said(&world->err));
 }
 

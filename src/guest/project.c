@@ -1,0 +1,53 @@
+/* SAGENT_SETUP: the project's command, which runs before the agent until it has succeeded once. */
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+#include "sagent/report.h"
+#include "sagent/text.h"
+
+/* In a volume that `reset-caches` deletes, along with much of what such a command installs. */
+#define DONE_FOLDER SANDBOX_HOME "/.local/state/sagent/setup-1"
+
+/* The agent's input and output may be a script's data, so the command gets neither. */
+static int run_aside(const char *command)
+{
+    const pid_t pid = fork();
+    if (pid == 0) {
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        _exit(process_become(STRINGS("bash", "-c", command)));
+    }
+    int status = 0;
+    if (pid < 0 || waitpid(pid, &status, 0) < 0)
+        return EXIT_REFUSED;
+    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool project_set_up(const Json *handover, Error *err)
+{
+    const char *command = json_string(handover, "project.setup", "");
+    if (!*command)
+        return true;
+    const char *done = path_join(DONE_FOLDER, hash_short(json_string(handover, "project.folder", "")));
+    if (str_eq(file_text(done), hash_short(command)))
+        return true;
+    AUTO_FD lock = file_open(strf("%s.lock", done), O_RDWR, err);
+    if (lock < 0)
+        return false;
+    if (!lock_try(lock)) {
+        report_notice("waiting for SAGENT_SETUP in another sandbox of this project");
+        lock_wait(lock);
+    }
+    if (str_eq(file_text(done), hash_short(command)))
+        return true;
+    unlink(done); /* half of this command may undo the last one's work */
+    report_notice("running SAGENT_SETUP: %s", text_excerpt(command));
+    const int status = run_aside(command);
+    return status == 0 ? file_ensure(done, hash_short(command), err)
+                       : fail(err, "it ended with status %d\nit runs again at the next launch", status);
+}

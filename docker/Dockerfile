@@ -42,7 +42,7 @@ RUN : "Podman and the Docker CLI" && /opt/sagent/build/nested
 COPY docker/build/clipboard /opt/sagent/build/
 RUN : "the clipboard" && /opt/sagent/build/clipboard
 
-@TOOLCHAINS@RUN : "HAProxy and dtach" && /opt/sagent/build/apt-install haproxy dtach
+@TOOLCHAINS@RUN : "HAProxy, dtach and p11-kit" && /opt/sagent/build/apt-install haproxy dtach p11-kit
 
 # What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.

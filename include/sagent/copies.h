@@ -109,3 +109,6 @@ bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Err
 /* Copies a folder, by its physical path, to one that is free or empty. What cannot be read is added to
  * `skipped`. */
 bool folder_copy(const char *from, const char *to, StrVec *skipped, Error *err);
+
+/* Notes which Node.js a run had, from the folder that it shared, for judging native addons next time. */
+void node_remember_pin(const char *workspace, int shared);

@@ -53,6 +53,7 @@ typedef struct {
     bool rejected;            /* the engine would not start it */
     bool raced;               /* only because another launch was making the same volume */
     const char *conversation; /* the agent's id for it, or NULL */
+    StrVec packages;          /* that it installed with apt */
     Buf output, complaints;   /* of a captured request */
 } Outcome;
 

@@ -14,6 +14,8 @@
 #define STAGING_FOLDER "staging"
 #define STAGED_AS_JSON ".json" /* ends the name of a staged file that is to become TOML again */
 #define CONVERSATION_FILE "conversation"
+#define PACKAGES_FILE "packages" /* those that the run has installed with apt, one a line */
+#define PINNED_NODE_FILE "node"  /* its version, when the project pins one */
 
 /* In memory, and so gone with the sandbox: what must not outlive the run. */
 #define SANDBOX_PRIVATE "/dev/shm/sagent"

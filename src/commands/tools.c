@@ -88,7 +88,7 @@ static void report_outcome(const Settings *before, const Settings *after, const 
     }
     const char *state = enable ? "enabled" : "disabled";
     if (changed.len > 0)
-        report_notice("%s %s\nthe next launch builds the image; `%s build` does it now", state,
+        report_notice("%s %s\nthe next launch builds their layer; `%s build` does it now", state,
                       strings_join(changed.items, ", "), report_name());
     if (overruled.len > 0)
         report_notice("not %s here: %s\nSAGENT_TOOLS is also set in %s", state,

@@ -87,7 +87,8 @@ static const char *install_root(const Search *search, const char *packages)
 static void judge_packages(Search *search)
 {
     StrVec roots = {0}, problems = {0};
-    const char *node = setting_text(search->settings, SET_NODE_VERSION);
+    const char *node =
+        search->packages.len > 0 ? node_version_inside(search->settings, search->facts, search->top) : "";
     EACH (packages, &search->packages) {
         const char *root = install_root(search, *packages);
         const char *problem =

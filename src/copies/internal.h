@@ -69,3 +69,5 @@ Unusables dependencies_unusable(const Settings *settings, const Facts *facts, co
 
 /* That reason for one node_modules, or NULL. */
 const char *addons_problem(const char *node_modules, const char *node_version);
+
+const char *node_version_inside(const Settings *settings, const Facts *facts, const char *top);

@@ -25,6 +25,10 @@ int process_keep_going(const char *const *command);
 /* That, on a terminal of its own. */
 int terminal_run(const Json *handover, const char *const *command);
 
+/* Runs a command to its end, and returns its status. The agent's input and output may be a script's data, so
+ * it gets neither. */
+int process_run_aside(const char *const *command);
+
 /* Says what failed, with errno, and returns the status for that. */
 int process_refuse(const char *what);
 
@@ -54,7 +58,10 @@ GuestStep needs_provide;
 GuestStep mounts_verify;
 
 /* After those, when the host has stopped trusting the sandbox: these run what the project chooses. */
-GuestStep project_set_up;
+GuestStep pins_provide, project_set_up;
+
+/* Lets node-gyp build for the Node.js in that folder with no download. */
+void node_offer_headers(const char *version, const char *prefix);
 
 /* First on PATH, when it exists. */
 #define PRIVATE_BIN SANDBOX_PRIVATE "/bin"
@@ -62,6 +69,7 @@ GuestStep project_set_up;
 /* Points git, gh and the terminal database at this run's private files. */
 void private_environment(void);
 void gate_environment(void);
+void pins_environment(void);
 
 /* A path in the agent's configuration volume, and a descriptor that holds the lock on all of it. */
 const char *config_path(const Json *handover, const char *name);

@@ -7,7 +7,6 @@
 #include "sagent/hash.h"
 #include "sagent/path.h"
 
-#define NODE_HEADERS "/opt/sagent/toolchains/nodejs/include"
 #define MOUNTED_FILES SANDBOX_HOME "/.cache/sagent/mounted"
 
 static void add_shell_files(void)
@@ -23,12 +22,12 @@ static void add_shell_files(void)
 
 /* node-gyp deletes an addon and only then downloads headers, which may fail. In its cache they are used for
  * this version of Node.js alone, unlike with its `nodedir` setting. */
-static void offer_node_headers(void)
+void node_offer_headers(const char *version, const char *prefix)
 {
-    const char *cache = path_join(SANDBOX_HOME "/.cache/node-gyp", image_version_of("node"));
+    const char *cache = path_join(SANDBOX_HOME "/.cache/node-gyp", version);
     const Buf any_layout = buf_of("999\n");
     if (!file_exists(path_join(cache, "include")) && folder_make(cache, NULL) &&
-        symlink(NODE_HEADERS, path_join(cache, "include")) == 0)
+        symlink(path_join(prefix, "include"), path_join(cache, "include")) == 0)
         file_write(path_join(cache, "installVersion"), &any_layout, 0644, NULL);
 }
 
@@ -54,7 +53,7 @@ bool home_furnish(const Json *handover, Error *err)
 {
     (void)err;
     add_shell_files();
-    offer_node_headers();
+    node_offer_headers(image_version_of("node"), "/opt/sagent/toolchains/nodejs");
     clear_mount_points(handover);
     return true;
 }

@@ -1,5 +1,6 @@
 /* The state that a command starts in. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,12 +83,27 @@ int process_become(const char *const *command)
 {
     if (!command[0])
         return EXIT_USAGE;
+    pins_environment();
     private_environment();
     gate_environment();
     exec_program(command);
     const int code = errno;
     report_notice("cannot run %s: %s", command[0], strerror(code));
     return code == ENOENT ? 127 : 126;
+}
+
+int process_run_aside(const char *const *command)
+{
+    const pid_t pid = fork();
+    if (pid == 0) {
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        _exit(process_become(command));
+    }
+    int status = 0;
+    if (pid < 0 || waitpid(pid, &status, 0) < 0)
+        return EXIT_REFUSED;
+    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 int process_refuse(const char *what)

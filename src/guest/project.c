@@ -1,6 +1,5 @@
 /* SAGENT_SETUP: the project's command, which runs before the agent until it has succeeded once. */
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -12,21 +11,6 @@
 
 /* In a volume that `reset-caches` deletes, along with much of what such a command installs. */
 #define DONE_FOLDER SANDBOX_HOME "/.local/state/sagent/setup-1"
-
-/* The agent's input and output may be a script's data, so the command gets neither. */
-static int run_aside(const char *command)
-{
-    const pid_t pid = fork();
-    if (pid == 0) {
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-        dup2(STDERR_FILENO, STDOUT_FILENO);
-        _exit(process_become(STRINGS("bash", "-c", command)));
-    }
-    int status = 0;
-    if (pid < 0 || waitpid(pid, &status, 0) < 0)
-        return EXIT_REFUSED;
-    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-}
 
 bool project_set_up(const Json *handover, Error *err)
 {
@@ -47,7 +31,7 @@ bool project_set_up(const Json *handover, Error *err)
         return true;
     unlink(done); /* half of this command may undo the last one's work */
     report_notice("running SAGENT_SETUP: %s", text_excerpt(command));
-    const int status = run_aside(command);
+    const int status = process_run_aside(STRINGS("bash", "-c", command));
     return status == 0 ? file_ensure(done, hash_short(command), err)
                        : fail(err, "it ended with status %d\nit runs again at the next launch", status);
 }

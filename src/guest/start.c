@@ -115,6 +115,8 @@ int guest_start(const char *const *args)
     spool_tell(SANDBOX_SPOOL, ready ? VERB_READY : VERB_FAILED, &(Buf){0});
     if (!ready)
         return EXIT_REFUSED;
+    if (!pins_provide(handover, &err))
+        report_problem("the image's versions are used, not the project's", &err);
     if (!project_set_up(handover, &err))
         report_problem("SAGENT_SETUP did not finish", &err);
     return json_true(handover, "own_terminal") ? terminal_run(handover, args) : process_become(args);

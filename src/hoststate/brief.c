@@ -57,7 +57,7 @@ const char *brief_text(const Gathering *g)
     buf_puts(&brief,
              "- `npm install -g`, `pip install` and `uv tool install` last. sudo runs only apt, apt-get and "
              "dpkg, and what they install is lost at exit; the user keeps a package with "
-             "SAGENT_APT_PACKAGES.\n");
+             "SAGENT_APT_PACKAGES. Version files such as .nvmrc take effect at the next launch.\n");
     buf_printf(&brief, "- %s\n- %s\n", network_text(g),
                g->plan->nested ? "docker, docker compose and podman run containers within the sandbox."
                                : "Containers are off; the user turns them on with --docker.");

@@ -1,6 +1,7 @@
 /* What is said when a run has ended. */
 #include <unistd.h>
 
+#include "sagent/places.h"
 #include "sagent/report.h"
 #include "sagent/text.h"
 #include "session.h"
@@ -23,6 +24,18 @@ static const char *resume_command(const Launch *launch, const char *conversation
     return buf_text(&line);
 }
 
+/* `config set` replaces the project's list, so what that has already is repeated. */
+static const char *keeping_command(const StrVec *packages)
+{
+    const SettingEdit edit = {.key = settings_table[SET_APT_PACKAGES].name, .project = place_working()};
+    StrVec all = {0};
+    Error ignored = {0};
+    settings_written_items(&edit, &all, &ignored);
+    EACH (package, packages)
+        vec_push_once(&all, *package);
+    return shell_join(STRINGS("sagent", "config", "set", "--project", edit.key, strings_join(all.items, ",")));
+}
+
 void farewell_report(const Session *session, const Outcome *outcome)
 {
     const Launch *launch = session->launch;
@@ -37,4 +50,6 @@ void farewell_report(const Session *session, const Outcome *outcome)
                       report_name(), launch->request.copy);
     if (outcome->conversation && !outcome->engine_lost && !launch->request.shell)
         report_notice("resume this conversation with:\n%s", resume_command(launch, outcome->conversation));
+    if (outcome->packages.len > 0)
+        report_notice("what apt installed is gone; keep it with: %s", keeping_command(&outcome->packages));
 }

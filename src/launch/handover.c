@@ -73,6 +73,7 @@ static void describe_project(const Launch *launch, Json *project)
 {
     json_set_string(project, "folder",
                     launch->facts.copy_tree ? launch->facts.copy_tree : launch->plan.workspace);
+    json_set_bool(project, "offline", launch->plan.offline);
     json_set_string(project, "setup", setting_text(&launch->settings, SET_SETUP));
 }
 

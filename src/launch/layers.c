@@ -1,7 +1,8 @@
-/* Keeping the image's layers out of the agent's reach. */
+/* What the agent has to do with the image's layers: it cannot change them, but it can suggest packages. */
 #include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/sandbox.h"
 #include "session.h"
 
 /* Now, earlier, or as soon as a sandbox is started here. The home folder is left out, as it is for links. */
@@ -34,4 +35,17 @@ bool check_dockerfile_place(const Launch *launch, Error *err)
                         "project",
                         path_shown(*place, place_home()));
     return true;
+}
+
+/* The user may paste these into a shell, so only what Debian allows in a name gets through. */
+StrVec packages_installed(const Session *session)
+{
+    StrVec names = {0};
+    Buf content = {0};
+    file_read_at(session->shared, PACKAGES_FILE, 16 * KIB, &content);
+    const StrVec lines = str_split(buf_text(&content), "\n");
+    EACH (line, &lines)
+        if (str_only(*line, LETTERS DIGITS "+-.:") && **line != '-')
+            vec_push_once(&names, *line);
+    return names;
 }

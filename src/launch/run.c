@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sagent/copies.h"
 #include "sagent/guard.h"
 #include "sagent/hoststate.h"
 #include "sagent/net.h"
@@ -97,6 +98,7 @@ static void conclude(Session *session, const char *incarnation, Outcome *outcome
                                                      : session->engine.status,
         .engine_lost = lost_engine(session, incarnation),
         .conversation = conversation_id(session),
+        .packages = packages_installed(session),
         .output = session->engine.out,
         .complaints = session->engine.err,
     };
@@ -172,6 +174,8 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     Session session = {
         .launch = launch, .shared = -1, .spool = -1, .reaper = {-1, -1}, .processes = -1, .turn = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
+    if (agent_has_run(&session) && !launch->request.captured)
+        node_remember_pin(launch->plan.workspace, session.shared);
     gate_stop(&session);
     int *const open[] = {&session.turn, &session.shared, &session.spool, &session.processes};
     EACH_IN_ARRAY (fd, open)

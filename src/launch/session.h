@@ -136,3 +136,6 @@ static inline bool agent_has_run(const Session *session)
 
 /* Refuses a SAGENT_DOCKERFILE that an agent could change. */
 bool check_dockerfile_place(const Launch *launch, Error *err);
+
+/* The Debian packages that the sandbox says it has installed. */
+StrVec packages_installed(const Session *session);

@@ -78,3 +78,25 @@ assert_steps() {
     assert_usage_error "wrong arguments"
     refute test -e "$CONF"
 }
+
+@test "packages and the user's lines leave the shared image as it is" {
+    local shared
+    ok sagent dockerfile
+    shared=$output
+    printf '\357\273\277RUN echo one \\\r\n  from two' >"$HOME/lines"
+    ok SAGENT_APT_PACKAGES=sl "SAGENT_DOCKERFILE=$HOME/lines" sagent dockerfile
+    assert_equal "${output:0:${#shared}}" "$shared"
+    assert_matches "$output" 'apt-install sl$'
+    assert_contains "$output" $'\nRUN echo one \\\n  from two\nUSER root'
+}
+
+@test "lines that replace the image, or that an agent could change, are refused" {
+    printf '# mine\nfrom ubuntu\n' >"$HOME/lines"
+    cli "SAGENT_DOCKERFILE=$HOME/lines" sagent dockerfile
+    assert_usage_error "lines:2: FROM would replace"
+    echo 'RUN true' >"$HOME/lines"
+    ln -s "$HOME/lines" link
+    cli "SAGENT_DOCKERFILE=$WORKSPACE/link" sclaude shell -c true
+    assert_refused "an agent could change"
+    assert_only_looked
+}

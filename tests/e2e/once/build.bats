@@ -93,7 +93,7 @@ EOS
 }
 
 @test "Ctrl+C ends a build, and leaves no image, no builder and no lock" {
-    local variant=(SAGENT_APT_PACKAGES=cowsay "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem")
+    local variant=(SAGENT_APT_PACKAGES=cowsay)
     in_background "${variant[@]}" sclaude shell -c 'touch ran'
     wait_for 120 grep -q 'your Debian packages' "$TEST_DIR/err"
     builder=$(pgrep -P "$SANDBOX_PID")

@@ -1,0 +1,108 @@
+/* The versions that a project pins. A script reads the files and installs them. Its answer is kept for a day,
+ * so that most launches only compare a hash. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/hash.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/report.h"
+
+#define ANSWER SANDBOX_PRIVATE "/pins"
+#define KEPT_ANSWERS SANDBOX_HOME "/.local/share/sagent/toolchains-1/answers"
+
+enum { DAY_SECONDS = 24 * 60 * 60 };
+
+/* In order of precedence. docker/rootfs/opt/sagent/pins/files.js reads them. */
+static const char *const *const file_names =
+    STRINGS(".nvmrc", ".node-version", ".python-version", ".go-version", ".java-version", "rust-toolchain",
+            "rust-toolchain.toml", "mise.local.toml", ".mise.local.toml", "mise.toml", ".mise.toml",
+            "mise/config.toml", ".mise/config.toml", ".config/mise.toml", ".config/mise/config.toml",
+            ".tool-versions", "go.work", "go.mod");
+
+/* From the working folder up to the workspace's top. */
+static StrVec find_files(const char *top)
+{
+    StrVec files = {0};
+    for (const char *folder = place_working(); folder && path_within(folder, top);
+         folder = path_parent(folder)) {
+        EACH_STRING (name, file_names)
+            if (*file_text(path_join(folder, *name)))
+                vec_push(&files, path_join(folder, *name));
+        if (str_eq(folder, top))
+            break;
+    }
+    return files;
+}
+
+/* Everything that the answer depends on. */
+static const char *question_of(const StrVec *files, const char *network)
+{
+    Buf text = buf_of(
+        strf("%lld %s %s", (long long)(clock_now() / DAY_SECONDS), network, file_text("/opt/sagent/versions")));
+    EACH_STRING (name, STRINGS("PATH", "NPM_CONFIG_PREFIX", "PYTHONUSERBASE", "JAVA_HOME", "RUSTUP_TOOLCHAIN"))
+        buf_printf(&text, "%s\n", env_or(*name, ""));
+    EACH (file, files) {
+        buf_printf(&text, "%s\n", *file);
+        Buf content = {0};
+        file_read(*file, MIB, &content, NULL);
+        buf_puts(&text, hash_bytes(buf_text(&content), content.len));
+    }
+    return hash_bytes(text.data, text.len);
+}
+
+static bool find_answer(const StrVec *files, const char *network, Error *err)
+{
+    const char *kept = path_join(KEPT_ANSWERS, hash_short(files->items[0])),
+               *question = question_of(files, network);
+    const char *answer = str_after(file_text(kept), question);
+    if (answer)
+        return file_ensure(ANSWER, strf("%s\n", answer), err);
+    AUTO_FD lock = file_open(KEPT_ANSWERS "/lock", O_RDWR, err);
+    if (lock < 0)
+        return false;
+    lock_wait(lock);
+    StrVec script = {0};
+    vec_add(&script, "/opt/sagent/libexec/pins", ANSWER, network, report_name());
+    vec_extend(&script, files->items);
+    const int status = process_run_aside(script.items);
+    if (!file_exists(ANSWER))
+        return fail(err, "%s ended with status %d", script.items[0], status);
+    if (status == 0)
+        file_ensure(kept, strf("%s%s", question, file_text(ANSWER)), NULL);
+    return true;
+}
+
+bool pins_provide(const Json *handover, Error *err)
+{
+    if (!json_at(handover, "project"))
+        return true;
+    const StrVec files = find_files(json_string(handover, "workspace", ""));
+    if (files.len == 0)
+        return true;
+    if (!find_answer(&files, json_true(handover, "project.offline") ? "offline" : "online", err))
+        return false;
+    const StrVec lines = str_split(file_text(ANSWER), "\n");
+    EACH (line, &lines) {
+        const char *node = str_after(*line, "SAGENT_PINNED_NODE="); /* its version and its folder */
+        if (**line == '#') {
+            report_warning("%s", *line + 1);
+        } else if (node && strchr(node, ' ')) {
+            node_offer_headers(str_before(node, " "), strchr(node, ' ') + 1);
+            file_ensure(SANDBOX_RUN "/" PINNED_NODE_FILE, str_before(node, " "), NULL);
+        }
+    }
+    return true;
+}
+
+void pins_environment(void)
+{
+    const StrVec lines = str_split(file_text(ANSWER), "\n");
+    EACH (line, &lines)
+        if (**line != '#' && strchr(*line, '='))
+            setenv(str_before(*line, "="), strchr(*line, '=') + 1, 1);
+}

@@ -184,7 +184,8 @@ typedef struct {
 typedef struct {
     const char *name, *value;
     bool secret;
-    bool ours; /* made by sagent, so its value may stand on a command line */
+    bool ours;         /* made by sagent, so its value may stand on a command line */
+    bool from_project; /* whatever its name, it must not act on the engine's CLI, which runs on the host */
 } Variable;
 
 typedef struct {

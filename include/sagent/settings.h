@@ -68,10 +68,24 @@ typedef struct {
     int64_t number;     /* bytes, thousandths of a CPU, a count, 0 or 1, or the index of a choice */
     StrVec items;       /* of a list */
     const char *origin; /* "FILE:LINE", "environment" or the option; NULL for the default */
+    bool emptied;       /* the list was given "none" */
 } Value;
 
 /* How a setting confines the sandbox, for deciding whether a running one is tight enough. */
 typedef enum { NOT_CONFINING, LOWER_IS_TIGHTER, HIGHER_IS_TIGHTER, FEWER_IS_TIGHTER, MUST_MATCH } Confinement;
+
+/* What a project's .sagent.conf may do with a setting. "Widens" is what `sagent trust` marks. */
+typedef enum {
+    PROJECT_UNSTATED,        /* a mistake in the table, which a test finds */
+    PROJECT_NEVER,           /* it picks what the host runs or believes, or it is personal */
+    PROJECT_FREELY,          /* it has no bearing on access */
+    PROJECT_AT_MOST,         /* more than the default widens; never more than the user set */
+    PROJECT_AT_LEAST,        /* less than the default widens; never less than the user set */
+    PROJECT_ADDS_ACCESS,     /* each item widens; none is added to a list that the user began with "none" */
+    PROJECT_ADDS_PROTECTION, /* it never takes from the user's items, by "none" or "!" */
+    PROJECT_COMMAND,         /* it runs in the sandbox, for a launch in the project's own folder */
+    PROJECT_BUILD_FILE,      /* it names a file of the project's, which is approved and stored with it */
+} ProjectRule;
 
 typedef struct Setting Setting;
 
@@ -87,6 +101,8 @@ struct Setting {
     const char *const *choices;
     const char *example;
     Confinement confinement;
+    ProjectRule project;
+    const char *const *held_by; /* once the user has changed any of these, a project cannot widen this one */
 };
 
 extern const Setting settings_table[SETTING_COUNT];
@@ -94,6 +110,9 @@ extern const Setting settings_table[SETTING_COUNT];
 typedef struct {
     Value values[SETTING_COUNT];
     const char *file;
+    const char *project;      /* the folder whose approved .sagent.conf is in force, or NULL */
+    bool project_changed;     /* its files are there, and differ from the approved ones */
+    StrVec project_variables; /* the items of SAGENT_ENV that it added */
     StrVec warnings;
 } Settings;
 
@@ -126,14 +145,14 @@ MountSpec mount_spec(const char *text);
 Settings settings_defaults(void);
 SettingId setting_for_version(const Agent *agent);
 
-/* The folders that have a [project] section. */
+/* The folders that have a [project] section or an approved .sagent.conf. */
 StrVec settings_projects(void);
 
 /* The file in effect, whether or not it exists. */
 const char *settings_path(void);
 
-/* Defaults, the file, the environment and the overrides. `workspace` may be NULL. On failure
- * `settings` is still usable, and holds the defaults. */
+/* Defaults, the file, the project's approved one, the environment and the overrides. `workspace` may be NULL.
+ * On failure `settings` is still usable. */
 bool settings_load(const Agent *agent, const char *workspace, const Overrides *overrides, Settings *settings,
                    Error *err);
 

@@ -23,6 +23,14 @@ const CommandRow command_rows[] = {
                 "  config example                     a file that lists every setting",
      .flags = STRINGS("--json", "--project"),
      .forms = STRINGS("list", "get KEY", "set KEY VALUE", "unset KEY", "path", "example")},
+    {"init", command_init, TAKES_NOTHING, "", "Write a .sagent.conf from what this project has",
+     .details =
+         "It reads devcontainer.json, package lists and lock files, and names what it cannot carry over.",
+     .sagent_only = true},
+    {"trust", command_trust, TAKES_NOTHING, "[--revoke]", "Review and approve this project's .sagent.conf",
+     .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1.\n"
+                "--revoke withdraws the approval.",
+     .flags = STRINGS("--revoke"), .sagent_only = true},
     {"tools", command_tools, TAKES_WORDS, "[list|enable|disable]", "Optional tools in the image",
      .details = "  tools [list] [--json]               every tool, and whether it is enabled\n"
                 "  tools enable [--project] NAME...    a tool, a group, or all\n"

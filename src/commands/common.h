@@ -24,6 +24,9 @@ int run_subcommand(const Invocation *call, const char *command, const Subcommand
 
 Command config_example;
 
+/* At a terminal, asks about a .sagent.conf that has changed since its approval. True once it is approved. */
+bool offer_changed_project(const Invocation *call, const Settings *settings);
+
 /* Starts a prepared launch in the background, and returns the status to exit with. */
 int start_detached(Launch *launch);
 

@@ -2,6 +2,7 @@
 #include "doctor.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/project.h"
 #include "sagent/text.h"
 
 #define GIB ((int64_t)1 << 30)
@@ -16,6 +17,9 @@ Verdict check_settings(Exam *exam, Error *finding)
     exam->has_settings = true;
     if (settings->warnings.len > 0)
         return found(WARN, finding, "%s", strings_join(settings->warnings.items, "\n"));
+    if (settings->project)
+        return found(PASS, finding, "%s%s, and the approved %s", path_shown(settings->file, place_home()),
+                     file_exists(settings->file) ? "" : " (not there)", project_shown(settings->project));
     return found(PASS, finding, "%s%s", path_shown(settings->file, place_home()),
                  file_exists(settings->file) ? "" : " (not there, so all are defaults)");
 }

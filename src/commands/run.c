@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "common.h"
+#include "sagent/signals.h"
 #include "sagent/text.h"
 
 static int print_command(const Child *command)
@@ -44,7 +45,8 @@ static int start(const Invocation *call, bool shell)
     Launch launch;
     Error err = {0};
     Joining joining;
-    if (!load(call, &launch, &err))
+    if (!load(call, &launch, &err) ||
+        (offer_changed_project(call, &launch.settings) && !load(call, &launch, &err)) || signals_stop())
         return exit_with(EXIT_REFUSED, &err);
     launch.request.shell = shell;
     launch.request.args = shell ? call->args : agent_args_unwrapped(call->agent, &call->args);

@@ -71,7 +71,7 @@ static void add_environment(const Plan *plan, const char *const *host_env, Child
             continue;
         }
         if (!str_eq(env_lookup(host_env, name), variable->value) || env_lookup(child->env.items, name)) {
-            name = steers_the_engine(name) ? strf(DISGUISED_PREFIX "%s", name) : name;
+            name = variable->from_project || steers_the_engine(name) ? strf(DISGUISED_PREFIX "%s", name) : name;
             vec_push(&child->env, strf("%s=%s", name, variable->value));
         }
         vec_add(&child->argv, "--env", name);

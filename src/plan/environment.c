@@ -211,7 +211,8 @@ static void pass_users_own(const PlanInput *in, Plan *plan)
         const char *name = str_before(*item, "=");
         const char *value = strchr(*item, '=') ? strchr(*item, '=') + 1 : env_lookup(in->facts->env, name);
         if (value)
-            put(plan, (Variable){name, value, .secret = true});
+            put(plan, (Variable){name, value, .secret = true,
+                                 .from_project = strings_have(in->settings->project_variables.items, *item)});
         if (value && str_ends(name, "_BASE_URL") &&
             agent_variable_kind(plan->request.agent, name) != VARIABLE_FOREIGN)
             note_local_server(name, value, plan);

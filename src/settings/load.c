@@ -6,6 +6,7 @@
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/project.h"
 #include "sagent/text.h"
 #include "values.h"
 
@@ -25,7 +26,7 @@ const char *settings_path(void)
 StrVec settings_projects(void)
 {
     Conf conf = {0};
-    StrVec projects = {0};
+    StrVec projects = approval_folders();
     conf_read(settings_path(), &conf, NULL);
     EACH (line, &conf.lines)
         if (line->kind == LINE_SECTION && line->section.project && !line->section.unknown)
@@ -45,14 +46,16 @@ static bool apply(Settings *settings, const Override *entry, Error *err)
     return true;
 }
 
-/* Higher wins; -1 for a section that is not for this run. */
+/* Higher wins. A [project] section adds the length of its path. */
+enum { RANK_ELSEWHERE = -1, RANK_TOP, RANK_AGENT, RANK_PROJECT_FILE, RANK_PROJECT_SECTION };
+
 static long rank_of(const Section *section, const Agent *agent, const char *workspace)
 {
     if (section->project)
         return section_covers(section, workspace, false)
-                   ? 2 + (long)strlen(path_resolve(section->project).physical)
-                   : -1;
-    return !section->agent ? 0 : section->agent == agent ? 1 : -1;
+                   ? RANK_PROJECT_SECTION + (long)strlen(path_resolve(section->project).physical)
+                   : RANK_ELSEWHERE;
+    return !section->agent ? RANK_TOP : section->agent == agent ? RANK_AGENT : RANK_ELSEWHERE;
 }
 
 typedef struct {
@@ -88,14 +91,14 @@ static bool apply_in_rank_order(Settings *settings, const RankedList *entries, E
     return true;
 }
 
-static bool apply_file(Settings *settings, const Agent *agent, const char *workspace, Error *err)
+static bool apply_file(Settings *settings, const Agent *agent, const char *workspace, RankedList entries,
+                       Error *err)
 {
     Conf conf = {0};
     if (!conf_read(settings->file, &conf, err))
         return false;
     const char *shown = path_shown(settings->file, place_home());
-    RankedList entries = {0};
-    long rank = 0;
+    long rank = RANK_TOP;
     EACH (line, &conf.lines) {
         if (line->kind == LINE_OTHER && !line->problem.cause)
             continue;
@@ -143,15 +146,93 @@ static bool apply_overrides(Settings *settings, const Overrides *overrides, Erro
     return true;
 }
 
-bool settings_load(const Agent *agent, const char *workspace, const Overrides *overrides, Settings *settings,
-                   Error *err)
+static bool load_layers(const Agent *agent, const char *workspace, const Overrides *overrides,
+                        RankedList projects, Settings *settings, Error *err)
 {
     Settings loaded = settings_defaults();
     *settings = settings_defaults();
     settings->file = loaded.file = settings_path();
-    if (!apply_file(&loaded, agent, workspace, err) || !apply_environment(&loaded, err) ||
+    if (!apply_file(&loaded, agent, workspace, projects, err) || !apply_environment(&loaded, err) ||
         !apply_overrides(&loaded, overrides, err))
         return false;
     *settings = loaded;
+    return true;
+}
+
+bool settings_load_users(const Agent *agent, const char *workspace, const Overrides *overrides,
+                         Settings *settings, Error *err)
+{
+    return load_layers(agent, workspace, overrides, (RankedList){0}, settings, err);
+}
+
+/* The entries of an approved project, less what would loosen the user's settings in any layer. */
+static RankedList allowed_entries(const Project *project, const char *workspace, const Settings *users,
+                                  StrVec *warnings)
+{
+    RankedList entries = {0};
+    EACH (entry, &project->entries) {
+        const Setting *setting = &settings_table[entry->id];
+        const Ruling ruling = project_ruling(entry, users);
+        const char *origin = strf("%s:%zu", project_shown(project->folder), entry->line);
+        const ProjectFile *file =
+            setting->project == PROJECT_BUILD_FILE ? project_file(project, entry->value) : NULL;
+        const char *value = file ? approval_copy(project, file) : ruling.value;
+        if (ruling.holder)
+            vec_push(warnings, strf("%s: %s is held back where it would loosen your %s", origin, setting->name,
+                                    ruling.holder));
+        if (value && (setting->project != PROJECT_COMMAND || str_eq(workspace, project->folder)))
+            PUSH(&entries,
+                 (Ranked){{.key = setting->name, .value = value, .origin = origin}, RANK_PROJECT_FILE});
+    }
+    return entries;
+}
+
+static void compare_with_folder(const Project *approved, Settings *settings)
+{
+    Project current;
+    Error problem = {0};
+    if (!project_read(approved->folder, &current, &problem)) {
+        vec_push(&settings->warnings, strf("%s\nthe version that you approved stays in force; "
+                                           "`sagent trust --revoke` drops it",
+                                           problem.cause));
+    } else if (!project_equal(&current, approved)) {
+        settings->project_changed = true;
+        vec_push(&settings->warnings,
+                 strf("%s, or a file that it names, has changed\nthe version that you approved "
+                      "stays in force; review the new one with `sagent trust`",
+                      project_shown(approved->folder)));
+    }
+}
+
+/* `settings` holds the user's own, and is loaded again with the project's layer in its place. */
+static bool add_project(const Agent *agent, const char *workspace, const Overrides *overrides,
+                        const char *folder, Settings *settings, Error *err)
+{
+    const Settings users = *settings;
+    Project project;
+    StrVec warnings = {0};
+    if (!approval_read(folder, &project, err) ||
+        !load_layers(agent, workspace, overrides, allowed_entries(&project, workspace, &users, &warnings),
+                     settings, err))
+        return false;
+    settings->project = folder;
+    EACH (item, setting_list(settings, SET_ENV))
+        if (!strings_have(setting_list(&users, SET_ENV)->items, *item))
+            vec_push(&settings->project_variables, *item);
+    vec_extend(&settings->warnings, warnings.items);
+    compare_with_folder(&project, settings);
+    return true;
+}
+
+bool settings_load(const Agent *agent, const char *workspace, const Overrides *overrides, Settings *settings,
+                   Error *err)
+{
+    const char *approved = approval_find(workspace), *found = project_find(workspace);
+    if (!settings_load_users(agent, workspace, overrides, settings, err) ||
+        (approved && !add_project(agent, workspace, overrides, approved, settings, err)))
+        return false;
+    if (found && !(approved && path_within(approved, found)))
+        vec_push(&settings->warnings,
+                 strf("%s has no effect until you approve it with `sagent trust`", project_shown(found)));
     return true;
 }

@@ -101,6 +101,7 @@ static bool apply_list(const Setting *setting, const char *text, Value *value, E
                 return false;
         } else if (item == items.items) {
             value->items = (StrVec){0};
+            value->emptied = true;
         } else {
             return fail(err, "%s: \"none\" is in the middle of the list\nput it first, or leave it out",
                         setting->name);

@@ -117,6 +117,20 @@ TEST(a_refused_variable_does_not_show_its_value)
     assert_lacks(result, "hunter2");
 }
 
+TEST(every_setting_says_what_a_project_may_do_with_it)
+{
+    EACH_IN_ARRAY (setting, settings_table) {
+        const bool adds =
+            setting->project == PROJECT_ADDS_ACCESS || setting->project == PROJECT_ADDS_PROTECTION;
+        const bool unguarded = setting->project == PROJECT_FREELY && setting->confinement != NOT_CONFINING;
+        const bool wrong =
+            setting->project == PROJECT_UNSTATED || unguarded || (adds && !setting->list_separators);
+        assert_text(wrong ? setting->name : NULL, NULL);
+        EACH_STRING (name, setting->held_by)
+            assert_true(setting_find(*name, &(SettingId){0}, NULL));
+    }
+}
+
 TEST(every_row_of_the_table_is_valid)
 {
     for (SettingId id = 0; id < SETTING_COUNT; id++) {

@@ -1,0 +1,161 @@
+/* Drafting a .sagent.conf from the files that a project has. */
+#include <string.h>
+
+#include "conf.h"
+#include "sagent/file.h"
+#include "sagent/path.h"
+#include "sagent/project.h"
+#include "sagent/text.h"
+
+void draft_leave_out(Draft *draft, const char *source, const char *reason)
+{
+    vec_push_once(&draft->left_out, strf("%s: %s", text_excerpt(source), str_before(reason, "\n")));
+}
+
+/* A line is kept only if it reads back as this one value, so no text can become a second setting or item. */
+static bool reads_back(const char *line, SettingId id, const char *written, Error *err)
+{
+    const Buf text = buf_of(line);
+    Project project = {.folder = "/"};
+    Value value = {0};
+    if (!str_eq(line, text_escape(line)))
+        return fail(err, "it has a line break or another control character");
+    if (!setting_apply(id, written, &value, err))
+        return false;
+    return (project_parse(&text, &project, err) && project.entries.len == 1 &&
+            str_eq(project.entries.items[0].value, written) && str_eq(written, str_trim(written)) &&
+            (!settings_table[id].list_separators || (value.items.len == 1 && !value.emptied))) ||
+           fail(err, "it cannot be written as one value of %s", settings_table[id].name);
+}
+
+void draft_set(Draft *draft, SettingId id, const char *value, const char *source)
+{
+    const Setting *setting = &settings_table[id];
+    const char *written = setting->list_separators ? str_replace(value, ",", "\\,") : value;
+    const char *start = strf("%s = ", setting->name), *line = strf("%s%s", start, conf_quote(written));
+    Error err = {0};
+    if (!reads_back(line, id, written, &err)) {
+        draft_leave_out(draft, source, err.cause);
+        return;
+    }
+    EACH (earlier, &draft->lines)
+        if (!setting->list_separators && str_starts(*earlier, start))
+            *earlier = line;
+    vec_push_once(&draft->lines, line);
+}
+
+static const char *find_devcontainer(Draft *draft, const char *folder)
+{
+    StrVec names = {0};
+    vec_add(&names, ".devcontainer/devcontainer.json", ".devcontainer.json");
+    AUTO_FD inner = folder_open_physical(path_join(folder, ".devcontainer"));
+    const StrVec variants = inner >= 0 ? folder_list_fd(inner) : (StrVec){0};
+    EACH (variant, &variants)
+        vec_push(&names, strf(".devcontainer/%s/devcontainer.json", *variant));
+    const char *first = NULL;
+    EACH (name, &names) {
+        if (!file_exists(path_join(folder, *name)))
+            continue;
+        if (first)
+            draft_leave_out(draft, *name, "only one devcontainer.json is read");
+        else
+            first = *name;
+    }
+    return first;
+}
+
+static bool add_devcontainer(Draft *draft, const char *folder, Error *err)
+{
+    const char *name = find_devcontainer(draft, folder);
+    Buf content = {0};
+    if (!name)
+        return true;
+    vec_push(&draft->sources, text_escape(name));
+    return project_read_file(folder, name, &content, err) &&
+           (draft_devcontainer(draft, &content, err) || fail_within(err, "%s", text_escape(name)));
+}
+
+static bool add_package_list(Draft *draft, const char *folder, const char *name, Error *err)
+{
+    Buf content = {0};
+    if (!file_exists(path_join(folder, name)))
+        return true;
+    if (!project_read_file(folder, name, &content, err))
+        return false;
+    vec_push(&draft->sources, name);
+    const StrVec lines = str_split(str_replace(buf_text(&content), UTF8_BOM, ""), "\r\n");
+    EACH (line, &lines) {
+        const char *package = str_trim(str_before(*line, "#"));
+        if (strchr(package, '/'))
+            draft_leave_out(draft, strf("%s: %s", name, package), "it is not a package of Debian's");
+        else if (*package)
+            draft_set(draft, SET_APT_PACKAGES, package, strf("%s: %s", name, package));
+    }
+    return true;
+}
+
+/* The files that tell which tool a project needs, and how its dependencies are installed. */
+static void add_build_files(Draft *draft, const char *folder)
+{
+    static const struct {
+        const char *file, *tool, *language, *setup;
+    } signs[] = {
+        {"pnpm-lock.yaml", "pnpm", "js", "pnpm install --frozen-lockfile"},
+        {"yarn.lock", "yarn", "js", "yarn install"},
+        {"bun.lock", "bun", "js", "bun install --frozen-lockfile"},
+        {"bun.lockb", "bun", "js", "bun install --frozen-lockfile"},
+        {"package-lock.json", NULL, "js", "npm ci"},
+        {"uv.lock", NULL, "python", "uv sync --frozen"},
+        {"pom.xml", "maven", NULL, NULL},
+        {"build.gradle", "gradle", NULL, NULL},
+        {"build.gradle.kts", "gradle", NULL, NULL},
+        {"Chart.yaml", "helm", NULL, NULL},
+        {".terraform.lock.hcl", "terraform", NULL, NULL},
+        {"terragrunt.hcl", "terragrunt", NULL, NULL},
+    };
+    const bool has_own_setup = draft->setup.len > 0;
+    StrVec set_up = {0};
+    EACH_IN_ARRAY (sign, signs) {
+        if (!file_exists(path_join(folder, sign->file)))
+            continue;
+        vec_push(&draft->sources, sign->file);
+        if (sign->tool)
+            draft_set(draft, SET_TOOLS, sign->tool, sign->file);
+        if (sign->setup && !has_own_setup && !strings_have(set_up.items, sign->language)) {
+            vec_push(&draft->setup, sign->setup);
+            vec_push(&set_up, sign->language);
+        }
+    }
+}
+
+bool draft_folder(Draft *draft, const char *folder, Error *err)
+{
+    if (!add_devcontainer(draft, folder, err) || !add_package_list(draft, folder, "Aptfile", err) ||
+        !add_package_list(draft, folder, "apt.txt", err))
+        return false;
+    add_build_files(draft, folder);
+    return true;
+}
+
+/* Each of several commands gets a shell of its own where its `cd`, `;` or `#` would reach the next. */
+static const char *setup_command(const StrVec *commands)
+{
+    StrVec parts = {0};
+    EACH (command, commands) {
+        const bool is_simple =
+            commands->len == 1 || (!strpbrk(*command, ";&|#\\") && !str_starts(*command, "cd "));
+        vec_push(&parts, is_simple ? *command : strf("sh -c %s", shell_quote(*command)));
+    }
+    return strings_join(parts.items, " && ");
+}
+
+Buf draft_text(Draft *draft)
+{
+    if (draft->setup.len > 0)
+        draft_set(draft, SET_SETUP, setup_command(&draft->setup), "the set-up commands");
+    Buf text = buf_of("# This project's sandbox. Each user approves this file with `sagent trust`.\n"
+                      "# `sagent config example` lists the settings.\n");
+    EACH (line, &draft->lines)
+        buf_printf(&text, "%s\n", *line);
+    return text;
+}

@@ -1,0 +1,116 @@
+/* What a project's entry may do: whether it widens access, and whether a setting of the user's holds it back.
+ */
+#include <string.h>
+
+#include "sagent/project.h"
+#include "values.h"
+
+static const char *holder_text(const Settings *users, SettingId id)
+{
+    return strf("%s (%s)", settings_table[id].name, users->values[id].origin);
+}
+
+/* Another setting that widening this one would get around, if the user has moved it from its default. */
+static const char *other_holder(const Setting *setting, const Settings *users)
+{
+    EACH_STRING (name, setting->held_by) {
+        SettingId id = 0;
+        Value fallback = {0};
+        if (setting_find(*name, &id, NULL) && setting_apply(id, settings_table[id].fallback, &fallback, NULL) &&
+            !setting_is(users, id, fallback.text))
+            return holder_text(users, id);
+    }
+    return NULL;
+}
+
+static bool is_looser(const Setting *setting, const Value *value, const Value *than)
+{
+    return setting->project == PROJECT_AT_MOST ? value->number > than->number : value->number < than->number;
+}
+
+static Ruling rule_on_level(const ProjectEntry *entry, const Value *asked, const Settings *users)
+{
+    const Setting *setting = &settings_table[entry->id];
+    Value fallback = {0};
+    setting_apply(entry->id, setting->fallback, &fallback, NULL);
+    Ruling ruling = {.widens = is_looser(setting, asked, &fallback)};
+    if (is_looser(setting, asked, &users->values[entry->id]))
+        ruling.holder =
+            setting_chosen(users, entry->id) ? holder_text(users, entry->id) : other_holder(setting, users);
+    ruling.value = ruling.holder ? NULL : entry->value;
+    return ruling;
+}
+
+/* NAME=VALUE is only text, unless it steers an agent or its traffic. A NAME alone reads the host's value. */
+static bool is_plain_variable(const char *item)
+{
+    const char *name = str_upper(str_before(item, "="));
+    EACH_IN_ARRAY (agent, agents)
+        if (agent_variable_kind(agent, name) != VARIABLE_FOREIGN)
+            return false;
+    return strchr(item, '=') && !str_ends(name, "_PROXY") && !str_starts(name, "SAGENT_");
+}
+
+static bool user_names_variable(const Settings *users, const char *item)
+{
+    EACH (own, setting_list(users, SET_ENV))
+        if (str_eq(str_before(*own, "="), str_before(item, "=")) && !str_eq(*own, item))
+            return true;
+    return false;
+}
+
+static const char *item_holder(SettingId id, const char *item, const Settings *users, bool *widens)
+{
+    const Setting *setting = &settings_table[id];
+    if (setting->project == PROJECT_ADDS_PROTECTION)
+        return *item == '!' && setting_chosen(users, id) ? holder_text(users, id) : NULL;
+    const bool gives_access = id != SET_ENV || !is_plain_variable(item);
+    *widens |= gives_access;
+    if (strings_have(setting_list(users, id)->items, item))
+        return NULL;
+    if ((gives_access && users->values[id].emptied) || (id == SET_ENV && user_names_variable(users, item)))
+        return holder_text(users, id);
+    return gives_access ? other_holder(setting, users) : NULL;
+}
+
+static Ruling rule_on_list(const ProjectEntry *entry, const Value *asked, const Settings *users)
+{
+    Ruling ruling = {0};
+    StrVec kept = {0};
+    /* The user's variables may be restrictions too, such as one that turns an agent's feature off. */
+    const bool protects = settings_table[entry->id].project == PROJECT_ADDS_PROTECTION || entry->id == SET_ENV;
+    if (asked->emptied && protects && setting_chosen(users, entry->id))
+        ruling.holder = holder_text(users, entry->id);
+    else if (asked->emptied)
+        vec_push(&kept, "none");
+    EACH (item, &asked->items) {
+        const char *holder = item_holder(entry->id, *item, users, &ruling.widens);
+        if (holder)
+            ruling.holder = holder;
+        else
+            vec_push(&kept, str_replace(*item, ",", "\\,"));
+    }
+    /* The blank keeps a backslash at the end of an item from escaping the comma. */
+    ruling.value = kept.len ? strings_join(kept.items, " , ") : NULL;
+    return ruling;
+}
+
+Ruling project_ruling(const ProjectEntry *entry, const Settings *users)
+{
+    Value asked = {0};
+    setting_apply(entry->id, entry->value, &asked, NULL);
+    switch (settings_table[entry->id].project) {
+    case PROJECT_AT_MOST:
+    case PROJECT_AT_LEAST:
+        return rule_on_level(entry, &asked, users);
+    case PROJECT_ADDS_ACCESS:
+    case PROJECT_ADDS_PROTECTION:
+        return rule_on_list(entry, &asked, users);
+    case PROJECT_FREELY:
+    case PROJECT_COMMAND:
+    case PROJECT_BUILD_FILE:
+        return (Ruling){.value = entry->value};
+    default:
+        return (Ruling){0};
+    }
+}

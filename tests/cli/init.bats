@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# Writing a first .sagent.conf.
+# shellcheck disable=SC2016 # the dollar signs are the project's own
+
+# shellcheck source=../support/cli.bash
+source "$BATS_TEST_DIRNAME/../support/cli.bash"
+
+@test "a devcontainer.json is carried over, and the rest is named" {
+    mkdir .devcontainer
+    cat >.devcontainer/devcontainer.json <<'JSON'
+// A comment
+{
+    "postCreateCommand": {"a": "cd web && echo $(date) # note", "b": ["touch", "a b"]},
+    "image": "example.test/python:1-3.12-bookworm", /* another */
+    "features": {
+        "example.test/node:1": {"version": "22"},
+        "example.test/java:1": {"installMaven": true, "jdkDistro": "x"},
+        "example.test/apt-packages:1": {"packages": "libpq-dev,jq"},
+        "example.test/cobol:1": {},
+    },
+    "containerEnv": {"URL": "http://a/b,c,}", "DIR": "c:\\", "TOKEN": "${localEnv:TOKEN}", "P": "${containerEnv:P}:x"},
+    "forwardPorts": [3000, "db:5432",],
+    "onCreateCommand": "make",
+    "initializeCommand": "touch planted",
+    "privileged": true,
+}
+JSON
+    ok sagent init
+    local named
+    for named in cobol jdkDistro 'variable P' db:5432 initializeCommand privileged; do
+        assert_contains "$stderr" "$named"
+    done
+    assert_setting SAGENT_PORTS none
+    ok SAGENT_ASSUME_YES=1 sagent trust
+    assert_setting SAGENT_PYTHON_VERSION 3.12
+    assert_setting SAGENT_NODE_VERSION 22
+    assert_setting SAGENT_TOOLS maven
+    assert_setting SAGENT_APT_PACKAGES 'libpq-dev, jq'
+    assert_setting SAGENT_ENV 'URL=http://a/b\,c\,}, DIR=c:\, TOKEN'
+    assert_setting SAGENT_PORTS 3000
+    assert_setting SAGENT_SETUP "make && sh -c 'cd web && echo \$(date) # note' && touch 'a b'"
+}
+
+@test "no text in it becomes another setting or item" {
+    printf '%s' '{"containerEnv": {"A": "1\nSAGENT_GUARD = 0", "B": "1, GH_TOKEN", "C\n": "x"}, "appPort": "none"}' \
+        >.devcontainer.json
+    ok sagent init
+    assert_equal "$(grep -v '^#' .sagent.conf)" 'SAGENT_ENV = B=1\, GH_TOKEN'
+}
+
+@test "lock files and package lists are enough" {
+    touch pnpm-lock.yaml package-lock.json
+    printf '# tools\r\nlibpq-dev\r\n' >Aptfile
+    ok sagent init
+    assert_lines 'SAGENT_APT_PACKAGES = libpq-dev' 'SAGENT_TOOLS = pnpm' 'SAGENT_SETUP = pnpm install --frozen-lockfile'
+}
+
+@test "it replaces nothing, and writes nothing from bad input" {
+    printf '{\n"image": "a"\n"b": 1}' >.devcontainer.json
+    cli sagent init
+    assert_usage_error "devcontainer.json: .*line 3"
+    rm .devcontainer.json
+    mkfifo .devcontainer.json
+    cli sagent init
+    assert_usage_error "plain file"
+    refute test -e .sagent.conf
+    rm .devcontainer.json
+    ln -s "$HOME/elsewhere" .sagent.conf
+    cli sagent init
+    assert_refused "here already"
+    refute test -e "$HOME/elsewhere"
+}

@@ -31,13 +31,14 @@ LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -pthread
 GUEST_SOURCES := $(sort $(wildcard src/guest/*.c))
 SHARED_SOURCES := $(sort $(wildcard src/base/*.c src/sys/*.c))
 SOURCES := $(filter-out $(GUEST_SOURCES),$(sort $(wildcard src/*.c src/*/*.c)))
-LIB_SOURCES := $(filter-out src/main.c,$(SOURCES)) $(BUILD)/gen/embedded.c
+LIB_SOURCES := $(filter-out src/main.c,$(SOURCES)) $(BUILD)/gen/embedded.c $(BUILD)/gen/agents.c
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # The image's build context: docker/, and what the guest is compiled from.
 GUEST_FILES := $(GUEST_SOURCES) $(sort $(wildcard src/guest/*.h)) $(SHARED_SOURCES)
 GUEST_HEADERS := $(sort $(shell sed -n 's|^.include "\(sagent/.*\)"|include/\1|p' $(GUEST_FILES)))
 EMBEDDED := $(sort $(shell find docker -type f ! -name '.*')) $(GUEST_FILES) $(GUEST_HEADERS)
+DESCRIPTIONS := $(sort $(wildcard src/agents/*.json))
 
 .PHONY: all run install uninstall dist deb clean libraries
 .DELETE_ON_ERROR:
@@ -55,7 +56,11 @@ $(BUILD)/obj/%.o: %.c Makefile | libraries
 # The folders are prerequisites too, so that deleting a file also counts as a change.
 $(BUILD)/gen/embedded.c: src/tools/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
 	@mkdir -p $(@D)
-	@src/tools/embed.sh $(EMBEDDED) > $@
+	@src/tools/embed.sh embedded_files $(EMBEDDED) > $@
+
+$(BUILD)/gen/agents.c: src/tools/embed.sh $(DESCRIPTIONS) src/agents
+	@mkdir -p $(@D)
+	@src/tools/embed.sh embedded_agents $(DESCRIPTIONS) > $@
 
 $(BUILD)/sagent: $(call objects,src/main.c $(LIB_SOURCES))
 	@echo "link $@"

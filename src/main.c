@@ -13,6 +13,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     streams_ensure_open();
     signals_catch_stop();
+    agents_start();
     const Agent *agent = agent_of_wrapper(path_name(argv[0]));
     report_set_name(agent ? agent->wrapper : "sagent");
 

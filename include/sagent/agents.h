@@ -1,11 +1,14 @@
-/* The agents, as rows of data. Lists are NULL-terminated. */
+/* The agents, as read from their descriptions; docs/agents.md has the format. Lists are NULL-terminated, and
+ * what a description leaves out is NULL. */
 #pragma once
 
+#include "sagent/error.h"
 #include "sagent/str.h"
 
 /* An API key that the broker can hold, and how its server wants it. */
 typedef struct {
     const char *variable, *header, *scheme;
+    const char *server, *server_variable; /* the agent's own, unless the key is for another */
 } AgentKey;
 
 /* A cloud that serves the agent's model in place of its own server. */
@@ -25,6 +28,9 @@ typedef struct {
     const char *stamp;            /* later in a newer copy */
     const char *kept;             /* an object whose members outlive a newer copy; may be NULL */
     const char *key_service; /* where the keychain has the bare API key of a Console sign-in; may be NULL */
+    const char *folder;      /* on the host, below the home folder, unless it is the configuration folder */
+    bool by_provider;        /* each member of the file is a sign-in of its own */
+    const char *command;     /* the agent's arguments that sign it in */
 } SignIn;
 
 /* One of the agent's own options that sagent must understand. */
@@ -60,7 +66,7 @@ typedef enum {
     KEY_FILE,          /* a file or a folder */
     KEY_SETTINGS_FILE, /* a file with more settings */
     KEY_VARIABLE,      /* a variable's name, or an object with that as `name` */
-    KEY_EXPANDED,      /* texts, at any depth, in which ${NAME} stands for a variable */
+    KEY_EXPANDED,      /* texts, at any depth, in which a name after one of `variable_marks` is a variable */
     KEY_URL,
     KEY_MODEL_URL,
     KEY_PROVIDER, /* a server for the model, with the members that ProviderKeys names */
@@ -75,6 +81,7 @@ typedef struct {
     const char *what; /* for messages; # stands for the key that the first * matched */
     bool secret;      /* it holds or fetches one, so SAGENT_CREDENTIALS may take it out */
     bool verbatim;    /* the agent remembers the user's approval by its text, so no path in it is rewritten */
+    const char *only; /* the row is for this value alone; may be NULL */
 } SetupKey;
 
 typedef struct {
@@ -94,6 +101,8 @@ typedef struct {
     const char *const *project_instructions;
     const char *const *guarding_hooks; /* the events whose hooks can refuse what the agent does */
     const SetupKey *keys;              /* ends with a NULL path */
+    const char *const *variable_marks; /* in its settings, what comes before a variable's name */
+    bool has_comments;                 /* its JSON may have comments, and a comma after a last item */
     ProviderKeys provider;
     struct {
         const char *folder;                /* holds each as MARKET/NAME/VERSION */
@@ -105,15 +114,24 @@ typedef struct {
 
 typedef struct {
     const char *name;    /* its own command, and the word after `sagent` */
+    const char *file;    /* a user's description; NULL for one that is built in */
     const char *title;   /* as people write it */
-    const char *wrapper; /* our name for it, and its section in the settings */
-    const char *package; /* on npm; outside the shared image it may end in @VERSION */
-    bool in_image;       /* the shared image has it; otherwise it is a layer */
+    const char *wrapper; /* a name of the binary that runs it; may be NULL */
+    const char *command; /* what the user types to run it */
+    const char *section; /* in the settings */
+    const char *adapter; /* code for what a description cannot say; may be NULL */
 
-    const char *config_variable; /* names its configuration folder */
+    const char *package, *version; /* on npm */
+    const char *version_setting;   /* takes the place of `version`; may be NULL */
+    bool in_image;                 /* the shared image has it; any other gets a layer of its own */
+
+    const char *config_variable; /* names its configuration folder; may be NULL */
     const char *config_volume;
     const char *config_mount;
-    const char *host_folder; /* its default, under the home folder */
+    const char *host_folder;         /* its default, under the home folder */
+    const char *home_variable;       /* on the host, stands in for the home folder; may be NULL */
+    const char *const *more_folders; /* under the home folder; inside, they lead to its volume too */
+    const char *const *acted_on;     /* patterns for the files of a project that it obeys on the host */
 
     SignIn sign_in;
     /* Revoking a copied token would sign the host out. */
@@ -133,6 +151,9 @@ typedef struct {
     const char *const
         *session_variables; /* those among them that describe a session or installation on the host */
 
+    const char *const *secret_variables; /* secrets whose names do not tell */
+    const char *const *fixed_variables;  /* NAME=VALUE, set inside */
+
     bool needs_display; /* it reads the X11 clipboard itself, not through a tool */
 
     const char *server, *server_variable; /* its model's URL, and the variable that changes it */
@@ -143,6 +164,7 @@ typedef struct {
 
     const char *resume_word;    /* followed by a conversation's id */
     const char *resume_heading; /* on exit, the line before its own advice on resuming; may be NULL */
+    const char *resume_lead;    /* in that advice, what comes before the id, if no hook tells it; may be NULL */
 
     /* An organisation's settings, from the agent's server, displace the system-wide file that we write. */
     struct {
@@ -165,12 +187,42 @@ typedef struct {
     const char *headless_mcp_login; /* the same for `mcp login` */
 } Agent;
 
-enum { AGENT_CLAUDE, AGENT_CODEX, AGENT_COUNT };
-extern const Agent agents[AGENT_COUNT];
+typedef LIST_OF(Agent) Agents;
 
-/* NULL when there is none. */
+/* Reads the built-in descriptions. Call it once, before any other of these and outside every POOL_SCOPE. */
+void agents_start(void);
+
+/* In order of name. The first is the one that `sagent` means when it is given none. */
+const Agents *agents_built_in(void);
+
+/* NULL unless it is built in. */
 const Agent *agent_named(const char *name);
 const Agent *agent_of_wrapper(const char *wrapper);
+
+/* A user's own are NAME.json in `folder`. Only these functions read them, so that a broken one stops no other.
+ */
+StrVec agents_described_in(const char *folder); /* the files' names, without .json */
+const char *agent_file(const char *folder, const char *name);
+bool agent_exists(const char *folder, const char *name);
+bool agent_has_section(const char *folder, const char *section);
+bool agent_load(const char *folder, const char *name, const Agent **agent, Error *err);
+
+/* The built-in ones, and those of the user's that can be read. */
+Agents agents_all(const char *folder);
+
+/* The built-in ones, and the user's own that this process was asked to run. */
+const Agents *agents_in_use(void);
+void agents_use(const Agent *agent);
+
+/* Checks a description and fills in the agent, whose `name` and `file` are set. */
+bool agent_parse(const char *text, Agent *agent, Error *err);
+bool agent_name_is_valid(const char *name);
+
+/* Those that have no wrapper have their volumes named and mounted like this. No name has a dot, so it is clear
+ * where one ends. The root helper knows an agent's volume by its last word. */
+#define AGENT_VOLUME_START "sagent-"
+#define AGENT_VOLUME_END ".agent-config"
+#define AGENT_MOUNTS "/sagent-config"
 
 typedef enum { VARIABLE_FOREIGN, VARIABLE_PLAIN, VARIABLE_SECRET } VariableKind;
 VariableKind agent_variable_kind(const Agent *agent, const char *name);

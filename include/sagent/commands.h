@@ -5,7 +5,7 @@
 
 /* The command line, parsed. */
 typedef struct {
-    const Agent *agent; /* Claude Code when the name `sagent` gave none */
+    const Agent *agent; /* the first built-in one when the name `sagent` gave none */
     StrVec args;        /* for the agent, or for the command */
     StrVec flags;       /* the command's own, such as --json */
     StrVec options;     /* sagent's own, as they were typed */

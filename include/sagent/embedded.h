@@ -1,4 +1,4 @@
-/* docker/ and the guest's sources, compiled in so that the installed binary needs no other file. */
+/* Files that are compiled in, so that the installed binary needs no other file. */
 #pragma once
 
 #include <stddef.h>
@@ -9,5 +9,6 @@ typedef struct {
     size_t len;
 } EmbeddedFile;
 
-/* Ends with a NULL path. */
-extern const EmbeddedFile embedded_files[];
+/* Each ends with a NULL path. */
+extern const EmbeddedFile embedded_files[];  /* docker/ and the guest's sources */
+extern const EmbeddedFile embedded_agents[]; /* the built-in agents' descriptions */

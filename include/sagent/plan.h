@@ -141,6 +141,7 @@ typedef struct {
 
     const char *config_folder, *state_folder, *cache_folder;
     ResolvedPath settings_file;
+    LIST_OF(ResolvedPath) descriptions; /* the folder of the user's own agents, then each file in it */
     StrVec engine_sockets;
     EngineShares shares;
     const char *missing_device; /* one that nested containers need, or NULL */

@@ -16,6 +16,8 @@
 #define CONVERSATION_FILE "conversation"
 #define PACKAGES_FILE "packages" /* those that the run has installed with apt, one a line */
 #define PINNED_NODE_FILE "node"  /* its version, when the project pins one */
+#define CONVERSATION_ID LETTERS DIGITS "_-"
+#define LONGEST_CONVERSATION_ID 64
 
 /* In memory, and so gone with the sandbox: what must not outlive the run. */
 #define SANDBOX_PRIVATE "/dev/shm/sagent"

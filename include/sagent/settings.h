@@ -143,7 +143,12 @@ typedef struct {
 MountSpec mount_spec(const char *text);
 
 Settings settings_defaults(void);
-SettingId setting_for_version(const Agent *agent);
+
+/* The release or tag of the agent to install. */
+const char *setting_agent_version(const Settings *settings, const Agent *agent);
+
+/* Where the user's own agents are described: beside the settings file. */
+const char *settings_agents_folder(void);
 
 /* The folders that have a [project] section or an approved .sagent.conf. */
 StrVec settings_projects(void);

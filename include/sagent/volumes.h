@@ -12,7 +12,7 @@ typedef struct {
 
 typedef LIST_OF(VolumeKind) VolumeKinds;
 
-/* Those that a run of this agent mounts, outer ones first; with NULL, those of every agent. */
+/* Those that a run of this agent mounts, outer ones first; with NULL, those of every built-in agent. */
 VolumeKinds volume_kinds(const Agent *agent);
 
 /* Runs that share volumes are one trust domain, so a restricted run has its own, by project and mode. */

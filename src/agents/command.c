@@ -59,7 +59,7 @@ StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, boo
     vec_push(&command, agent->name);
     if (converses && yolo && !has_option(args, STRINGS(agent->yolo_flag)) &&
         !agent_asks_for_checks(agent, arguments))
-        vec_push(&command, agent->yolo_flag);
+        vec_add(&command, agent->yolo_flag);
     if (converses && has_server_settings && !has_option(args, STRINGS(agent->server_settings.option)))
         vec_add(&command, agent->server_settings.option, agent->server_settings.ours);
     add_arguments(agent, args, &command);

@@ -30,12 +30,12 @@ bool name_matches(const char *const *patterns, const char *name)
 
 VariableKind agent_variable_kind(const Agent *agent, const char *name)
 {
-    if (strings_have(agent->key_variables, name))
+    if (strings_have(agent->key_variables, name) || strings_have(agent->secret_variables, name))
         return VARIABLE_SECRET;
     if (name_matches(privacy, name))
         return VARIABLE_PLAIN;
     if (!name_matches(agent->variables, name) || name_matches(agent->session_variables, name) ||
-        str_eq(name, agent->config_variable))
+        str_eq(name, agent->config_variable) || str_eq(name, agent->home_variable))
         return VARIABLE_FOREIGN;
     return name_matches(secret_names, name) ? VARIABLE_SECRET : VARIABLE_PLAIN;
 }

@@ -46,8 +46,8 @@ int command_completion(const Invocation *call)
 {
     StrVec names = {0};
     vec_push(&names, "sagent");
-    EACH_IN_ARRAY (agent, agents)
-        vec_push(&names, agent->wrapper);
+    EACH (agent, agents_built_in())
+        vec_add(&names, agent->wrapper);
     EACH_IN_ARRAY (entry, scripts) {
         if (call->args.len == 1 && str_eq(entry->shell, call->args.items[0])) {
             fputs(str_replace(entry->script, "@NAMES@", strings_join(names.items, " ")), stdout);
@@ -161,8 +161,9 @@ static bool read_word(Line *line, const char *word)
         if (!strings_have(line->command->flags, word))
             vec_push(&line->operands, word);
         return line->command->takes != TAKES_THE_REST;
-    } else if (!line->agent && agent_named(word)) {
+    } else if (!line->agent && word_is_agent(word)) {
         line->agent = agent_named(word);
+        return line->agent || agent_load(settings_agents_folder(), word, &line->agent, NULL);
     } else {
         return (line->command = command_for(line->agent, word)) != NULL;
     }
@@ -182,11 +183,13 @@ static void offer_all(Line *line)
             offer(line, row->name, row->summary);
     } else if (line->command) {
         offer_operands(line);
+    } else if (line->agent) {
+        offer_commands(line);
     } else {
         offer_commands(line);
-        EACH_IN_ARRAY (agent, agents)
-            if (!line->agent)
-                offer(line, agent->name, agent->title);
+        const Agents agents = runnable_agents();
+        EACH (agent, &agents)
+            offer(line, agent->name, agent->title);
     }
 }
 

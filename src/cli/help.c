@@ -8,12 +8,13 @@ static void heading(const char *text)
 
 static void print_overview(void)
 {
-    puts("Run Claude Code or Codex in a hardened container, on the current folder.");
+    puts("Run a coding agent in a hardened container, on the current folder.");
     heading("Usage");
-    EACH_IN_ARRAY (agent, agents)
-        printf("  %-7s [OPTIONS] [--] [ARGS]   %s, with ARGS as its own; also `sagent %s`\n", agent->wrapper,
-               agent->title, agent->name);
-    printf("  %-7s [OPTIONS] COMMAND\n", report_name());
+    const Agents agents = runnable_agents();
+    EACH (agent, &agents)
+        printf("  %-15s [OPTIONS] [--] [ARGS]   %s, with ARGS as its own%s\n", agent->command, agent->title,
+               agent->wrapper ? strf("; also `sagent %s`", agent->name) : "");
+    printf("  %-15s [OPTIONS] COMMAND\n", report_name());
     heading("Commands");
     for (const CommandRow *row = command_rows; row->name; row++)
         if (!row->sagent_only || str_eq(report_name(), "sagent"))
@@ -36,7 +37,7 @@ int command_help(const Invocation *call)
 {
     Error err = {0};
     const char *topic = call->args.len > 0 ? call->args.items[0] : NULL;
-    if (!topic || agent_named(topic)) {
+    if (!topic || word_is_agent(topic)) {
         print_overview();
         return 0;
     }

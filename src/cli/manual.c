@@ -20,15 +20,17 @@ static void print_introduction(void)
 {
     puts(".TH SAGENT 1 \"\" \"sagent " SAGENT_VERSION "\" \"User Commands\"\n.nh\n.ad l\n.SH NAME");
     fputs("sagent", stdout);
-    EACH_IN_ARRAY (agent, agents)
-        printf(", %s", agent->wrapper);
-    puts(" \\- run Claude Code or Codex in a hardened container\n.SH SYNOPSIS");
-    EACH_IN_ARRAY (agent, agents)
-        printf(".B %s\n[OPTIONS] [\\-\\-] [ARGS]\n.br\n", agent->wrapper);
+    EACH (agent, agents_built_in())
+        if (agent->wrapper)
+            printf(", %s", agent->wrapper);
+    puts(" \\- run a coding agent in a hardened container\n.SH SYNOPSIS");
+    EACH (agent, agents_built_in())
+        printf(".B %s\n[OPTIONS] [\\-\\-] [ARGS]\n.br\n", agent->command);
     puts(".B sagent\n[OPTIONS] COMMAND\n.SH DESCRIPTION\n"
          "The agent runs in a Docker or Podman container that holds the current folder and little else.");
-    EACH_IN_ARRAY (agent, agents)
-        printf("\\fB%s\\fR, or \\fBsagent %s\\fR, runs %s.\n", agent->wrapper, agent->name, agent->title);
+    EACH (agent, agents_built_in())
+        printf("\\fB%s\\fR%s runs %s.\n", agent->command,
+               agent->wrapper ? strf(", or \\fBsagent %s\\fR,", agent->name) : "", agent->title);
     puts(".PP\nA command is recognised only as the first argument that is not one of the options below.\n"
          "Everything else goes to the agent unchanged, and so does all that follows \\fB\\-\\-\\fR.");
 }
@@ -53,9 +55,10 @@ static void print_commands(void)
 
 static void print_settings(void)
 {
-    puts(".SH SETTINGS\n"
-         "Lines of KEY = VALUE. Later wins: the default, the top of the file, [sclaude] or [scodex],\n"
-         "[project PATH], the environment (SAGENT_ names only), an option. Lists add up.");
+    puts(
+        ".SH SETTINGS\n"
+        "Lines of KEY = VALUE. Later wins: the default, the top of the file, the agent's section such as [sclaude],\n"
+        "[project PATH], the environment (SAGENT_ names only), an option. Lists add up.");
     EACH_IN_ARRAY (setting, settings_table)
         entry(setting->name, *setting->fallback ? strf("= %s", setting->fallback) : NULL,
               setting->choices ? strf("%s (%s)", setting->help, strings_join(setting->choices, ", "))
@@ -71,6 +74,7 @@ static void print_reference(void)
     entry("NO_COLOR", NULL, "No colour");
     puts(".SH FILES");
     entry("~/.config/sagent/sagent.conf", NULL, "The settings; under XDG_CONFIG_HOME when that is set");
+    entry("~/.config/sagent/agents/NAME.json", NULL, "An agent of your own, which `sagent NAME` runs");
     entry("~/.local/state/sagent/build.log", NULL, "The log of the last image build");
     puts(".SH EXIT STATUS\nWhen the agent ran, its own, or 128 plus the signal that ended it. Otherwise:");
     entry(strf("%d", EXIT_CHECK_FAILED), NULL, "A check failed");

@@ -107,6 +107,21 @@ static void take_words(Parser *parser)
     }
 }
 
+/* Returns false when the next word names an agent whose description is broken. */
+static bool take_agent(Parser *parser)
+{
+    const char *word = *parser->next;
+    if (!word_is_agent(word))
+        return true;
+    parser->call.agent = agent_named(word);
+    if (!parser->call.agent && !agent_load(settings_agents_folder(), word, &parser->call.agent, &parser->err))
+        return false;
+    agents_use(parser->call.agent);
+    parser->next++;
+    take_options(parser);
+    return true;
+}
+
 /* Returns false when the word after our options names neither a command nor anything to launch. */
 static bool take_command(Parser *parser)
 {
@@ -126,14 +141,12 @@ int cli_run(const Agent *agent, const char *const *args)
 {
     Parser parser = {.next = args, .call.agent = agent};
     take_options(&parser);
-    if (!agent && (parser.call.agent = agent_named(*parser.next))) {
-        parser.next++;
-        take_options(&parser);
-    }
+    if (!agent && !take_agent(&parser))
+        return exit_with(EXIT_REFUSED, &parser.err);
     if (!take_command(&parser))
         return exit_with(EXIT_USAGE, &parser.err);
     if (!parser.call.agent)
-        parser.call.agent = &agents[AGENT_CLAUDE];
+        parser.call.agent = agents_built_in()->items;
 
     const bool launches = !parser.command || parser.command->takes == TAKES_THE_REST;
     (launches ? take_the_rest : take_words)(&parser);

@@ -36,6 +36,11 @@ const CommandRow command_rows[] = {
                 "  tools enable [--project] NAME...    a tool, a group, or all\n"
                 "  tools disable [--project] NAME...",
      .flags = STRINGS("--json", "--project"), .forms = STRINGS("list", "enable TOOL...", "disable TOOL...")},
+    {"agents", command_agents, TAKES_NOTHING, "[--json]", "List the agents, built in and your own",
+     .details = "`sagent NAME` runs one, with the same options and commands as any other.\n"
+                "Describe your own in agents/NAME.json, beside the settings file.\n"
+                "Exits with 1 when a description has a mistake, and names it.",
+     .flags = STRINGS("--json"), .sagent_only = true},
     {"changes", command_changes, TAKES_WORDS, "[diff|undo|list|apply|...]",
      "Review, undo or take over what a run did",
      .details =
@@ -156,7 +161,8 @@ bool fail_unknown_command(const char *word, Error *err)
     StrVec names = {0};
     for (const CommandRow *row = command_rows; row->name; row++)
         vec_push(&names, row->name);
-    EACH_IN_ARRAY (agent, agents)
+    const Agents agents = runnable_agents();
+    EACH (agent, &agents)
         vec_push(&names, agent->name);
     const char *near = text_nearest(word, names.items);
     return fail(err, "unknown command \"%s\"\n%s", text_excerpt(word),

@@ -44,6 +44,13 @@ const CommandRow *command_named(const char *word);
 /* The same among the commands of one name: `agent` is NULL for `sagent`. */
 const CommandRow *command_for(const Agent *agent, const char *word);
 const OptionRow *option_named(const char *word);
+
+/* Whether the word after `sagent` names an agent, even a broken one. A command of that name comes first. */
+bool word_is_agent(const char *word);
+
+/* Those that `sagent NAME` runs. */
+Agents runnable_agents(void);
+
 bool fail_unknown_command(const char *word, Error *err);
 
-Command command_help, command_completion, command_complete, command_manual;
+Command command_agents, command_help, command_completion, command_complete, command_manual;

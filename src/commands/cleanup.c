@@ -25,10 +25,11 @@ static void add_project_tags(const Invocation *call, const Engine *engine, const
 static StrVec tags_in_use(const Invocation *call, const Engine *engine)
 {
     StrVec tags = {0}, folders = layers_sweep_projects();
+    const Agents agents = agents_all(settings_agents_folder());
     vec_extend(&folders, settings_projects().items);
     vec_add(&folders, "/", place_working());
     EACH (folder, &folders)
-        EACH_IN_ARRAY (agent, agents)
+        EACH (agent, &agents)
             add_project_tags(call, engine, *folder, agent, &tags);
     return tags;
 }

@@ -29,9 +29,19 @@ static const char *server_url(const Launch *launch)
 {
     const Agent *agent = launch->request.agent;
     const char *url = plan_variable(&launch->plan, agent->server_variable);
-    return setting_is(&launch->settings, SET_NETWORK, "none") ? ""
-           : url                                              ? url_without_password(url)
-                                                              : agent->server;
+    return setting_is(&launch->settings, SET_NETWORK, "none") || !agent->server ? ""
+           : url                                                                ? url_without_password(url)
+                                                                                : agent->server;
+}
+
+/* Those in the shared image, and the launch's own. */
+static Agents agents_inside(const Launch *launch)
+{
+    Agents inside = {0};
+    EACH (agent, agents_in_use())
+        if (agent->in_image || str_eq(agent->name, launch->request.agent->name))
+            PUSH(&inside, *agent);
+    return inside;
 }
 
 Verdict check_sandbox(Exam *exam, Error *finding)
@@ -40,9 +50,16 @@ Verdict check_sandbox(Exam *exam, Error *finding)
     Outcome outcome = {0};
     if (!exam->has_plan || !launch.image.present)
         return SKIPPED;
+    const Agent *own = launch.request.agent;
+    const Agents inside = agents_inside(&launch);
+    StrVec names = {0};
+    EACH (agent, &inside)
+        vec_push(&names, agent->name);
     launch.request.shell = launch.request.captured = true;
     vec_add(&launch.request.args, "/opt/sagent/libexec/probe", server_url(&launch),
             strf("%lld", (long long)setting_number(&launch.settings, SET_ENGINE_TIMEOUT) * SLOW_STEP_PER_CALL),
+            strings_join(names.items, " "),
+            own->sign_in.file ? path_join(own->config_mount, own->sign_in.file) : "",
             path_join(launch.request.run_folder, RUN_EMPTY_FILE));
     const bool planned = launch_plan(&launch, finding) && launch_read_setup(&launch, finding);
     launch_name_images(&launch);
@@ -122,11 +139,13 @@ Verdict check_agents(Exam *exam, Error *finding)
     StrVec versions = {0};
     if (exam->inside.len == 0)
         return SKIPPED;
-    EACH_IN_ARRAY (agent, agents) {
-        if (!seen_inside(exam, agent->name))
+    const Agents inside = agents_inside(&exam->launch);
+    EACH (agent, &inside) {
+        const char *version = seen_inside(exam, strf("version-of-%s", agent->name));
+        if (!version)
             return found(FAIL, finding, "%s does not start\n%s update --force-rebuild", agent->title,
                          report_name());
-        vec_push(&versions, seen_inside(exam, agent->name));
+        vec_push(&versions, version);
     }
     return found(PASS, finding, "%s", strings_join(versions.items, ", "));
 }

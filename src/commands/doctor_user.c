@@ -22,8 +22,8 @@ Verdict check_sign_in(Exam *exam, Error *finding)
         return found(PASS, finding, "through %s", plan_agent_key(&exam->launch.plan));
     if (seen_inside(exam, "signed-in"))
         return found(PASS, finding, "kept in the sandbox's volume");
-    return found(WARN, finding, "%s is not signed in: %s\n%s %s", agent->title, item->detail, agent->wrapper,
-                 agent->headless_login ? "login" : "auth login");
+    return found(WARN, finding, "%s is not signed in: %s\n%s", agent->title, item->detail,
+                 strings_join(STRINGS(agent->command, agent->sign_in.command), " "));
 }
 
 Verdict check_git_identity(Exam *exam, Error *finding)

@@ -77,8 +77,8 @@ static bool put_all(const char *folder, Error *err)
     }
     if (!put_binary(folder, err))
         return false;
-    EACH_IN_ARRAY (agent, agents)
-        if (!put_link(folder, agent->wrapper, err))
+    EACH (agent, agents_built_in())
+        if (agent->wrapper && !put_link(folder, agent->wrapper, err))
             return false;
     return true;
 }
@@ -144,8 +144,8 @@ int command_install(const Invocation *call)
         return exit_with(EXIT_REFUSED, &err);
     StrVec names = {0};
     vec_push(&names, PROGRAM);
-    EACH_IN_ARRAY (agent, agents)
-        vec_push(&names, agent->wrapper);
+    EACH (agent, agents_built_in())
+        vec_add(&names, agent->wrapper);
     printf("installed %s in %s\n", strings_join(names.items, ", "), shown(folder));
     const char *problem = path_problem(folder, &names);
     if (problem)

@@ -55,8 +55,11 @@ static bool tell_gate(const Run *run, const char *entry, Error *err)
 {
     Policy addition = {0};
     const Engine engine = run_engine(run);
-    const Agent *agent = agent_named(json_string(run->record, "agent", ""));
-    policy_add(&addition, agent ? agent : agents, json_true(run->record, "brokered"), entry);
+    const char *name = json_string(run->record, "agent", "");
+    const Agent *agent = agent_named(name);
+    if (!agent && str_eq(entry, "@agent") && !agent_load(settings_agents_folder(), name, &agent, err))
+        return false;
+    policy_add(&addition, agent, json_true(run->record, "brokered"), entry);
     if (loopback_port(entry))
         policy_add_host_port(&addition, loopback_port(entry));
     const Buf files = buf_of(json_print_compact(gate_rule_files(&addition)));

@@ -6,19 +6,24 @@
 #include "sagent/text.h"
 
 typedef struct {
+    const Agent *agent;
     const char *installed, *released;
     bool pinned;
 } Release;
+typedef LIST_OF(Release) Releases;
 
 /* npm asks from a container, so that it goes through the same proxy and authorities as a build. */
-static bool find_releases(const Launch *launch, Release releases[AGENT_COUNT], Error *err)
+static bool find_releases(const Launch *launch, Releases *releases, Error *err)
 {
     Json *installed = NULL;
     if (!image_versions(&launch->engine, launch->image.shared_tag, &installed, err))
         return false;
-    EACH_IN_ARRAY (agent, agents) {
-        const char *wanted = setting_text(&launch->settings, setting_for_version(agent));
-        Release *release = &releases[agent - agents];
+    EACH (agent, agents_built_in())
+        if (agent->in_image)
+            PUSH(releases, (Release){.agent = agent});
+    EACH (release, releases) {
+        const Agent *agent = release->agent;
+        const char *wanted = setting_agent_version(&launch->settings, agent);
         release->pinned = strchr(DIGITS, wanted[0]) != NULL;
         const char *package = strf("%s@%s", agent->package, release->pinned ? "latest" : wanted);
         const Helper helper = {
@@ -36,20 +41,18 @@ static bool find_releases(const Launch *launch, Release releases[AGENT_COUNT], E
 }
 
 /* Returns whether `update` would change anything. */
-static bool print_releases(const Release releases[AGENT_COUNT])
+static bool print_releases(const Releases *releases)
 {
     Table table = {0};
     bool any = false;
-    EACH_IN_ARRAY (agent, agents) {
-        const Release *release = &releases[agent - agents];
+    EACH (release, releases) {
+        const Agent *agent = release->agent;
         const bool newer = version_compare(release->released, release->installed) > 0;
         any |= newer && !release->pinned;
         table_row(&table, agent->title, release->installed,
                   !newer ? "up to date"
                          : strf("%s is out%s", release->released,
-                                release->pinned ? strf(", but %s pins this one",
-                                                       settings_table[setting_for_version(agent)].name)
-                                                : ""));
+                                release->pinned ? strf(", but %s pins this one", agent->version_setting) : ""));
     }
     table_print(&table, TABLE_LABELLED);
     return any;
@@ -68,15 +71,15 @@ int command_check_update(const Invocation *call)
 {
     Launch launch;
     Error err = {0};
-    Release releases[AGENT_COUNT];
+    Releases releases = {0};
     const int status = prepare(call, &launch);
     if (status != 0)
         return status;
     if (!launch.image.has_shared)
         report_notice("the image is not built yet; its first build takes the latest agents");
-    else if (!find_releases(&launch, releases, &err))
+    else if (!find_releases(&launch, &releases, &err))
         return exit_with(EXIT_REFUSED, &err);
-    else if (print_releases(releases))
+    else if (print_releases(&releases))
         report_notice("`%s update` installs them", report_name());
     return 0;
 }
@@ -85,15 +88,15 @@ int command_update(const Invocation *call)
 {
     Launch launch;
     Error err = {0};
-    Release releases[AGENT_COUNT];
+    Releases releases = {0};
     const int status = prepare(call, &launch);
     if (status != 0)
         return status;
     BuildScope scope = has_flag(call, "--force-rebuild") ? BUILD_EVERYTHING : BUILD_AGENTS;
     if (launch.image.has_shared && scope == BUILD_AGENTS) {
-        if (!find_releases(&launch, releases, &err))
+        if (!find_releases(&launch, &releases, &err))
             return exit_with(EXIT_REFUSED, &err);
-        if (!print_releases(releases))
+        if (!print_releases(&releases))
             scope = BUILD_LAYERS;
     }
     if (scope == BUILD_LAYERS && launch.image.layers.len == 0)

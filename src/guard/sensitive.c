@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "sagent/agents.h"
 #include "sagent/path.h"
 #include "sagent/text.h"
 
@@ -11,10 +12,6 @@ enum { MOST_NAMED = 1000 };
 static const char *const sensitive_files[] = {
     "*/.envrc",
     "*/.vscode/*",
-    "*/.claude/settings*.json",
-    "*/.claude/hooks/*",
-    "*/.mcp.json",
-    "*/.codex/*",
     "*/.devcontainer/*",
     "*/.devcontainer.json",
     "*/.husky/*",
@@ -26,12 +23,23 @@ static const char *const sensitive_files[] = {
 };
 
 /* A link in place of one of these folders counts too. */
+static bool matches(const char *pattern, const char *path, const char *as_folder)
+{
+    return fnmatch(pattern, path, 0) == 0 || fnmatch(pattern, as_folder, 0) == 0;
+}
+
 bool guard_is_sensitive(const char *path)
 {
-    const char *lower = strf("/%s", str_lower(path));
+    const char *lower = strf("/%s", str_lower(path)), *as_folder = strf("%s/settings.json", lower);
+    if (strstr(lower, "/node_modules/"))
+        return false;
     EACH_STRING (pattern, sensitive_files)
-        if (fnmatch(*pattern, lower, 0) == 0 || fnmatch(*pattern, strf("%s/settings.json", lower), 0) == 0)
-            return !strstr(lower, "/node_modules/");
+        if (matches(*pattern, lower, as_folder))
+            return true;
+    EACH (agent, agents_in_use())
+        EACH_STRING (pattern, agent->acted_on)
+            if (matches(*pattern, lower, as_folder))
+                return true;
     return false;
 }
 

@@ -95,9 +95,7 @@ static Json *stamps_held(const Json *handover, const Json *record)
 
 bool setup_sync(const Json *handover, Error *err)
 {
-    /* Hooks and settings name their scripts as ~/.claude/... */
-    const char *alias = path_join(SANDBOX_HOME, json_string(handover, "config_alias", ""));
-    if (symlink(config_path(handover, ""), alias) != 0 && is_current(handover))
+    if (is_current(handover))
         return true;
     AUTO_FD lock = config_lock(handover);
     if (is_current(handover))

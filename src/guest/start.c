@@ -75,6 +75,7 @@ static const Step steps[] = {
     {check_inodes, NULL},
     {volumes_prepare, NULL},
     {home_furnish, NULL},
+    {config_link, NULL},
     {private_files_write, NULL},
     {agent_choose, "the image's own agent is used"},
     {sign_in_apply, "the host's sign-in was not copied"},

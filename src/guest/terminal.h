@@ -11,6 +11,12 @@ typedef struct {
     const char *heading, *name;
     bool after_heading;
     Buf held; /* what may turn out to be part of the advice */
+
+    /* An agent that has no hook to tell the conversation's id gives it in its advice, after `lead`. */
+    const char *lead;
+    size_t lead_seen, id_len;
+    bool in_escape;
+    char id[LONGEST_CONVERSATION_ID];
 } AdviceFilter;
 
 AdviceFilter advice_filter_for(const Json *handover);

@@ -20,16 +20,55 @@ void hand_over_file(Gathering *g, const char *name, const char *content)
     json_set_string(json_child(g->state.handover, "files"), name, content);
 }
 
+/* The variable's value, if there is such a variable and it is set. */
+static const char *value_of(const char *variable)
+{
+    return variable ? env_or(variable, NULL) : NULL;
+}
+
+static const char *folder_in(const char *variable)
+{
+    const char *named = value_of(variable) ? path_expand_home(value_of(variable), place_home()) : "";
+    return named[0] == '/' ? path_tidy(named) : NULL;
+}
+
+/* Where a folder that is below the home folder by default really is. */
+static const char *moved_folder(const Agent *agent, const char *below)
+{
+    static const struct {
+        const char *variable, *folder;
+    } bases[] = {{"XDG_CONFIG_HOME", ".config"}, {"XDG_DATA_HOME", ".local/share"}};
+    EACH_IN_ARRAY (base, bases)
+        if (path_within(below, base->folder))
+            return path_join(place_xdg(base->variable, base->folder), path_below(below, base->folder));
+    return path_join(folder_in(agent->home_variable) ? folder_in(agent->home_variable) : place_home(), below);
+}
+
 const char *agent_host_folder(const Agent *agent)
 {
-    const char *named = path_expand_home(env_or(agent->config_variable, ""), place_home());
-    return named[0] == '/' ? path_tidy(named) : path_join(place_home(), agent->host_folder);
+    const char *named = folder_in(agent->config_variable);
+    return named ? named : moved_folder(agent, agent->host_folder);
+}
+
+const char *agent_sign_in_file(const Agent *agent)
+{
+    const SignIn *sign_in = &agent->sign_in;
+    const char *folder = sign_in->folder ? moved_folder(agent, sign_in->folder) : agent_host_folder(agent);
+    return sign_in->file ? path_join(folder, sign_in->file) : NULL;
 }
 
 const char *agent_state_file(const Agent *agent)
 {
-    const char *folder = env_or(agent->config_variable, NULL) ? agent_host_folder(agent) : place_home();
+    const char *folder = value_of(agent->config_variable) ? agent_host_folder(agent) : place_home();
     return agent->setup.state ? path_join(folder, agent->setup.state) : NULL;
+}
+
+bool host_has_server_settings(const Agent *agent)
+{
+    const char *cache = agent->server_settings.cache;
+    const char *text = cache ? trusted_text(path_join(agent_host_folder(agent), cache)) : NULL;
+    const Json *settings = text ? json_parse(text) : NULL;
+    return settings && settings->child;
 }
 
 const char *host_time_zone(void)
@@ -56,7 +95,22 @@ static void note_transcripts(Gathering *g)
     }
     if (!any)
         note_left_out(g, "transcripts",
-                      setting_is(g->settings, SET_SESSIONS, "0") ? "SAGENT_SESSIONS is 0" : "see the warnings");
+                      !g->agent->transcripts                       ? "they stay in the agent's volume"
+                      : setting_is(g->settings, SET_SESSIONS, "0") ? "SAGENT_SESSIONS is 0"
+                                                                   : "see the warnings");
+}
+
+/* A link that no variable stands in for is the agent's only way to its volume. */
+static void describe_links(Gathering *g)
+{
+    const Agent *agent = g->agent;
+    StrVec needed = {0};
+    vec_extend(&needed, agent->more_folders);
+    if (agent->config_variable)
+        json_set_string(g->state.handover, "config_alias", agent->host_folder);
+    else
+        vec_push(&needed, agent->host_folder);
+    json_set_strings(g->state.handover, "config_links", needed.items);
 }
 
 HostState hoststate_gather(const PlanInput *in, const Plan *plan)
@@ -71,7 +125,7 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan)
                    .secrets_allowed = setting_is(in->settings, SET_CREDENTIALS, "copy"),
                    .state.handover = json_object()};
     json_set_string(g.state.handover, "config_folder", g.agent->config_mount);
-    json_set_string(g.state.handover, "config_alias", g.agent->host_folder);
+    describe_links(&g);
     EACH_IN_ARRAY (gather, gatherers)
         (*gather)(&g);
     return g.state;

@@ -49,7 +49,10 @@ const char *brief_text(const Gathering *g);
 
 /* The agent's configuration folder on the host. */
 const char *agent_host_folder(const Agent *agent);
-const char *agent_state_file(const Agent *agent); /* NULL when it has none */
+
+/* NULL when it has none. */
+const char *agent_sign_in_file(const Agent *agent);
+const char *agent_state_file(const Agent *agent);
 
 /* The physical path, or NULL when the way there goes through a link that an agent could have planted. */
 const char *trusted_path(const char *path);

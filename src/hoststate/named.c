@@ -68,22 +68,34 @@ static bool overlaps(const char *a, const char *b)
 }
 
 /* Sign-ins and conversations have settings of their own. */
-static bool holds_keys(const Walk *walk, const char *physical)
+static void find_key_places(const Walk *walk)
 {
     const Facts *facts = walk->in->facts;
+    const Agents agents = agents_all(settings_agents_folder());
     StrVec places = {0};
     vec_add(&places, facts->config_folder, facts->state_folder, facts->cache_folder);
     EACH_STRING (name, key_folders)
         vec_push(&places, path_join(facts->home, *name));
-    EACH_IN_ARRAY (agent, agents) {
-        EACH_STRING (name, STRINGS(agent->sign_in.file, agent->transcripts, agent->file_history))
-            vec_push(&places, path_join(agent_host_folder(agent), *name));
-        EACH_STRING (name, agent == agent_of(walk) ? NULL : agent->setup.settings)
-            vec_push(&places, path_join(agent_host_folder(agent), *name));
+    EACH (agent, &agents) {
+        const char *folder = agent_host_folder(agent);
+        const bool is_this_ones = str_eq(folder, agent_host_folder(agent_of(walk)));
+        EACH_STRING (name, STRINGS(agent->transcripts, agent->file_history))
+            vec_push(&places, path_join(folder, *name));
+        EACH_STRING (name, is_this_ones ? NULL : agent->setup.settings)
+            vec_push(&places, path_join(folder, *name));
+        vec_add(&places, agent_sign_in_file(agent));
         vec_add(&places, agent_state_file(agent));
     }
     EACH (place, &places)
-        if (overlaps(physical, path_resolve(*place).physical))
+        vec_push(walk->key_places, path_resolve(*place).physical);
+}
+
+static bool holds_keys(const Walk *walk, const char *physical)
+{
+    if (walk->key_places->len == 0)
+        find_key_places(walk);
+    EACH (place, walk->key_places)
+        if (overlaps(physical, *place))
             return true;
     return false;
 }

@@ -1,10 +1,12 @@
 /* An agent's settings as the sandbox gets them: without secrets, or what cannot work there. TOML comes here as
  * JSON. */
+#include <string.h>
+
 #include "sagent/path.h"
 #include "sagent/url.h"
 #include "survey.h"
 
-/* Wherever they stand. An agent's row has more, by their whole path. */
+/* Wherever they stand. A description has more, by their whole path. */
 static const char *const secret_keys[] = {
     "env",   "headers",       "http_headers", "query_params", "bearer_token", "experimental_bearer_token",
     "oauth", "headersHelper", "set",          NULL,
@@ -61,6 +63,27 @@ static void drop_secrets_below(Json *json, const Agent *agent)
     }
 }
 
+const char *variable_at(const char *text, const Agent *agent)
+{
+    EACH_STRING (mark, agent->setup.variable_marks) {
+        const char *name = str_after(text, *mark);
+        const size_t len = name ? strspn(name, LETTERS DIGITS "_") : 0;
+        if (len > 0)
+            return str_copy(name, len);
+    }
+    return NULL;
+}
+
+/* Text that only names a variable is no secret, and the broker's placeholder arrives that way. */
+static bool is_taken_out(const SetupKey *key, const char *text, const Agent *agent)
+{
+    const char *name = text && key->kind == KEY_EXPANDED ? variable_at(text, agent) : NULL;
+    EACH_STRING (mark, name ? agent->setup.variable_marks : NULL)
+        if (strings_have(STRINGS(strf("%s%s", *mark, name), strf("%s%s}", *mark, name)), text))
+            return false;
+    return !key->only || str_eq(key->only, text);
+}
+
 void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets)
 {
     for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
@@ -68,7 +91,8 @@ void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets)
             continue;
         const Founds founds = keys_find(settings, key->path, NULL);
         EACH (found, &founds)
-            cJSON_DetachItemViaPointer(found->parent, found->value);
+            if (is_taken_out(key, cJSON_GetStringValue(found->value), agent))
+                cJSON_DetachItemViaPointer(found->parent, found->value);
     }
     if (drop_secrets)
         drop_secrets_below(settings, agent);

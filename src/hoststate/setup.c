@@ -25,6 +25,9 @@ static bool may_come(const Walk *walk, const char *name)
     const char *file = path_name(name);
     if (walk->drop_secrets && name_matches(STRINGS(".env", ".env.*", "*.env"), file))
         return false;
+    if (str_eq(name,
+               walk->plan->request.agent->sign_in.file)) /* whatever a pattern matches, it has its own rules */
+        return false;
     return !walk->scripts_only || has_script_suffix(file) || str_eq(file, "package.json");
 }
 
@@ -90,7 +93,8 @@ static void settle(Walk *walk)
 static Walk walk_setup(const PlanInput *in, const Plan *plan)
 {
     const Agent *agent = plan->request.agent;
-    Walk walk = {in, plan, !setting_is(in->settings, SET_CREDENTIALS, "copy"), .needs = json_array()};
+    Walk walk = {in, plan, !setting_is(in->settings, SET_CREDENTIALS, "copy"), .needs = json_array(),
+                 .key_places = pool_alloc(sizeof(StrVec))};
     const char *root =
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
     AUTO_FD folder = root ? folder_open(root) : -1;

@@ -9,7 +9,7 @@ static const char *from_keychain(const Agent *agent, const char *name)
 {
     if (!name || !program_find("security"))
         return NULL;
-    const char *folder = env_or(agent->config_variable, NULL);
+    const char *folder = agent->config_variable ? env_or(agent->config_variable, NULL) : NULL;
     const char *service = folder ? strf("%s-%.8s", name, hash_short(folder)) : name;
     Child security = child_of("security", "find-generic-password", "-s", service, "-w");
     security.timeout_ms = KEYCHAIN_TIMEOUT_MS;
@@ -19,6 +19,9 @@ static const char *from_keychain(const Agent *agent, const char *name)
 static Json *parse_sign_in(const Agent *agent, const char *text)
 {
     Json *json = text ? json_parse(text) : NULL;
+    EACH_JSON (provider, agent->sign_in.by_provider && cJSON_IsObject(json) ? json : NULL)
+        if (json_has_any(provider, agent->sign_in.tokens))
+            return json;
     return json_has_any(json, agent->sign_in.tokens) ? json : NULL;
 }
 
@@ -41,7 +44,11 @@ void gather_sign_in(Gathering *g)
                       g->secrets_allowed ? "SAGENT_SIGN_IN=sandbox keeps a separate one" : NO_CREDENTIALS);
         return;
     }
-    const char *path = path_join(agent_host_folder(g->agent), sign_in->file), *source = "the keychain";
+    const char *path = agent_sign_in_file(g->agent), *source = "the keychain";
+    if (!path) {
+        note_left_out(g, "sign-in", "its description names no file");
+        return;
+    }
     Json *content = parse_sign_in(g->agent, from_keychain(g->agent, sign_in->keychain_service));
     if (!content) {
         source = path_shown(path, g->facts->home);
@@ -57,6 +64,7 @@ void gather_sign_in(Gathering *g)
     json_set_string(handed, "stamp", sign_in->stamp);
     json_set_strings(handed, "tokens", sign_in->tokens);
     json_set_string(handed, "kept", sign_in->kept);
+    json_set_bool(handed, "by_provider", sign_in->by_provider);
     json_set_number(handed, "modified", file_modified(path));
     json_set(handed, "content", content);
     g->signed_in = true;

@@ -1,5 +1,5 @@
 /* Reads the settings files of the user, their plugins and the project, for the commands, files and variables
- * that they name. The agent's row says which keys hold what. */
+ * that they name. The agent's description says which keys hold what. */
 #include "survey.h"
 
 #include <string.h>
@@ -81,7 +81,8 @@ static const char *name_of(const SetupKey *key, const Found *found)
 
 static const char *what_of(const SetupKey *key, const Found *found)
 {
-    return str_replace(key->what, "#", text_excerpt(name_of(key, found)));
+    return key->what ? str_replace(key->what, "#", text_excerpt(name_of(key, found)))
+                     : strings_join(found->keys.items, ".");
 }
 
 static void add_mention(Surveyor *s, Mention mention)
@@ -125,7 +126,7 @@ static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const 
     const char *text = cJSON_GetStringValue(found->value);
     if (!text || !*text)
         return;
-    const Mention mention = {r->file, key->what ? what_of(key, found) : strings_join(found->keys.items, "."),
+    const Mention mention = {r->file, what_of(key, found),
                              str_starts(text, "~/") ? strf(MARK_HOME "%s", text + 1) : text, AS_FILE,
                              .verbatim = r->file.of_project || r->file.of_argument};
     add_mention(s, mention);
@@ -151,8 +152,8 @@ static void read_variable(Surveyor *s, const Reading *r, const SetupKey *key, co
 static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
 {
     (void)key;
-    for (const char *c = json_print_compact(found->value); (c = strstr(c, "${")); c += 2)
-        add_variable(s, r, str_before(c + 2, "}:"));
+    for (const char *c = json_print_compact(found->value); *c; c++)
+        add_variable(s, r, variable_at(c, s->agent));
 }
 
 /* A file that an agent could have written opens no port. */
@@ -168,9 +169,11 @@ static void read_url(Surveyor *s, const Reading *r, const SetupKey *key, const F
 static void read_provider(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
 {
     const ProviderKeys *keys = &s->agent->setup.provider;
+    const char *named = json_string(found->value, keys->key_variable, NULL), *name = found->value->string;
+    const char *choice = json_string(r->values, keys->chosen, ""); /* the provider, or PROVIDER/MODEL */
     const Provider provider = {json_string(found->value, keys->url, NULL),
-                               json_string(found->value, keys->key_variable, NULL),
-                               str_eq(json_string(r->values, keys->chosen, NULL), found->value->string)};
+                               named && s->agent->setup.variable_marks ? variable_at(named, s->agent) : named,
+                               name && (str_eq(choice, name) || str_starts(choice, strf("%s/", name)))};
     NetRule rule;
     add_variable(s, r, provider.key_variable);
     if (provider.chosen)
@@ -232,7 +235,9 @@ static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
         r.values = json_copy(values);
         settings_scrub(r.values, s->agent, true);
     }
-    vec_add(&r.variables, "HOME=" MARK_HOME, strf("%s=" MARK_CONFIG, s->agent->config_variable));
+    vec_add(&r.variables, "HOME=" MARK_HOME);
+    if (s->agent->config_variable)
+        vec_push(&r.variables, strf("%s=" MARK_CONFIG, s->agent->config_variable));
     if (setup->project_variable)
         vec_push(&r.variables, strf("%s=%s", setup->project_variable, s->facts->working_folder));
     EACH_STRING (name, plugin ? setup->plugins.root_variables : NULL)
@@ -246,13 +251,13 @@ static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
     }
 }
 
-static void parse(Document *document)
+static void parse(Document *document, const Agent *agent)
 {
     const char *text = buf_text(&document->content);
     if (strlen(text) != document->content.len) {
         document->problem = "it is not UTF-8 text";
     } else if (!str_ends(document->file.path, ".toml")) {
-        document->values = *str_trim(text) ? json_parse(text) : json_object();
+        document->values = *str_trim(text) ? settings_parse(text, agent) : json_object();
         document->problem = document->values ? NULL : "it is not valid JSON";
     } else {
         const Json *parsed = toml_recall(document->file.physical, text);
@@ -271,7 +276,7 @@ static void read_document(Surveyor *s, Namer file, const char *plugin)
         !file_read_physical(file.physical, file.of_project ? MIB : 64 * MIB, &content))
         return;
     Document document = {file, file_stamp(&info), .content = content};
-    parse(&document);
+    parse(&document, s->agent);
     if (document.unread) /* a copy made now is made again */
         document.stamp = "unread";
     PUSH(&s->survey->documents, document);

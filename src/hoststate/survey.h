@@ -18,6 +18,12 @@ Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secre
 void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets);
 const char *text_with_sandbox_paths(const char *text, const Agent *agent);
 
+/* The name that follows one of the agent's `variable_marks` at the start of the text, or NULL. */
+const char *variable_at(const char *text, const Agent *agent);
+
+/* A settings file's JSON, or NULL. */
+Json *settings_parse(const char *text, const Agent *agent);
+
 /* {"values": ...} or {"error": ...}, as the image's parser gave it for this text; NULL if it has yet to. */
 Json *toml_recall(const char *physical, const char *text);
 
@@ -95,6 +101,7 @@ typedef struct {
     StrVec entered; /* the physical folders on the way here, against link loops */
     Json *needs;    /* what the guest links or looks for */
     StrVec said_once;
+    StrVec *key_places; /* what is never copied; filled in when first needed */
     int scripts_read;
 } Walk;
 

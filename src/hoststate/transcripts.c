@@ -106,7 +106,7 @@ static void share_worktrees(Facts *facts, const Request *request)
 void transcripts_find(const Settings *settings, const Request *request, Facts *facts)
 {
     const Agent *agent = request->agent;
-    if (setting_is(settings, SET_SESSIONS, "0"))
+    if (!agent->transcripts || setting_is(settings, SET_SESSIONS, "0"))
         return;
     if (agent->transcripts_by_project)
         share_project(facts, agent);

@@ -51,8 +51,8 @@ const char *dockerfile_render(const Settings *settings, User user)
         {"@TOOLCHAINS@", language_steps(settings)},
         {"@UID@", strf("%u", (unsigned)user.uid)},
         {"@GID@", strf("%u", (unsigned)user.gid)},
-        {"@CLAUDE@", strf("%s@%s", agents[AGENT_CLAUDE].package, setting_text(settings, SET_CLAUDE_VERSION))},
-        {"@CODEX@", strf("%s@%s", agents[AGENT_CODEX].package, setting_text(settings, SET_CODEX_VERSION))},
+        {"@CLAUDE@", strf("%s@%s", agent_named("claude")->package, setting_text(settings, SET_CLAUDE_VERSION))},
+        {"@CODEX@", strf("%s@%s", agent_named("codex")->package, setting_text(settings, SET_CODEX_VERSION))},
     };
     const char *text = template_text();
     EACH_IN_ARRAY (entry, values)

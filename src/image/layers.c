@@ -11,11 +11,11 @@
 
 static const char *agent_steps(const Agent *agent)
 {
-    if (agent->in_image || !agent->package || !*agent->package)
+    if (agent->in_image)
         return "";
     return strf("COPY docker/build/agent " SCRIPTS "\nRUN : \"%s\" && " SCRIPTS "agent %s %s\n",
                 str_only(agent->title, LETTERS DIGITS " .-") ? agent->title : "the agent",
-                shell_quote(agent->name), shell_quote(agent->package));
+                shell_quote(agent->name), shell_quote(strf("%s@%s", agent->package, agent->version)));
 }
 
 static const char *java_steps(const Settings *settings)

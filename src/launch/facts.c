@@ -38,6 +38,15 @@ static void find_extra_mounts(const Settings *settings, Facts *facts)
     }
 }
 
+static void find_descriptions(Facts *facts)
+{
+    const char *folder = settings_agents_folder();
+    const StrVec names = agents_described_in(folder);
+    PUSH(&facts->descriptions, path_resolve(folder));
+    EACH (name, &names)
+        PUSH(&facts->descriptions, path_resolve(agent_file(folder, *name)));
+}
+
 /* An engine in a VM has devices of its own, which cannot be seen from here. */
 static const char *find_missing_device(const Engine *engine)
 {
@@ -80,6 +89,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
         .shares = engine_shares(&launch->engine),
         .missing_device = find_missing_device(&launch->engine),
     };
+    find_descriptions(&launch->facts);
     find_extra_mounts(&launch->settings, &launch->facts);
     repository_find(&launch->settings, &launch->facts);
     if (launch->request.copy)

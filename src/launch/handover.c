@@ -53,10 +53,12 @@ static void describe_mounts(const Launch *launch, Json *handover)
             vec_push(&home_files, mount->target);
     }
     /* The engine makes mount points as root, and they stay in the volume. */
-    const char *transcripts = path_join(agent->config_mount, agent->transcripts);
+    const char *transcripts = agent->transcripts ? path_join(agent->config_mount, agent->transcripts) : NULL;
     StrVec mount_points = plan_folders_made_at_home(plan);
-    vec_add(&mount_points, transcripts, path_join(transcripts, transcripts_folder_name(plan->working_folder)),
-            agent->file_history ? path_join(agent->config_mount, agent->file_history) : NULL);
+    if (transcripts)
+        vec_add(&mount_points, transcripts,
+                path_join(transcripts, transcripts_folder_name(plan->working_folder)),
+                agent->file_history ? path_join(agent->config_mount, agent->file_history) : NULL);
     json_set_strings(handover, "mount_points", mount_points.items);
     json_set_strings(handover, "home_files", home_files.items);
     json_set_strings(handover, "volumes", volumes.items);
@@ -93,8 +95,8 @@ static bool write_handover(const Session *session)
 
     Json *handover = state.handover;
     json_set_string(handover, "name", report_name());
-    if (setting_is(&launch->settings, setting_for_version(launch->request.agent),
-                   "latest")) /* a pinned one is always the image's */
+    if (str_eq(setting_agent_version(&launch->settings, launch->request.agent),
+               "latest")) /* a pinned one is always the image's */
         json_set_string(handover, "agent", launch->request.agent->name);
     json_set_bool(handover, "gated", launch->plan.gate != NULL);
     json_set_bool(handover, "unrouted", launch->plan.unrouted);
@@ -105,6 +107,8 @@ static bool write_handover(const Session *session)
     json_set_bool(handover, "awaits_terminal", launch->request.detaching == DETACH_ON_HANGUP);
     json_set_string(json_child(handover, "advice"), "heading",
                     launch->request.shell ? NULL : launch->request.agent->resume_heading);
+    json_set_string(json_child(handover, "advice"), "lead",
+                    launch->request.shell ? NULL : launch->request.agent->resume_lead);
     json_set_string(json_child(handover, "advice"), "name", launch->request.agent->name);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
     json_set_bool(handover, "needs_display", launch->request.agent->needs_display);

@@ -66,13 +66,17 @@ static bool open_session(Session *session, Error *err)
            (reaper_start(session) || fail_errno(err, "cannot start a process"));
 }
 
-/* A hook inside writes it, so it is checked before it goes on a command line. */
+/* It is written inside, so it is checked before it goes on a command line. */
 static const char *conversation_id(const Session *session)
 {
     Buf content = {0};
     const char *id =
         file_read_at(session->shared, CONVERSATION_FILE, KIB, &content) ? str_trim(buf_text(&content)) : "";
-    return strlen(id) == UUID_LENGTH && id[0] != '-' && str_only(id, HEX_DIGITS "-") ? id : NULL;
+    const Agent *agent = session->launch->request.agent;
+    const bool is_id = agent->resume_lead
+                           ? strlen(id) <= LONGEST_CONVERSATION_ID && str_only(id, CONVERSATION_ID)
+                           : strlen(id) == UUID_LENGTH && str_only(id, HEX_DIGITS "-");
+    return agent->resume_word && is_id && id[0] != '-' ? id : NULL;
 }
 
 /* Only the host's own view of the engine counts: the agent can print anything and exit with anything. */

@@ -124,7 +124,11 @@ static void add_service(const Service *service, const char *name, const Plan *pl
                name);
     buf_printf(&text, "    http-request set-uri %%[pathq]\n    http-request set-header Host %s\n",
                service->port == (service->tls ? 443 : 80) ? host : strf("%s:%d", host, service->port));
-    EACH_STRING (header, STRINGS("Authorization", "X-Api-Key", "Api-Key", "Cookie", "Sec-WebSocket-Protocol"))
+    StrVec credentials = {0};
+    vec_add(&credentials, "Authorization", "X-Api-Key", "Api-Key", "Cookie", "Sec-WebSocket-Protocol");
+    for (const AgentKey *key = plan->request.agent->keys; key->variable; key++)
+        vec_push_once(&credentials, key->header);
+    EACH (header, &credentials)
         buf_printf(&text, "    http-request del-header %s\n", *header);
     if (service->header)
         buf_printf(&text, "    http-request set-header %s %s\n", service->header, decoded(service->value));

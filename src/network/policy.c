@@ -61,6 +61,15 @@ static void add_all(Policy *policy, const char *const *entries)
             PUSH(&policy->rules, rule);
 }
 
+static StrVec agent_servers(const Agent *agent)
+{
+    StrVec servers = {0};
+    vec_add(&servers, agent->server);
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        vec_push_once(&servers, key->server);
+    return servers;
+}
+
 /* With the broker, the hosts that take other credentials than the brokered ones are left out. */
 void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry)
 {
@@ -71,7 +80,7 @@ void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *e
         add_all(policy, github);
         add_all(policy, brokered ? NULL : github_past_broker);
     } else if (str_eq(entry, "@agent")) {
-        add_all(policy, STRINGS(agent->server));
+        add_all(policy, agent_servers(agent).items);
         add_all(policy, brokered ? NULL : agent->account_hosts);
     } else {
         add_all(policy, STRINGS(entry));
@@ -112,7 +121,9 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
     EACH (entry, entries)
         policy_add(&policy, plan->request.agent, plan->brokered, *entry);
     EACH (variable, &plan->env)
-        if (strings_have(entries->items, "@agent") && str_ends(variable->name, "_BASE_URL") &&
+        if (strings_have(entries->items, "@agent") &&
+            (str_ends(variable->name, "_BASE_URL") ||
+             str_eq(variable->name, plan->request.agent->server_variable)) &&
             agent_variable_kind(plan->request.agent, variable->name) == VARIABLE_PLAIN)
             add_all(&policy, STRINGS(variable->value));
     EACH (provider, &plan->providers)
@@ -158,28 +169,46 @@ static void add_github(Policy *policy, const char *host, const char *token)
         add_service(policy, strf("%s.%s", *part, host), "Authorization", strf("Bearer %s", token));
 }
 
+/* How the key in that variable is sent. */
+static AgentKey key_in(const Agent *agent, const char *variable)
+{
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        if (str_eq(key->variable, variable))
+            return *key;
+    return (AgentKey){variable, "Authorization", .scheme = "Bearer "};
+}
+
+static const char *server_of(const AgentKey *key, const Plan *plan)
+{
+    const char *base = plan_variable(plan, key->server_variable);
+    return base ? base : key->server;
+}
+
 static void add_providers(Policy *policy, const Plan *plan, bool chosen)
 {
     EACH (provider, &plan->providers)
         EACH (secret, &plan->withheld)
-            if (provider->chosen == chosen && str_eq(secret->name, provider->key_variable))
-                add_service(policy, provider->url, "Authorization", strf("Bearer %s", secret->value));
+            if (provider->chosen == chosen && str_eq(secret->name, provider->key_variable)) {
+                const AgentKey key = key_in(plan->request.agent, secret->name);
+                add_service(policy, provider->url, key.header, strf("%s%s", key.scheme, secret->value));
+            }
 }
 
 /* A server gets one key: the first that is added for it. */
 void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens)
 {
     const Agent *agent = plan->request.agent;
-    const char *base = plan_variable(plan, agent->server_variable);
     add_providers(policy, plan, true);
     for (const AgentKey *key = agent->keys; key->variable; key++)
         EACH (secret, &plan->withheld)
             if (str_eq(secret->name, key->variable))
-                add_service(policy, base ? base : agent->server, key->header,
+                add_service(policy, server_of(key, plan), key->header,
                             strf("%s%s", key->scheme, secret->value));
     add_providers(policy, plan, false);
     /* With another base URL, the vendor's own server must not become a way to use a stranger's key. */
-    add_service(policy, agent->server, NULL, NULL);
+    const StrVec servers = agent_servers(agent);
+    EACH (server, &servers)
+        add_service(policy, *server, NULL, NULL);
     EACH (secret, &plan->withheld)
         if (strings_have(github_token_variables, secret->name))
             add_github(policy, "github.com", secret->value);

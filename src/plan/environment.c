@@ -1,5 +1,5 @@
-/* Which variables enter the sandbox. Nothing does unless it is named here, in the agent's row or its
- * settings, or by the user. */
+/* Which variables enter the sandbox. Nothing does unless it is named here, in the agent's description
+ * or its settings, or by the user. */
 #include <string.h>
 
 #include "sagent/plan.h"
@@ -229,7 +229,10 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
 {
     (void)err;
     const Agent *agent = plan->request.agent;
-    plan_set_variable(plan, agent->config_variable, agent->config_mount);
+    if (agent->config_variable)
+        plan_set_variable(plan, agent->config_variable, agent->config_mount);
+    EACH_STRING (fixed, agent->fixed_variables)
+        plan_set_variable(plan, str_before(*fixed, "="), strchr(*fixed, '=') + 1);
     if (in->facts->user.uid == 0) /* Claude Code refuses its bypass flag as root without this */
         plan_set_variable(plan, "IS_SANDBOX", "1");
     if (in->facts->time_zone && *in->facts->time_zone)

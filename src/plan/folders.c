@@ -81,17 +81,27 @@ static const char *not_our_state(const Case *c)
     return NULL;
 }
 
+static bool can_replace(const Case *c, const ResolvedPath *file)
+{
+    bool reachable = path_within(file->physical, c->path);
+    EACH (link, &file->links)
+        reachable |= path_within(*link, c->path);
+    return reachable;
+}
+
 static const char *settings_stay_read_only(const Case *c)
 {
     const ResolvedPath *file = &c->facts->settings_file;
     if (!c->folder->writable || c->masked)
         return NULL;
-    bool reachable = path_within(file->physical, c->path) || path_within(c->facts->config_folder, c->path);
-    EACH (link, &file->links)
-        reachable |= path_within(*link, c->path);
-    return reachable ? strf("the agent could rewrite sagent's settings in %s\nmount it read-only",
-                            shown(c, file->given))
-                     : NULL;
+    if (can_replace(c, file) || path_within(c->facts->config_folder, c->path))
+        return strf("the agent could rewrite sagent's settings in %s\nmount it read-only",
+                    shown(c, file->given));
+    EACH (description, &c->facts->descriptions)
+        if (can_replace(c, description))
+            return strf("the agent could rewrite how an agent is described in %s\nmount it read-only",
+                        shown(c, description->given));
+    return NULL;
 }
 
 const char *folder_covers_system(const char *path)
@@ -101,13 +111,15 @@ const char *folder_covers_system(const char *path)
                 "/usr/local/bin", "/etc/ssl", "/etc/apt", "/etc/sudoers.d", "/etc/containers", "/var/lib/dpkg",
                 "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp",
                 SANDBOX_HOME "/.npm-global", SANDBOX_HOME "/.local/share/containers");
-    const char *const *closed = STRINGS("/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev",
-                                        "/opt/sagent", SANDBOX_RUN, SANDBOX_CONFIG_VIEW, SANDBOX_GATE,
-                                        agents[AGENT_CLAUDE].config_mount, agents[AGENT_CODEX].config_mount);
+    StrVec closed = {0};
+    vec_add(&closed, "/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev", "/opt/sagent", SANDBOX_RUN,
+            SANDBOX_CONFIG_VIEW, SANDBOX_GATE, AGENT_MOUNTS);
+    EACH (agent, agents_built_in())
+        vec_push(&closed, agent->config_mount);
     EACH_STRING (system, needed)
         if (path_within(*system, path))
             return path;
-    EACH_STRING (system, closed)
+    EACH (system, &closed)
         if (path_within(*system, path) || path_within(path, *system))
             return *system;
     return NULL;

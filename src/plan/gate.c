@@ -55,11 +55,20 @@ static bool withhold(const Facts *facts, const char *name, Plan *plan)
     return true;
 }
 
+static bool check_server(const Plan *plan, const char *variable, Error *err)
+{
+    const char *base = plan_variable(plan, variable);
+    NetRule rule;
+    return !base ||
+           (netrule_parse(base, &rule, NULL) && rule.kind != RULE_SUBDOMAINS && rule.kind != RULE_PRESET) ||
+           fail(err,
+                "%s is not a URL, so the broker does not know where to send your key\ncorrect it, or unset it",
+                variable);
+}
+
 static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
 {
     const Agent *agent = plan->request.agent;
-    const char *base = plan_variable(plan, agent->server_variable);
-    NetRule rule;
     bool has_key = facts->setup.unread; /* a provider may yet turn up */
     for (const AgentKey *key = agent->keys; key->variable; key++)
         has_key |= withhold(facts, key->variable, plan);
@@ -67,10 +76,14 @@ static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
         has_key |= provider->key_variable && withhold(facts, provider->key_variable, plan);
     EACH_STRING (name, github_token_variables)
         withhold(facts, *name, plan);
-    if (base && (!netrule_parse(base, &rule, NULL) || rule.kind == RULE_SUBDOMAINS || rule.kind == RULE_PRESET))
-        return fail(
-            err, "%s is not a URL, so the broker does not know where to send your key\ncorrect it, or unset it",
-            agent->server_variable);
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        if (!check_server(plan, key->server_variable, err))
+            return false;
+    if (!has_key && !agent->keys[0].variable)
+        return fail(err,
+                    "the broker needs an API key, and the description of %s names none\n"
+                    "add one under network.keys, or use SAGENT_CREDENTIALS=copy or none",
+                    agent->title);
     return has_key ||
            fail(
                err,

@@ -94,6 +94,9 @@ static void mask_what_home_holds(const Facts *facts, const char *under, Plan *pl
         mask(plan, under, *folder, RUN_EMPTY_FOLDER);
     if (facts->settings_file.exists)
         mask(plan, under, facts->settings_file.physical, RUN_EMPTY_FILE);
+    EACH (description, &facts->descriptions)
+        if (description == facts->descriptions.items || description->is_file)
+            mask(plan, under, description->physical, description->is_file ? RUN_EMPTY_FILE : RUN_EMPTY_FOLDER);
     EACH (socket, &facts->engine_sockets)
         mask(plan, under, *socket, RUN_EMPTY_FILE);
 }
@@ -127,8 +130,9 @@ static void mount_at_home_too(const Facts *facts, const Folder *folder, Mount mo
     if (!folder->path->is_file || !below || !path_stays_inside(below) || str_eq(facts->home, SANDBOX_HOME))
         return;
     /* These are links that the guest makes. */
-    EACH_IN_ARRAY (agent, agents)
-        if (path_within_any(below, STRINGS(".ssh", agent->host_folder)))
+    EACH (agent, agents_in_use())
+        if (path_within_any(below, STRINGS(".ssh", agent->host_folder)) ||
+            path_within_any(below, agent->more_folders))
             return;
     mount.target = path_join(SANDBOX_HOME, below);
     mount.purpose = "the same file, in the sandbox's home";

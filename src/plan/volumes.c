@@ -18,13 +18,19 @@ static const VolumeKind shared_kinds[] = {
      .has_other_owners = true},
 };
 
+static VolumeKind kind_for(const char *volume, const char *mount, const char *title)
+{
+    return (VolumeKind){volume, mount, strf("%s's sign-in and configuration", title), .is_cache = false};
+}
+
 VolumeKinds volume_kinds(const Agent *agent)
 {
     VolumeKinds kinds = {0};
-    EACH_IN_ARRAY (each, agents)
-        if (!agent || each == agent)
-            PUSH(&kinds, (VolumeKind){each->config_volume, each->config_mount,
-                                      strf("%s's sign-in and configuration", each->title), .is_cache = false});
+    if (agent)
+        PUSH(&kinds, kind_for(agent->config_volume, agent->config_mount, agent->title));
+    else
+        EACH (each, agents_built_in())
+            PUSH(&kinds, kind_for(each->config_volume, each->config_mount, each->title));
     EACH_IN_ARRAY (kind, shared_kinds)
         PUSH(&kinds, *kind);
     return kinds;
@@ -52,7 +58,12 @@ static bool is_set_name(const char *set)
 
 const VolumeKind *volume_kind_of(const char *name, const char *suffix)
 {
-    const VolumeKinds kinds = volume_kinds(NULL);
+    VolumeKinds kinds = volume_kinds(NULL);
+    /* The volume of a user's own agent outlives its description, so the name alone must tell. */
+    const char *own =
+        str_starts(name, AGENT_VOLUME_START) ? str_before(name + strlen(AGENT_VOLUME_START), ".") : NULL;
+    if (agent_name_is_valid(own))
+        PUSH(&kinds, kind_for(strf(AGENT_VOLUME_START "%s" AGENT_VOLUME_END, own), AGENT_MOUNTS, own));
     EACH (kind, &kinds) {
         const char *rest = str_after(name, kind->name);
         if (rest && str_ends(rest, suffix) && is_set_name(str_copy(rest, strlen(rest) - strlen(suffix))))

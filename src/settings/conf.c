@@ -113,12 +113,19 @@ static bool read_section(const char *text, Section *section, Error *err)
     const char *word = str_lower(str_before(name, BLANKS));
     if (str_eq(word, "project"))
         return read_project(str_trim(name + strlen(word)), section, err);
-    if ((section->agent = agent_of_wrapper(str_lower(name))))
+    if (agent_has_section(settings_agents_folder(), str_lower(name))) {
+        section->agent = str_lower(name);
         return true;
-    const char *near = text_nearest(word, STRINGS("sclaude", "scodex", "project"));
+    }
+    StrVec names = {0};
+    EACH (agent, agents_built_in())
+        vec_push(&names, agent->section);
+    const char *listed = strings_join(names.items, "], [");
+    vec_push(&names, "project");
+    const char *near = text_nearest(word, names.items);
     return fail(err, "unknown section [%s]\n%s", text_excerpt(name),
                 near ? strf("did you mean [%s]?", str_eq(near, "project") ? "project PATH" : near)
-                     : "use [sclaude], [scodex] or [project PATH]");
+                     : strf("use [%s], the name of an agent of your own, or [project PATH]", listed));
 }
 
 /* Returns the part of the line that inih should look at, which is "" unless it may be an entry. */

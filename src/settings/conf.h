@@ -7,7 +7,7 @@ typedef enum { LINE_OTHER, LINE_SECTION, LINE_ENTRY } LineKind;
 
 /* With neither member, the top of the file. */
 typedef struct {
-    const Agent *agent;
+    const char *agent; /* its `section` */
     const char *project;
     bool unknown;
 } Section;

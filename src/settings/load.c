@@ -23,6 +23,12 @@ const char *settings_path(void)
     return !file_exists(own) && file_exists(wrappers) && !file_is_folder(wrappers) ? wrappers : own;
 }
 
+const char *settings_agents_folder(void)
+{
+    const char *file = settings_own_path(), *working = place_working();
+    return path_join(path_parent(file[0] == '/' || !working ? file : path_join(working, file)), "agents");
+}
+
 StrVec settings_projects(void)
 {
     Conf conf = {0};
@@ -55,7 +61,9 @@ static long rank_of(const Section *section, const Agent *agent, const char *work
         return section_covers(section, workspace, false)
                    ? RANK_PROJECT_SECTION + (long)strlen(path_resolve(section->project).physical)
                    : RANK_ELSEWHERE;
-    return !section->agent ? RANK_TOP : section->agent == agent ? RANK_AGENT : RANK_ELSEWHERE;
+    if (!section->agent)
+        return RANK_TOP;
+    return agent && str_eq(section->agent, agent->section) ? RANK_AGENT : RANK_ELSEWHERE;
 }
 
 typedef struct {

@@ -139,11 +139,12 @@ const char *setting_shown(const Settings *settings, SettingId id)
     return list_text(&names);
 }
 
-SettingId setting_for_version(const Agent *agent)
+const char *setting_agent_version(const Settings *settings, const Agent *agent)
 {
     SettingId id = 0;
-    setting_find(strf("SAGENT_%s_VERSION", agent->name), &id, NULL);
-    return id;
+    return agent->version_setting && setting_find(agent->version_setting, &id, NULL)
+               ? setting_text(settings, id)
+               : agent->version;
 }
 
 StrVec setting_suggestions(SettingId id)

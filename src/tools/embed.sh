@@ -1,6 +1,8 @@
 #!/bin/sh
-# Prints a C file that holds the named files, as declared in include/sagent/embedded.h.
+# embed.sh TABLE FILE...: prints a C file that holds the files, as declared in include/sagent/embedded.h.
 set -eu
+table=$1
+shift
 
 echo '#include "sagent/embedded.h"'
 index=0
@@ -11,7 +13,7 @@ for file; do
     index=$((index + 1))
 done
 
-echo 'const EmbeddedFile embedded_files[] = {'
+echo "const EmbeddedFile ${table}[] = {"
 index=0
 for file; do
     echo "{\"$file\", (const char *)file$index, sizeof file$index - 1},"

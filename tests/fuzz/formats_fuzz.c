@@ -46,7 +46,7 @@ static void read_command(const Buf *text)
 static void read_json(const Buf *text)
 {
     const Json *settings = json_parse(text->data);
-    EXPECT(!settings || !json_member(settings_adapted(settings, &agents[AGENT_CLAUDE], true), "apiKeyHelper"));
+    EXPECT(!settings || !json_member(settings_adapted(settings, agent_named("claude"), true), "apiKeyHelper"));
 }
 
 static void read_url(const Buf *text)

@@ -6,7 +6,16 @@
 
 #include "sagent/text.h"
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc;
+    (void)argv;
+    agents_start();
+    return 0;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -32,7 +41,7 @@ bool is_clear(const Error *err)
 
 Launch ordinary_launch(void)
 {
-    Launch launch = launch_new(&agents[AGENT_CLAUDE]);
+    Launch launch = launch_new(agent_named("claude"));
     launch.engine.program = "docker";
     launch.facts =
         (Facts){.user = {.uid = 1000, .gid = 1000},

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs one of the tests' scripts as another user. Needs root. The checkout may lie where that user cannot
-# read, so they get a copy of the tests and the binary.
+# read, so they get a copy of the tests, the manual and the binary.
 # Usage: as-user.sh NAME tests/SCRIPT ARG...
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -10,7 +10,7 @@ shift
 copy=$(mktemp -d /var/tmp/sagent-copy.XXXXXX)
 trap 'rm -rf "$copy"' EXIT
 mkdir "$copy/build"
-cp -R tests "$copy"
+cp -R tests docs "$copy"
 cp -P "${BUILD_DIR:-build}"/{sagent,sclaude,scodex} "$copy/build"
 chmod -R a+rX "$copy"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""A scripted model for Claude Code (/v1/messages) and Codex (/v1/responses).
+"""A scripted model for Claude Code and OpenCode (/v1/messages), Codex (/v1/responses), Gemini CLI (/v1beta)
+and the manual's example of an agent (/v1/chat/completions).
 
 A prompt that holds <run>COMMAND</run> is answered with a call to the agent's shell tool. The tool's
 output is answered with "The command said: OUTPUT". Every request is logged as one line of JSON.
@@ -64,10 +65,10 @@ def claude_turns(request: Json) -> Iterator[tuple[str, str]]:
 
 
 def claude_events(request: Json) -> Iterator[Json]:
-    has_shell = any(tool.get("name") == "Bash" for tool in request.get("tools", []))
-    reply = decide(list(claude_turns(request)), has_shell)
+    shells = [tool["name"] for tool in request.get("tools", []) if tool.get("name") in ("Bash", "bash")]
+    reply = decide(list(claude_turns(request)), bool(shells))
     if reply.command:
-        block = {"type": "tool_use", "id": new_id("toolu"), "name": "Bash", "input": {}}
+        block = {"type": "tool_use", "id": new_id("toolu"), "name": shells[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": reply.command})}
     else:
         block = {"type": "text", "text": ""}
@@ -107,7 +108,45 @@ def codex_events(request: Json) -> Iterator[Json]:
     yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 
-ROUTES = {"/v1/messages": claude_events, "/v1/responses": codex_events}
+def gemini_turns(request: Json) -> Iterator[tuple[str, str]]:
+    for content in request["contents"]:
+        for part in content["parts"] if content.get("role") == "user" else []:
+            if "functionResponse" in part:
+                yield "output", "\n".join(map(str, part["functionResponse"]["response"].values()))
+            else:
+                yield "prompt", part.get("text", "")
+
+
+def gemini_events(request: Json) -> Iterator[Json]:
+    names = [function["name"] for tool in request.get("tools", []) for function in tool.get("functionDeclarations", [])]
+    reply = decide(list(gemini_turns(request)), "run_shell_command" in names)
+    part: Json = {"text": reply.text}
+    if reply.command:
+        part = {"functionCall": {"name": "run_shell_command", "args": {"command": reply.command}}}
+    yield {"candidates": [{"index": 0, "finishReason": "STOP", "content": {"role": "model", "parts": [part]}}],
+           "usageMetadata": {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}}
+
+
+def chat_events(request: Json) -> Iterator[Json]:
+    kinds = {"user": "prompt", "tool": "output"}
+    turns = [(kinds[turn["role"]], text_of(turn["content"])) for turn in request["messages"] if turn["role"] in kinds]
+    reply = decide(turns, any(tool["function"]["name"] == "run_shell_command" for tool in request.get("tools", [])))
+    delta: Json = {"role": "assistant", "content": reply.text}
+    if reply.command:
+        call = {"name": "run_shell_command", "arguments": json.dumps({"command": reply.command})}
+        delta["tool_calls"] = [{"index": 0, "id": new_id("call"), "type": "function", "function": call}]
+    yield {"id": new_id("chat"), "object": "chat.completion.chunk", "model": request["model"],
+           "choices": [{"index": 0, "delta": delta, "finish_reason": "tool_calls" if reply.command else "stop"}]}
+
+
+def as_server_sent(event: Json) -> str:
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
+# Google's path has the model's name before a colon.
+ROUTES = {"/v1/messages": claude_events, "/v1/responses": codex_events, "/v1/chat/completions": chat_events,
+          "streamGenerateContent": gemini_events}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -122,10 +161,9 @@ class Handler(BaseHTTPRequestHandler):
         except ValueError:
             body = None
         self.record(body)
-        route = ROUTES.get(self.path.partition("?")[0])
+        route = ROUTES.get(self.path.partition("?")[0].rpartition(":")[2])
         if route and body:
-            stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in route(body))
-            self.send(200, "text/event-stream", stream)
+            self.send(200, "text/event-stream", "".join(map(as_server_sent, route(body))))
         elif "Upgrade" in self.headers:  # Codex then gives up on WebSockets at once, rather than retrying
             self.send(426, "application/json", "{}")
         else:

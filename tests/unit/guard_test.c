@@ -34,3 +34,12 @@ TEST(a_todo_list_may_do_anything_but_run_a_command)
     EACH_STRING (line, STRINGS("exec x", "x x", " \texec\tx", "\rx x", "future x"))
         assert_text(git_todo_is_harmless(*line) ? *line : NULL, NULL);
 }
+
+TEST(the_files_that_any_agent_obeys_are_sensitive)
+{
+    EACH_STRING (path, STRINGS(".claude/settings.local.json", "a/.Codex/config.toml", ".mcp.json", ".gemini",
+                               "opencode.json", "a/.opencode/plugins/x.js"))
+        assert_true(guard_is_sensitive(*path));
+    assert_false(guard_is_sensitive("my-opencode.json"));
+    assert_false(guard_is_sensitive("node_modules/a/.gemini/settings.json"));
+}

@@ -7,23 +7,24 @@
 
 TEST(each_agent_gets_its_own_variables_by_name_alone)
 {
-    static const char *const own[AGENT_COUNT] = {
-        [AGENT_CLAUDE] = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_MODEL "
-                         "CLAUDE_CODE_OAUTH_TOKEN",
-        [AGENT_CODEX] = "OPENAI_API_KEY CODEX_API_KEY OPENAI_BASE_URL OPENAI_ORGANIZATION OPENAI_PROJECT "
-                        "CODEX_ACCESS_TOKEN",
+    static const char *const names[] = {"claude", "codex"};
+    static const char *const own[] = {
+        "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_MODEL "
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "OPENAI_API_KEY CODEX_API_KEY OPENAI_BASE_URL OPENAI_ORGANIZATION OPENAI_PROJECT "
+        "CODEX_ACCESS_TOKEN",
     };
-    for (int agent = AGENT_CLAUDE; agent <= AGENT_CODEX; agent++) {
+    for (size_t agent = 0; agent < COUNT(names); agent++) {
         const StrVec passed = words_of(strf("%s GH_TOKEN TERM COLORTERM", own[agent]));
-        const StrVec kept = words_of(strf("%s SSL_CERT_FILE NODE_EXTRA_CA_CERTS AWS_SECRET_ACCESS_KEY",
-                                          own[agent == AGENT_CLAUDE ? AGENT_CODEX : AGENT_CLAUDE]));
+        const StrVec kept =
+            words_of(strf("%s SSL_CERT_FILE NODE_EXTRA_CA_CERTS AWS_SECRET_ACCESS_KEY", own[1 - agent]));
         StrVec env = {0};
         EACH (name, &passed)
             vec_push(&env, strf("%s=host-value", *name));
         EACH (name, &kept)
             vec_push(&env, strf("%s=host-value", *name));
         World world = world_new();
-        world.request.agent = &agents[agent];
+        world.request.agent = agent_named(names[agent]);
         world.facts.env = env.items;
         const char *command = world_command_text(&world);
         EACH (name, &passed)
@@ -88,32 +89,32 @@ TEST(a_tty_needs_a_terminal_on_both_ends)
 TEST(the_yolo_flag_is_added_only_where_it_fits)
 {
     static const struct {
-        int agent;
+        const char *agent;
         const char *args, *expected;
     } rows[] = {
-        {AGENT_CLAUDE, "", "claude YOLO"},
-        {AGENT_CLAUDE, "-p mcp", "claude YOLO -p mcp"},
-        {AGENT_CLAUDE, "mcp list", "claude mcp list"},
-        {AGENT_CLAUDE, "--permission-mode=plan", "claude --permission-mode=plan"},
-        {AGENT_CLAUDE, "-p -- --permission-mode", "claude YOLO -p -- --permission-mode"},
-        {AGENT_CLAUDE, "-c YOLO", "claude -c YOLO"},
-        {AGENT_CODEX, "exec hi", "codex YOLO exec hi"},
-        {AGENT_CODEX, "login", "codex login --device-auth"},
-        {AGENT_CLAUDE, "self-hosted-runner setup", "claude self-hosted-runner setup"},
-        {AGENT_CLAUDE, "-c x mcp", "claude YOLO -c x mcp"},
-        {AGENT_CLAUDE, "mcp login a", "claude mcp login a"},
-        {AGENT_CODEX, "execpolicy check", "codex execpolicy check"},
-        {AGENT_CODEX, "-c a=1 --enable=b login -c c=2", "codex -c a=1 --enable=b login -c c=2 --device-auth"},
-        {AGENT_CODEX, "login status", "codex login status"},
-        {AGENT_CODEX, "mcp login -- a", "codex mcp login --no-browser -- a"},
-        {AGENT_CODEX, "mcp -c a=1 login a", "codex mcp -c a=1 login --no-browser a"},
-        {AGENT_CODEX, "mcp login a --no-browser", "codex mcp login a --no-browser"},
-        {AGENT_CODEX, "mcp get login", "codex mcp get login"},
-        {AGENT_CODEX, "mcp -c", "codex mcp -c"},
-        {AGENT_CODEX, "exec -s read-only", "codex exec -s read-only"},
+        {"claude", "", "claude YOLO"},
+        {"claude", "-p mcp", "claude YOLO -p mcp"},
+        {"claude", "mcp list", "claude mcp list"},
+        {"claude", "--permission-mode=plan", "claude --permission-mode=plan"},
+        {"claude", "-p -- --permission-mode", "claude YOLO -p -- --permission-mode"},
+        {"claude", "-c YOLO", "claude -c YOLO"},
+        {"codex", "exec hi", "codex YOLO exec hi"},
+        {"codex", "login", "codex login --device-auth"},
+        {"claude", "self-hosted-runner setup", "claude self-hosted-runner setup"},
+        {"claude", "-c x mcp", "claude YOLO -c x mcp"},
+        {"claude", "mcp login a", "claude mcp login a"},
+        {"codex", "execpolicy check", "codex execpolicy check"},
+        {"codex", "-c a=1 --enable=b login -c c=2", "codex -c a=1 --enable=b login -c c=2 --device-auth"},
+        {"codex", "login status", "codex login status"},
+        {"codex", "mcp login -- a", "codex mcp login --no-browser -- a"},
+        {"codex", "mcp -c a=1 login a", "codex mcp -c a=1 login --no-browser a"},
+        {"codex", "mcp login a --no-browser", "codex mcp login a --no-browser"},
+        {"codex", "mcp get login", "codex mcp get login"},
+        {"codex", "mcp -c", "codex mcp -c"},
+        {"codex", "exec -s read-only", "codex exec -s read-only"},
     };
     EACH_IN_ARRAY (row, rows) {
-        const Agent *agent = &agents[row->agent];
+        const Agent *agent = agent_named(row->agent);
         const StrVec args = words_of(str_replace(row->args, "YOLO", agent->yolo_flag));
         const StrVec command = agent_command(agent, &args, true, false);
         assert_text(str_replace(joined(&command), agent->yolo_flag, "YOLO"), row->expected);

@@ -42,28 +42,63 @@ TEST(a_list_of_words_is_not_split_again)
 TEST(variables_enter_by_family)
 {
     static const struct {
-        int agent;
+        const char *agent;
         VariableKind kind;
         const char *names;
     } rows[] = {
-        {AGENT_CLAUDE, VARIABLE_PLAIN,
+        {"claude", VARIABLE_PLAIN,
          "DISABLE_TELEMETRY DO_NOT_TRACK DISABLE_ERROR_REPORTING CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC "
          "ANTHROPIC_DEFAULT_OPUS_MODEL CLAUDE_CODE_MAX_OUTPUT_TOKENS MAX_THINKING_TOKENS CLAUDE_CODE_USE_FOUNDRY "
          "ANTHROPIC_FOUNDRY_RESOURCE VERTEX_REGION_CLAUDE_5_OPUS BASH_MAX_TIMEOUT_MS MCP_TOOL_TIMEOUT"},
-        {AGENT_CLAUDE, VARIABLE_SECRET,
+        {"claude", VARIABLE_SECRET,
          "ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_CUSTOM_HEADERS OTEL_EXPORTER_OTLP_HEADERS MCP_CLIENT_SECRET "
          "CLAUDE_CODE_OAUTH_REFRESH_TOKEN CLAUDE_CODE_CLIENT_KEY_PASSPHRASE AWS_BEARER_TOKEN_BEDROCK"},
-        {AGENT_CLAUDE, VARIABLE_FOREIGN,
+        {"claude", VARIABLE_FOREIGN,
          "CLAUDECODE CLAUDE_CODE_SESSION_ID CLAUDE_CODE_MESSAGING_TOKEN CLAUDE_CODE_SSE_PORT CLAUDE_CONFIG_DIR "
          "CLAUDE_PROJECT_DIR DISABLE_AUTOUPDATER DISABLE_SPRING MCP_JIRA_TOKEN BASH_ENV OPENAI_API_KEY"},
-        {AGENT_CODEX, VARIABLE_PLAIN, "DO_NOT_TRACK NEXT_TELEMETRY_DISABLED CODEX_OSS_BASE_URL OPENAI_PROJECT"},
-        {AGENT_CODEX, VARIABLE_SECRET, "CODEX_ACCESS_TOKEN CODEX_GITHUB_PERSONAL_ACCESS_TOKEN"},
-        {AGENT_CODEX, VARIABLE_FOREIGN, "CODEX_HOME CODEX_THREAD_ID CODEX_SANDBOX ANTHROPIC_MODEL"},
+        {"codex", VARIABLE_PLAIN, "DO_NOT_TRACK NEXT_TELEMETRY_DISABLED CODEX_OSS_BASE_URL OPENAI_PROJECT"},
+        {"codex", VARIABLE_SECRET, "CODEX_ACCESS_TOKEN CODEX_GITHUB_PERSONAL_ACCESS_TOKEN"},
+        {"codex", VARIABLE_FOREIGN, "CODEX_HOME CODEX_THREAD_ID CODEX_SANDBOX ANTHROPIC_MODEL"},
     };
     EACH_IN_ARRAY (row, rows) {
         const StrVec names = words_of(row->names);
         EACH (name, &names)
-            assert_text(strf("%s %d", *name, agent_variable_kind(&agents[row->agent], *name)),
+            assert_text(strf("%s %d", *name, agent_variable_kind(agent_named(row->agent), *name)),
                         strf("%s %d", *name, row->kind));
     }
+}
+
+static const char *without_secrets(const char *name, const char *text)
+{
+    const Agent *agent = agent_named(name);
+    return json_print_compact(settings_adapted(settings_parse(text, agent), agent, true));
+}
+
+TEST(a_key_is_taken_out_but_not_the_name_of_its_variable)
+{
+    const char *settings = without_secrets(
+        "opencode", "{\"provider\": {\"a\": {\"options\": {\"apiKey\": \"SECRET\"}}, // SECRET\n"
+                    "\"b\": {\"options\": {\"apiKey\": \"{env:B_KEY}\"}},"
+                    "\"c\": {\"options\": {\"apiKey\": \"{env:C_KEY}SECRET\"}}},"
+                    "\"mcp\": {\"m\": {\"environment\": {\"A\": \"SECRET\"}}},}");
+    assert_has(settings, "{env:B_KEY}");
+    assert_lacks(settings, "SECRET");
+}
+
+TEST(only_the_choice_that_needs_a_sign_in_is_taken_out)
+{
+    assert_lacks(
+        without_secrets("gemini", "{\"security\": {\"auth\": {\"selectedType\": \"oauth-personal\"}}}"),
+        "oauth");
+    assert_has(without_secrets("gemini", "{\"security\": {\"auth\": {\"selectedType\": \"gemini-api-key\"}}}"),
+               "api-key");
+}
+
+TEST(comments_are_read_only_for_an_agent_that_reads_them)
+{
+    const char *text = "{/* \" */ \"a\": \"//,}\\\\\", \"b\": [1, /**/ ], // }\n}";
+    assert_text(json_print_compact(settings_parse(text, agent_named("gemini"))),
+                "{\"a\":\"//,}\\\\\",\"b\":[1]}");
+    assert_null(settings_parse(text, agent_named("claude")));
+    assert_null(settings_parse("{/* unclosed }", agent_named("gemini")));
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sagent/agents.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
@@ -15,6 +16,7 @@ void list_test(const char *name, CMUnitTestFunction run)
 
 int main(void)
 {
+    agents_start();
     return _cmocka_run_group_tests("unit", tests.items, tests.len, NULL, NULL) != 0;
 }
 

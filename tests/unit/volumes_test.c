@@ -15,7 +15,7 @@ TEST(names_and_places_are_a_stored_format)
         assert_has(command, strf(" --volume %s:", *volume));
     assert_lacks(command, "scodex-config");
 
-    world.request.agent = &agents[AGENT_CODEX];
+    world.request.agent = agent_named("codex");
     assert_has(world_command_text(&world), " --volume scodex-config:/scodex-config:");
     assert_lacks(world_command_text(&world), "sclaude-config");
 }

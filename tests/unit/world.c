@@ -28,7 +28,7 @@ World world_new(void)
                    .limits_cpu = true,
                    .limits_pids = true,
                    .most_files = -1},
-        .request = {.agent = &agents[AGENT_CLAUDE],
+        .request = {.agent = agent_named("claude"),
                     .run_id = "1",
                     .run_folder = "/home/me/.local/state/sagent/runs/1"},
     };

@@ -1,13 +1,9 @@
-/* What an agent needs to reach its prompt as it would on the host. */
+/* What Claude Code needs to reach its prompt as it would on the host. */
+#include "adapters.h"
 #include "sagent/path.h"
-#include "sagent/sandbox.h"
 #include "survey.h"
 
 enum { KEEP_FOR_DAYS = 36500, KEY_END_LENGTH = 20 };
-
-/* Tells the host which conversation to resume. */
-#define NOTE_CONVERSATION "/opt/sagent/libexec/note-conversation"
-#define EXPLAIN_REFUSALS "/opt/sagent/libexec/explain-refusals"
 
 static Json *add_json_hook(Json *settings, const char *event, const char *command)
 {
@@ -16,11 +12,6 @@ static Json *add_json_hook(Json *settings, const char *event, const char *comman
     json_set_string(hook, "type", "command");
     json_set_string(hook, "command", command);
     return group;
-}
-
-static void add_toml_hook(Buf *settings, const char *event, const char *command)
-{
-    buf_printf(settings, "[[hooks.%s]]\nhooks = [{type = \"command\", command = \"%s\"}]\n", event, command);
 }
 
 static void copy_keys(Json *to, const Json *from, const char *const *keys)
@@ -68,15 +59,7 @@ static void add_project(Gathering *g, const Json *projects, const char *inside, 
     add_servers(g, project, STRINGS("projects", inside, "mcpServers"));
 }
 
-bool host_has_server_settings(const Agent *agent)
-{
-    const char *cache = agent->server_settings.cache;
-    const char *text = cache ? trusted_text(path_join(agent_host_folder(agent), cache)) : NULL;
-    const Json *settings = text ? json_parse(text) : NULL;
-    return settings && settings->child;
-}
-
-static void gather_claude(Gathering *g)
+void adapt_claude(Gathering *g)
 {
     const char *text = trusted_text(agent_state_file(g->agent));
     const Json *host = text ? json_parse(text) : NULL, *projects = json_member(host, "projects");
@@ -125,41 +108,4 @@ static void gather_claude(Gathering *g)
         if (g->plan->unrouted)
             add_json_hook(managed, *event, EXPLAIN_REFUSALS);
     hand_over_file(g, "claude-settings.json", json_print(managed));
-}
-
-/* Codex's background server is a copy of its whole package in the volume, which updates itself, and whose
- * records there mean nothing to another sandbox. */
-#define CODEX_ALWAYS "check_for_update_on_startup = false\nfeatures.daemon_auto_start = false\n"
-
-/* Codex ignores OPENAI_BASE_URL, but reads the same from its system configuration. */
-static void gather_codex(Gathering *g)
-{
-    const char *url = plan_variable(g->plan, "OPENAI_BASE_URL");
-    const Request *request = &g->plan->request;
-    /* The picker and resuming by id find the host's sessions by themselves. */
-    const bool may_ask_for_last =
-        strings_have(request->args.items, "--last") || (request->shell && !request->captured);
-    if (may_ask_for_last && !setting_is(g->settings, SET_SESSIONS, "0"))
-        json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
-    Buf system = buf_of(CODEX_ALWAYS);
-    if (url)
-        buf_printf(&system, "openai_base_url = %s\n", json_print(cJSON_CreateString(url)));
-    if (g->plan->terminal || g->plan->keeps_terminal)
-        add_toml_hook(&system, "SessionStart", NOTE_CONVERSATION);
-    if (g->plan->unrouted)
-        add_toml_hook(&system, "PostToolUse", EXPLAIN_REFUSALS);
-    /* By a hook, because the user's own developer_instructions would displace ours. */
-    if (brief_text(g)) {
-        hand_over_file(g, "brief.md", brief_text(g));
-        add_toml_hook(&system, "SessionStart", "cat " SANDBOX_PRIVATE "/brief.md");
-    }
-    hand_over_file(g, "codex-config.toml", system.data);
-}
-
-void gather_agent_state(Gathering *g)
-{
-    static Gatherer *const by_agent[AGENT_COUNT] = {
-        [AGENT_CLAUDE] = gather_claude, [AGENT_CODEX] = gather_codex};
-    if (by_agent[g->agent - agents])
-        by_agent[g->agent - agents](g);
 }

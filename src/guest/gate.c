@@ -77,7 +77,7 @@ static bool forward_all(const Json *handover, Error *err)
 {
     const StrVec words = json_strings(handover, "raw_targets");
     for (size_t i = 0; i + 2 < words.len; i += 3)
-        if (!forward(&words.items[i], err))
+        if (!forward(words.items + i, err))
             return false;
     return true;
 }

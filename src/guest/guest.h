@@ -46,9 +46,9 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, home_furnish, config_link, private_files_write, sign_in_apply, state_merge, setup_sync,
-    transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, channel_ask, relays_start,
-    nested_prepare, terminal_keep, agent_choose;
+GuestStep volumes_prepare, home_furnish, config_link, private_files_write, sign_in_apply, state_merge,
+    setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, channel_ask,
+    relays_start, nested_prepare, terminal_keep, agent_choose;
 
 /* Makes the paths that the set-up names lead somewhere, and warns of those that cannot. */
 GuestStep needs_provide;

@@ -44,11 +44,15 @@ static void read_network(const char *process, Listeners *listeners)
         file_read(path_join(process, *table), 64 * MIB, &text, NULL);
         const StrVec lines = str_split(buf_text(&text), "\n");
         EACH (line, &lines) {
-            const StrVec fields = strstr(*line, " " STATE_LISTEN " ") ? str_split(*line, " ") : (StrVec){0};
-            const char *local = fields.len > STATE_FIELD ? fields.items[LOCAL_FIELD] : "";
-            if (strchr(local, ':') && str_eq(fields.items[STATE_FIELD], STATE_LISTEN))
-                PUSH(listeners, (Listener){process, address_of(str_before(local, ":")),
-                                           (int)strtol(strchr(local, ':') + 1, NULL, 16)});
+            if (!strstr(*line, " " STATE_LISTEN " "))
+                continue;
+            const StrVec fields = str_split(*line, " ");
+            if (fields.len <= STATE_FIELD || !str_eq(fields.items[STATE_FIELD], STATE_LISTEN))
+                continue;
+            const char *local = fields.items[LOCAL_FIELD], *colon = strchr(local, ':');
+            if (colon)
+                PUSH(listeners,
+                     (Listener){process, address_of(str_before(local, ":")), (int)strtol(colon + 1, NULL, 16)});
         }
     }
 }

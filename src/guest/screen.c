@@ -37,7 +37,7 @@ static void set_private_modes(Screen *screen, const char *numbers, char setting)
         EACH_IN_ARRAY (mode, private_modes)
             if (*mode == strtol(*number, NULL, 10))
                 /* Leaving a second screen that was never entered would move the cursor. */
-                screen->modes[mode - private_modes] = setting == 'l' && *mode != 25 ? '\0' : setting;
+                screen->modes[mode - private_modes] = (char)(setting == 'l' && *mode != 25 ? '\0' : setting);
 }
 
 /* `sequence` is what follows ESC [. */

@@ -28,7 +28,9 @@ static bool file_sets_permissions(const Agent *agent, const char *path)
 void arguments_find(const Request *request, Facts *facts)
 {
     const Agent *agent = request->agent;
-    const OptionUses uses = request->shell ? (OptionUses){0} : agent_option_uses(agent, &request->args);
+    if (request->shell)
+        return;
+    const OptionUses uses = agent_option_uses(agent, &request->args);
     EACH (use, &uses) {
         const AgentOption *option = use->option;
         if (option->profile_suffix)

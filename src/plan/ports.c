@@ -108,8 +108,9 @@ static bool reach_local_server(const PlanInput *in, const LocalServer *server, P
 static void add_servers_in_arguments(Plan *plan)
 {
     const Request *request = &plan->request;
-    const OptionUses uses =
-        request->shell ? (OptionUses){0} : agent_option_uses(request->agent, &request->args);
+    if (request->shell)
+        return;
+    const OptionUses uses = agent_option_uses(request->agent, &request->args);
     EACH (use, &uses) {
         EACH_STRING (url, use->option->model_servers)
             PUSH(&plan->local_servers, (LocalServer){use->name, *url, SERVER_OF_MODEL});
@@ -204,7 +205,8 @@ bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
     /* A sign-out is kept from every server, and a probe must not take a running sandbox's ports. */
     if (plan->offline && !setting_is(in->settings, SET_NETWORK, "none"))
         return true;
-    EACH (item, plan->request.captured ? &(StrVec){0} : setting_list(in->settings, SET_PORTS)) {
+    const StrVec none = {0};
+    EACH (item, plan->request.captured ? &none : setting_list(in->settings, SET_PORTS)) {
         plan->crossings.publishes_all |= str_eq(*item, "auto");
         if (!str_eq(*item, "auto") && !add_port(&plan->crossings.ports, port_parse(*item, PORT_PUBLISHED), err))
             return false;

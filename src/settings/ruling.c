@@ -45,7 +45,8 @@ static Ruling rule_on_level(const ProjectEntry *entry, const Value *asked, const
 static bool is_plain_variable(const char *item)
 {
     const char *name = str_upper(str_before(item, "="));
-    EACH_IN_ARRAY (agent, agents)
+    const Agents agents = agents_all(settings_agents_folder());
+    EACH (agent, &agents)
         if (agent_variable_kind(agent, name) != VARIABLE_FOREIGN)
             return false;
     return strchr(item, '=') && !str_ends(name, "_PROXY") && !str_starts(name, "SAGENT_");

@@ -85,7 +85,8 @@ measure_ports() {
     mkdir "$SCRATCH/ports" && cd "$SCRATCH/ports" && cp "$SUPPORT/streams.py" .
     python3 streams.py serve 127.0.0.1 "$port" &
     sleep 1 && python3 streams.py check "$port" 2000 | sed 's/^/Directly, /'
-    kill $! && wait $! || true
+    kill $!
+    wait $! || true
     exec_isolated sclaude shell -c 'touch up; exec python3 streams.py serve 127.0.0.1 3000' </dev/null >/dev/null 2>&1 &
     wrapper=$!
     wait_for 60 test -e up && sleep 1

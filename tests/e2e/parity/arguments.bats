@@ -82,6 +82,7 @@ registry_files() {
     echo 'registry=https://npm.example.test/' >"$HOME/dotfiles/npmrc"
     ln -s dotfiles/npmrc "$HOME/.npmrc"
     printf '[global]\ntimeout = 77\n' >"$HOME/.config/pip/pip.conf"
+    # shellcheck disable=SC2088 # sagent expands it
     SANDBOX_OPTIONS=(--mount "$HOME/.npmrc" --mount '~/.config/pip/pip.conf')
     script_runs 'npm config get registry; cat ~/.config/pip/pip.conf; touch ~/.config/pip/more ~/.config/more'
 }

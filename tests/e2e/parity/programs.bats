@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Programs that start an agent themselves, set up as docs/programs.md says.
+# shellcheck disable=SC2031 # a row runs in the subshell that sets SIDE
 
 # shellcheck source=../../support/parity.bash
 source "$BATS_TEST_DIRNAME/../../support/parity.bash"

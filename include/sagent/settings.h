@@ -63,9 +63,20 @@ typedef enum {
     SETTING_COUNT
 } SettingId;
 
+/* The settings that take one of a few words. A row's `choices` gives the word for each member. The order is
+ * stored in run.json, and tells which choice is the tighter: see Confinement and ProjectRule. */
+enum { CHOICE_UNSET = -1 };
+typedef enum { NETWORK_OPEN, NETWORK_INTERNET, NETWORK_ALLOWLIST, NETWORK_NONE } NetworkMode;
+typedef enum { SIGN_IN_HOST, SIGN_IN_SANDBOX } SignInMode;
+typedef enum { CREDENTIALS_COPY, CREDENTIALS_BROKER, CREDENTIALS_NONE } CredentialsMode;
+typedef enum { GIT_PROTOCOL_UNSET = CHOICE_UNSET, GIT_PROTOCOL_HTTPS, GIT_PROTOCOL_SSH } GitProtocol;
+typedef enum { SESSIONS_OFF, SESSIONS_TRANSCRIPTS, SESSIONS_ALL } SessionsMode;
+typedef enum { SCOPE_CWD, SCOPE_REPO } WorkspaceScope;
+typedef enum { HANGUP_STOP, HANGUP_DETACH } HangupAction;
+
 typedef struct {
     const char *text;   /* in its usual spelling; "" when unset */
-    int64_t number;     /* bytes, thousandths of a CPU, a count, 0 or 1, or the index of a choice */
+    int64_t number;     /* bytes, thousandths of a CPU, a count, 0 or 1, or a choice's enum */
     StrVec items;       /* of a list */
     const char *origin; /* "FILE:LINE", "environment" or the option; NULL for the default */
     bool emptied;       /* the list was given "none" */
@@ -187,10 +198,26 @@ static inline bool setting_on(const Settings *settings, SettingId id)
     return settings->values[id].number != 0;
 }
 
-static inline bool setting_is(const Settings *settings, SettingId id, const char *text)
+/* For a path or a version, which the word "none" turns off. */
+static inline bool setting_is_none(const Settings *settings, SettingId id)
 {
-    return str_eq(settings->values[id].text, text);
+    return str_eq(settings->values[id].text, "none");
 }
+
+/* Each choice is read through its own type, so that the compiler warns of a comparison with another's member.
+ */
+#define CHOICE_READER(type, name, id)                 \
+    static inline type name(const Settings *settings) \
+    {                                                 \
+        return (type)settings->values[id].number;     \
+    }
+CHOICE_READER(NetworkMode, setting_network, SET_NETWORK)
+CHOICE_READER(SignInMode, setting_sign_in, SET_SIGN_IN)
+CHOICE_READER(CredentialsMode, setting_credentials, SET_CREDENTIALS)
+CHOICE_READER(GitProtocol, setting_git_protocol, SET_GIT_PROTOCOL)
+CHOICE_READER(SessionsMode, setting_sessions, SET_SESSIONS)
+CHOICE_READER(WorkspaceScope, setting_workspace_scope, SET_WORKSPACE_SCOPE)
+CHOICE_READER(HangupAction, setting_on_hangup, SET_ON_HANGUP)
 
 static inline const StrVec *setting_list(const Settings *settings, SettingId id)
 {

@@ -45,7 +45,7 @@ static void note_what_still_applies(const Invocation *call, const SettingEdit *e
     else if (setting_find(edit->key, &id, NULL) && setting_chosen(&settings, id) &&
              (!edit->value ||
               (!settings_table[id].list_separators && setting_apply(id, edit->value, &written, NULL) &&
-               !setting_is(&settings, id, written.text))))
+               !str_eq(setting_text(&settings, id), written.text))))
         report_notice("here %s is still %s, from %s", settings_table[id].name, setting_shown(&settings, id),
                       settings.values[id].origin);
 }

@@ -29,7 +29,7 @@ static const char *server_url(const Launch *launch)
 {
     const Agent *agent = launch->request.agent;
     const char *url = plan_variable(&launch->plan, agent->server_variable);
-    return setting_is(&launch->settings, SET_NETWORK, "none") || !agent->server ? ""
+    return setting_network(&launch->settings) == NETWORK_NONE || !agent->server ? ""
            : url                                                                ? url_without_password(url)
                                                                                 : agent->server;
 }

@@ -133,7 +133,7 @@ static bool add_package_hosts(Launch *launch, Policy *policy, Error *err)
 static bool judge(Launch *launch, const NetRule *target, const char **reason)
 {
     Error err = {0};
-    if (setting_is(&launch->settings, SET_NETWORK, "none")) {
+    if (setting_network(&launch->settings) == NETWORK_NONE) {
         *reason = "there is no network";
         return false;
     }

@@ -18,8 +18,8 @@ static Detaching detaching_of(const Invocation *call, Launch *launch)
     if ((!request->shell && agent_take_background_flag(request->agent, &request->args)) || call->detach)
         return DETACH_AT_ONCE;
     const bool has_terminal = isatty(STDIN_FILENO) || isatty(STDOUT_FILENO) || isatty(STDERR_FILENO);
-    return has_terminal && setting_is(&launch->settings, SET_ON_HANGUP, "detach") ? DETACH_ON_HANGUP
-                                                                                  : DETACH_NEVER;
+    return has_terminal && setting_on_hangup(&launch->settings) == HANGUP_DETACH ? DETACH_ON_HANGUP
+                                                                                 : DETACH_NEVER;
 }
 
 static int start_fresh(const Invocation *call, Launch *launch)

@@ -61,7 +61,9 @@ static void show_confinement(Status *status)
                      setting_list(&status->launch.settings, SET_NETWORK_ALLOW)->items);
     json_set_string(status->json, "credentials", setting_text(&status->launch.settings, SET_CREDENTIALS));
     row(status, "Network", network,
-        str_eq(network, "allowlist") ? setting_text(&status->launch.settings, SET_NETWORK_ALLOW) : "");
+        setting_network(&status->launch.settings) == NETWORK_ALLOWLIST
+            ? setting_text(&status->launch.settings, SET_NETWORK_ALLOW)
+            : "");
     EACH (secret, &plan->withheld)
         row(status, "Brokered", secret->name, "a placeholder enters");
     row(status, "Nested", plan->nested ? "on" : "off", plan->nested ? "seccomp is off" : "");

@@ -68,7 +68,7 @@ void adapt_claude(Gathering *g)
     copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
     const bool has_key = plan_agent_key(g->plan) != NULL;
-    const bool copies_sign_in = g->secrets_allowed && setting_is(g->settings, SET_SIGN_IN, "host");
+    const bool copies_sign_in = g->secrets_allowed && setting_sign_in(g->settings) == SIGN_IN_HOST;
     if (g->signed_in || g->plan->brokered ||
         (json_true(host, "hasCompletedOnboarding") && (has_key || copies_sign_in)))
         json_set_bool(values, "hasCompletedOnboarding", true);
@@ -98,7 +98,7 @@ void adapt_claude(Gathering *g)
     if (!request->shell &&
         !(request->args.len > 0 && strings_have(g->agent->management, request->args.items[0])))
         json_set_bool(managed, "disableAgentView", true);
-    if (!setting_is(g->settings, SET_SESSIONS, "0"))
+    if (setting_sessions(g->settings) != SESSIONS_OFF)
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
     if (g->plan->terminal || g->plan->keeps_terminal) {
         add_json_hook(managed, "UserPromptSubmit", NOTE_CONVERSATION);

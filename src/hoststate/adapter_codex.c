@@ -18,7 +18,7 @@ void adapt_codex(Gathering *g)
     /* The picker and resuming by id find the host's sessions by themselves. */
     const bool may_ask_for_last =
         strings_have(request->args.items, "--last") || (request->shell && !request->captured);
-    if (may_ask_for_last && !setting_is(g->settings, SET_SESSIONS, "0"))
+    if (may_ask_for_last && setting_sessions(g->settings) != SESSIONS_OFF)
         json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
     Buf system = buf_of(CODEX_ALWAYS);
     if (url)

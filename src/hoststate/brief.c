@@ -44,7 +44,7 @@ static const char *network_text(const Gathering *g)
         "The only way out is the proxy in HTTPS_PROXY, which allows %s. A 403 from it, such as \"CONNECT "
         "tunnel failed\" or \"fetch failed\", is the policy's refusal. Do not look for a way round: ask the "
         "user to run `sagent network allow HOST` in the project's folder, which takes effect at once.",
-        setting_is(g->settings, SET_NETWORK, "internet") ? "public addresses"
+        setting_network(g->settings) == NETWORK_INTERNET ? "public addresses"
                                                          : setting_text(g->settings, SET_NETWORK_ALLOW));
 }
 

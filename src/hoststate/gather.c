@@ -95,9 +95,9 @@ static void note_transcripts(Gathering *g)
     }
     if (!any)
         note_left_out(g, "transcripts",
-                      !g->agent->transcripts                       ? "they stay in the agent's volume"
-                      : setting_is(g->settings, SET_SESSIONS, "0") ? "SAGENT_SESSIONS is 0"
-                                                                   : "see the warnings");
+                      !g->agent->transcripts                          ? "they stay in the agent's volume"
+                      : setting_sessions(g->settings) == SESSIONS_OFF ? "SAGENT_SESSIONS is 0"
+                                                                      : "see the warnings");
 }
 
 /* A link that no variable stands in for is the agent's only way to its volume. */
@@ -122,7 +122,7 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan)
                    in->facts,
                    plan,
                    plan->request.agent,
-                   .secrets_allowed = setting_is(in->settings, SET_CREDENTIALS, "copy"),
+                   .secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY,
                    .state.handover = json_object()};
     json_set_string(g.state.handover, "config_folder", g.agent->config_mount);
     describe_links(&g);

@@ -35,9 +35,12 @@ static void read_hosts(Gathering *g, const char *text)
     }
 }
 
-static const char *protocol_of(const Gathering *g, const char *config)
+/* The setting decides. Without it, gh's choice for a host does, and then its general one. */
+static bool prefers_ssh(const Gathering *g, const char *config)
 {
-    const char *protocol = setting_text(g->settings, SET_GIT_PROTOCOL);
+    if (setting_git_protocol(g->settings) != GIT_PROTOCOL_UNSET)
+        return setting_git_protocol(g->settings) == GIT_PROTOCOL_SSH;
+    const char *protocol = "";
     EACH (host, &g->gh_hosts)
         if (!*protocol && host->protocol)
             protocol = host->protocol;
@@ -45,7 +48,7 @@ static const char *protocol_of(const Gathering *g, const char *config)
     EACH (line, &lines)
         if (!*protocol && value_of(*line, "git_protocol"))
             protocol = value_of(*line, "git_protocol");
-    return protocol;
+    return str_eq(protocol, "ssh");
 }
 
 static const char *token_from_keyring(const char *host)
@@ -63,9 +66,9 @@ void gather_gh(Gathering *g)
     read_hosts(g, trusted_text(path_join(folder, "hosts.yml")));
     const bool has_agent = g->plan->crossings.ssh_agent != NULL;
     const bool gh_uses_ssh = (g->secrets_allowed || (has_agent && !g->plan->brokered)) &&
-                             str_eq(protocol_of(g, trusted_text(path_join(folder, "config.yml"))), "ssh");
-    g->git_over_ssh =
-        gh_uses_ssh || (has_agent && !g->plan->brokered && !setting_is(g->settings, SET_GIT_PROTOCOL, "https"));
+                             prefers_ssh(g, trusted_text(path_join(folder, "config.yml")));
+    g->git_over_ssh = gh_uses_ssh || (has_agent && !g->plan->brokered &&
+                                      setting_git_protocol(g->settings) != GIT_PROTOCOL_HTTPS);
     if (!g->secrets_allowed && !g->plan->brokered) {
         note_left_out(g, "gh token", NO_CREDENTIALS);
         return;

@@ -168,7 +168,7 @@ void repository_find(const Settings *settings, Facts *facts)
     if (!repository->root)
         return;
     find_git_folders(facts, &named);
-    if (setting_is(settings, SET_WORKSPACE_SCOPE, "repo"))
+    if (setting_workspace_scope(settings) == SCOPE_REPO)
         facts->workspace.given = facts->workspace.physical = repository->root;
     repository->out_of_reach = !str_eq(repository->root, facts->workspace.physical);
 }

@@ -93,7 +93,7 @@ static void settle(Walk *walk)
 static Walk walk_setup(const PlanInput *in, const Plan *plan)
 {
     const Agent *agent = plan->request.agent;
-    Walk walk = {in, plan, !setting_is(in->settings, SET_CREDENTIALS, "copy"), .needs = json_array(),
+    Walk walk = {in, plan, setting_credentials(in->settings) != CREDENTIALS_COPY, .needs = json_array(),
                  .key_places = pool_alloc(sizeof(StrVec))};
     const char *root =
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;

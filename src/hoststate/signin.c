@@ -39,7 +39,7 @@ static bool gather_console_key(Gathering *g)
 void gather_sign_in(Gathering *g)
 {
     const SignIn *sign_in = &g->agent->sign_in;
-    if (!g->secrets_allowed || !setting_is(g->settings, SET_SIGN_IN, "host")) {
+    if (!g->secrets_allowed || setting_sign_in(g->settings) != SIGN_IN_HOST) {
         note_left_out(g, "sign-in",
                       g->secrets_allowed ? "SAGENT_SIGN_IN=sandbox keeps a separate one" : NO_CREDENTIALS);
         return;

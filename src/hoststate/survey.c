@@ -341,8 +341,8 @@ static void read_arguments(Surveyor *s)
 
 void setup_find(const Settings *settings, const Agent *agent, Facts *facts)
 {
-    Surveyor s = {agent, facts, pool_alloc(sizeof(SetupSurvey)), !setting_is(settings, SET_CREDENTIALS, "copy"),
-                  setting_on(settings, SET_AGENT_CONFIG)};
+    Surveyor s = {agent, facts, pool_alloc(sizeof(SetupSurvey)),
+                  setting_credentials(settings) != CREDENTIALS_COPY, setting_on(settings, SET_AGENT_CONFIG)};
     facts->setup = (SetupFacts){.survey = s.survey};
     if (s.users_own)
         read_users_own(&s);

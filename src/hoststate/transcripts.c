@@ -106,7 +106,7 @@ static void share_worktrees(Facts *facts, const Request *request)
 void transcripts_find(const Settings *settings, const Request *request, Facts *facts)
 {
     const Agent *agent = request->agent;
-    if (!agent->transcripts || setting_is(settings, SET_SESSIONS, "0"))
+    if (!agent->transcripts || setting_sessions(settings) == SESSIONS_OFF)
         return;
     if (agent->transcripts_by_project)
         share_project(facts, agent);
@@ -114,7 +114,7 @@ void transcripts_find(const Settings *settings, const Request *request, Facts *f
         share(facts, agent, agent->transcripts, agent->transcripts, "transcripts", WATCH_NOTHING);
     if (agent->worktrees && facts->repository.root && !facts->repository.out_of_reach)
         share_worktrees(facts, request);
-    if (agent->file_history && setting_is(settings, SET_SESSIONS, "all"))
+    if (agent->file_history && setting_sessions(settings) == SESSIONS_ALL)
         share(facts, agent, agent->file_history, agent->file_history, "file history", WATCH_NOTHING);
 }
 

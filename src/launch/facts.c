@@ -20,7 +20,7 @@ static ResolvedPath find_workspace(const char *working)
 
 static ResolvedPath find_drop_folder(const Settings *settings)
 {
-    if (setting_is(settings, SET_DROP_DIR, "none"))
+    if (setting_is_none(settings, SET_DROP_DIR))
         return (ResolvedPath){0};
     ResolvedPath drop = path_resolve(setting_text(settings, SET_DROP_DIR));
     const bool is_default =

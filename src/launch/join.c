@@ -32,7 +32,7 @@ static bool satisfies(const Json *confinement, const Settings *settings, Setting
     case HIGHER_IS_TIGHTER:
         return json_number(confinement, setting->name, -1) >= wanted;
     case FEWER_IS_TIGHTER: /* an allowlist means nothing to a shell that asks for an open network */
-        return setting_is(settings, SET_NETWORK, "open") ||
+        return setting_network(settings) == NETWORK_OPEN ||
                has_nothing_beyond(&items, setting_list(settings, id));
     case MUST_MATCH:
         return str_eq(json_string(confinement, setting->name, NULL), setting_text(settings, id));

@@ -115,8 +115,8 @@ static void add_cloud(Policy *policy, const Plan *plan)
 
 Policy policy_make(const PlanInput *in, const Plan *plan)
 {
-    Policy policy = {.any_name = !setting_is(in->settings, SET_NETWORK, "allowlist"),
-                     .any_address = setting_is(in->settings, SET_NETWORK, "open")};
+    Policy policy = {.any_name = setting_network(in->settings) != NETWORK_ALLOWLIST,
+                     .any_address = setting_network(in->settings) == NETWORK_OPEN};
     const StrVec *entries = setting_list(in->settings, SET_NETWORK_ALLOW);
     EACH (entry, entries)
         policy_add(&policy, plan->request.agent, plan->brokered, *entry);
@@ -132,7 +132,7 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
             add_all(&policy, STRINGS(provider->url));
     if (strings_have(entries->items, "@agent") && !plan->brokered)
         add_cloud(&policy, plan);
-    if (policy.packages && !plan->brokered && !setting_is(in->settings, SET_GO_VERSION, "none"))
+    if (policy.packages && !plan->brokered && !setting_is_none(in->settings, SET_GO_VERSION))
         add_all(&policy, STRINGS(GO_STORAGE));
     EACH (port, &plan->gate_crossings.ports)
         if (port->inside != loopback_port(plan->upstream))

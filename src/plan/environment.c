@@ -109,7 +109,7 @@ static void note_local_server(const char *name, const char *url, Plan *plan)
 /* Variables that are no secret themselves, but may be a URL with a password in it. */
 static void pass_addresses(const PlanInput *in, const char *const *names, Plan *plan)
 {
-    const bool secrets_allowed = setting_is(in->settings, SET_CREDENTIALS, "copy");
+    const bool secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY;
     EACH_STRING (name, names) {
         const char *value = env_lookup(in->facts->env, *name);
         if (!value || !*value)
@@ -154,7 +154,7 @@ static void pass_agents_own(const PlanInput *in, Plan *plan)
                           *name, *name));
         else if (kind == VARIABLE_PLAIN)
             pass_addresses(in, STRINGS(*name), plan);
-        else if (setting_is(in->settings, SET_CREDENTIALS, "copy"))
+        else if (setting_credentials(in->settings) == CREDENTIALS_COPY)
             pass(in->facts, STRINGS(*name), true, plan);
     }
 }
@@ -166,13 +166,13 @@ static bool is_brokered(const PlanInput *in, const Plan *plan, const char *name)
         is_key |= str_eq(key->variable, name);
     EACH (provider, &plan->providers)
         is_key |= str_eq(provider->key_variable, name);
-    return is_key && setting_is(in->settings, SET_CREDENTIALS, "broker");
+    return is_key && setting_credentials(in->settings) == CREDENTIALS_BROKER;
 }
 
 /* Each counts as a secret, since nothing tells which is not. */
 static void pass_those_in_settings(const PlanInput *in, Plan *plan)
 {
-    const bool secrets_allowed = setting_is(in->settings, SET_CREDENTIALS, "copy");
+    const bool secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY;
     EACH (variable, &in->facts->setup.variables) {
         const char *name = variable->name, *value = env_lookup(in->facts->env, name);
         if (!value || !*value || plan_variable(plan, name) || name_matches(system_variables, name) ||
@@ -193,7 +193,7 @@ static void pass_those_in_settings(const PlanInput *in, Plan *plan)
 static void pass_secrets(const PlanInput *in, Plan *plan)
 {
     const Agent *agent = plan->request.agent;
-    if (setting_is(in->settings, SET_CREDENTIALS, "copy")) {
+    if (setting_credentials(in->settings) == CREDENTIALS_COPY) {
         pass(in->facts, github_token_variables, true, plan);
         if (agent->never_revoke.name)
             plan_set_variable(plan, agent->never_revoke.name, agent->never_revoke.value);

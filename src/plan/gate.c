@@ -96,8 +96,8 @@ bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
 {
     if (plan->offline)
         return true;
-    plan->unrouted = !setting_is(in->settings, SET_NETWORK, "open");
-    plan->brokered = setting_is(in->settings, SET_CREDENTIALS, "broker");
+    plan->unrouted = setting_network(in->settings) != NETWORK_OPEN;
+    plan->brokered = setting_credentials(in->settings) == CREDENTIALS_BROKER;
     if (!plan->unrouted && !plan->brokered)
         return true;
     plan->gate = strf("sagent-gate-%s", plan->request.run_id);

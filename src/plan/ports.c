@@ -85,7 +85,7 @@ static bool reach_local_server(const PlanInput *in, const LocalServer *server, P
     const int port = loopback_port(server->url);
     const bool is_chosen = server->need == SERVER_OF_MODEL || server->need == SERVER_PROXY;
     const bool is_allowed = server->need == SERVER_PROXY ||
-                            !setting_is(in->settings, SET_NETWORK, "allowlist") ||
+                            setting_network(in->settings) != NETWORK_ALLOWLIST ||
                             strings_have(setting_list(in->settings, SET_NETWORK_ALLOW)->items, "@agent");
     if (!port || (server->need == SERVER_PROXY &&
                   (plan->offline || (plan->gate && port != loopback_port(plan->upstream)))))
@@ -203,7 +203,7 @@ void engine_ports_publish(const Plan *plan, StrVec *argv)
 bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
 {
     /* A sign-out is kept from every server, and a probe must not take a running sandbox's ports. */
-    if (plan->offline && !setting_is(in->settings, SET_NETWORK, "none"))
+    if (plan->offline && setting_network(in->settings) != NETWORK_NONE)
         return true;
     const StrVec none = {0};
     EACH (item, plan->request.captured ? &none : setting_list(in->settings, SET_PORTS)) {

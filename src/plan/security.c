@@ -47,10 +47,10 @@ static bool check_runtime(const Engine *engine, const char *runtime, Error *err)
 static void plan_network(const PlanInput *in, Plan *plan)
 {
     const Request *request = &plan->request;
-    const bool signs_out = setting_is(in->settings, SET_CREDENTIALS, "copy") && !request->shell &&
+    const bool signs_out = setting_credentials(in->settings) == CREDENTIALS_COPY && !request->shell &&
                            agent_signs_out(request->agent, &request->args);
-    plan->offline = signs_out || setting_is(in->settings, SET_NETWORK, "none");
-    plan->network = setting_is(in->settings, SET_NETWORK, "open") && !plan->offline ? "bridge" : "none";
+    plan->offline = signs_out || setting_network(in->settings) == NETWORK_NONE;
+    plan->network = setting_network(in->settings) == NETWORK_OPEN && !plan->offline ? "bridge" : "none";
     if (signs_out)
         vec_push(&plan->notices,
                  "this runs with no network, so that it revokes no token that your computer shares");

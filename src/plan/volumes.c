@@ -40,7 +40,8 @@ const char *volume_name(const VolumeKind *kind, const Settings *settings, const 
 {
     const char *network = setting_text(settings, SET_NETWORK),
                *credentials = setting_text(settings, SET_CREDENTIALS);
-    const bool restricted = !str_eq(network, "open") || !str_eq(credentials, "copy");
+    const bool restricted =
+        setting_network(settings) != NETWORK_OPEN || setting_credentials(settings) != CREDENTIALS_COPY;
     const char *set = restricted ? strf("-%s-%s-%s", network, credentials, hash_short(workspace)) : "";
     return strf("%s%s%s", kind->name, set, setting_text(settings, SET_VOLUME_SUFFIX));
 }

@@ -17,7 +17,7 @@ static const char *other_holder(const Setting *setting, const Settings *users)
         SettingId id = 0;
         Value fallback = {0};
         if (setting_find(*name, &id, NULL) && setting_apply(id, settings_table[id].fallback, &fallback, NULL) &&
-            !setting_is(users, id, fallback.text))
+            !str_eq(setting_text(users, id), fallback.text))
             return holder_text(users, id);
     }
     return NULL;

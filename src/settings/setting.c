@@ -120,7 +120,7 @@ bool setting_apply(SettingId id, const char *text, Value *value, Error *err)
     if (setting->list_separators)
         return apply_list(setting, trimmed, value, err);
     if (!*setting->fallback && (!*trimmed || str_eq(str_lower(trimmed), "none"))) {
-        *value = (Value){.text = ""};
+        *value = (Value){.text = "", .number = setting->parse == parse_choice ? CHOICE_UNSET : 0};
         return true;
     }
     if (!*trimmed)

@@ -40,7 +40,7 @@ bool tool_is_listed(const Tool *tool, const StrVec *words)
 
 const char *tools_java_version(const Settings *settings)
 {
-    if (setting_is(settings, SET_JAVA_VERSION, "none"))
+    if (setting_is_none(settings, SET_JAVA_VERSION))
         for (const Tool *tool = tools_table; tool->name; tool++)
             if (tool->needs_java && tool_is_listed(tool, setting_list(settings, SET_TOOLS)))
                 return settings_table[SET_JAVA_VERSION].example;

@@ -40,6 +40,16 @@ typedef struct {
     const char *text, *expected;
 } Row;
 
+TEST(a_choice_that_is_unset_is_not_taken_for_the_first)
+{
+    Settings settings = settings_defaults();
+    assert_int_equal(setting_git_protocol(&settings), GIT_PROTOCOL_UNSET);
+    outcome(SET_GIT_PROTOCOL, "HTTPS", &settings.values[SET_GIT_PROTOCOL]);
+    assert_int_equal(setting_git_protocol(&settings), GIT_PROTOCOL_HTTPS);
+    outcome(SET_GIT_PROTOCOL, "none", &settings.values[SET_GIT_PROTOCOL]);
+    assert_int_equal(setting_git_protocol(&settings), GIT_PROTOCOL_UNSET);
+}
+
 TEST(values_get_their_usual_spelling)
 {
     static const Row rows[] = {

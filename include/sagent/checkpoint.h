@@ -1,9 +1,10 @@
 /* Checkpoints of a workspace, in a store of sagent's own that no sandbox can reach. */
 #pragma once
 
+#include "sagent/facts.h"
 #include "sagent/git.h"
 #include "sagent/manifest.h"
-#include "sagent/plan.h"
+#include "sagent/settings.h"
 
 #define STORES_FOLDER "checkpoints-1"
 

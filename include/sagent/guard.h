@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sagent/checkpoint.h"
+#include "sagent/plan.h"
 
 /* Finds the hooks folders of which the sandbox gets a copy. */
 void guard_find_hooks(Facts *facts);

@@ -2,6 +2,7 @@
  * Everything here only reads the host's own files; nothing is ever copied back. */
 #pragma once
 
+#include "sagent/broker.h"
 #include "sagent/git.h"
 #include "sagent/plan.h"
 

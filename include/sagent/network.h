@@ -1,6 +1,7 @@
 /* The network policy, the gate's configuration, and the log. */
 #pragma once
 
+#include "sagent/broker.h"
 #include "sagent/netrule.h"
 #include "sagent/plan.h"
 

@@ -3,152 +3,9 @@
  * plan, so they cannot disagree. */
 #pragma once
 
-#include "sagent/engine.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/facts.h"
+#include "sagent/ports.h"
 #include "sagent/settings.h"
-
-typedef struct {
-    ResolvedPath path;
-    bool writable;
-} WantedFolder;
-
-/* A file or folder that one of the agent's options names. */
-typedef struct {
-    OptionUse use;
-    ResolvedPath path;
-} NamedPath;
-
-/* What the guard looks for in a mounted folder. */
-typedef enum {
-    WATCH_NOTHING,
-    WATCH_REPOSITORIES,
-    WATCH_HOOK_COPY, /* the run's own copy of the folder that it covers */
-    WATCH_ALL_FILES,
-    WATCH_MEMORY /* the files in its `memory` */
-} Watch;
-
-/* A host folder that is mounted within the agent's configuration. */
-typedef struct {
-    ResolvedPath path;
-    const char *target, *purpose;
-    bool planted; /* reached through a link that an agent could have made */
-    Watch watch;
-} SharedFolder;
-
-/* The worktrees that the agent makes for itself. `folder` is NULL when their transcripts are not shared. */
-typedef struct {
-    const char *folder;
-    const char *transcripts, *prefix; /* the host's folder for all projects, and how their names start in it */
-} AgentWorktrees;
-
-/* A folder from which a repository takes a part of its data. */
-typedef struct {
-    const char *path, *part;
-    bool writable;
-} BorrowedFolder;
-
-typedef struct {
-    const char *root;             /* NULL outside a repository */
-    const char *main_root;        /* differs in a linked worktree */
-    bool out_of_reach;            /* the workspace is only a part of it */
-    ResolvedPath git_folder;      /* one outside the workspace; `given` is NULL for none */
-    const char *named_git_folder; /* by GIT_DIR, or NULL */
-    const char *refused_git_folder;
-    const char *git_folder_to_offer; /* what the user could mount in its place, or NULL */
-    const char *common;              /* the git folder that all its worktrees share; NULL when out of reach */
-    StrVec git_folders;              /* that one, and those of its submodules */
-    LIST_OF(BorrowedFolder) borrowed;
-    StrVec other_worktrees; /* the .git file of each */
-    ResolvedPath dot_git;
-    StrVec hook_folders;      /* those within a git folder */
-    const char *hooks_path;   /* where core.hooksPath leads, or NULL */
-    const char *hooks_in_use; /* that, or else the usual folder */
-} Repository;
-
-/* What a setting's pattern matches, relative to the workspace. */
-typedef struct {
-    const char *path;
-    bool is_folder, tracked;
-} Match;
-typedef LIST_OF(Match) Matches;
-
-typedef struct {
-    const char *name, *store;
-    const char *seed; /* what a new one starts as, or NULL */
-    ResolvedPath place;
-    const char *reason; /* why the host's cannot work inside; NULL when the user named it */
-} PrivateFolder;
-
-/* A variable that the agent's settings name. It is not trusted when an agent could have written them. */
-typedef struct {
-    const char *name, *file;
-    bool trusted;
-} NamedVariable;
-
-/* A server for the model that the user's settings describe. `key_variable` may be NULL. */
-typedef struct {
-    const char *url, *key_variable;
-    bool chosen;
-} Provider;
-
-/* A server on this computer's loopback that the agent is set up to use. */
-typedef struct {
-    const char *named_by, *url;
-    enum {
-        SERVER_OPTIONAL, /* such as for telemetry */
-        SERVER_WANTED,   /* a hook's or a tool's */
-        SERVER_PROXY,    /* it leads anywhere, so behind a gate only the gate may use it */
-        SERVER_OF_MODEL  /* the user has chosen it, and nothing works without it, so its port is granted unasked
-                          */
-    } need;
-} LocalServer;
-
-typedef struct SetupSurvey SetupSurvey;
-typedef struct {
-    LIST_OF(NamedVariable) variables;
-    LIST_OF(Provider) providers;
-    LIST_OF(LocalServer) local_servers;
-    bool unread;               /* some of the settings wait for the image's parser, so these are not all */
-    const SetupSurvey *survey; /* the rest, which is src/hoststate's */
-} SetupFacts;
-
-/* What was found out about this computer. All paths are physical. */
-typedef struct {
-    User user;
-    const char *home;
-    const char *const *env;
-    bool stdin_is_terminal, stdout_is_terminal;
-
-    const char *time_zone;
-    SetupFacts setup;
-    bool has_server_settings; /* the host's agent has some from an organisation */
-
-    const char *working_folder;
-    Repository repository;
-    const char *copy_tree; /* mounted in the workspace's place; NULL for none */
-    const char *copy_git;  /* the same for a git folder outside it */
-    Matches hidden, protected_paths;
-    bool ignores_case; /* the file system that those are on; not looked at without patterns */
-    LIST_OF(PrivateFolder) private_folders;
-    LIST_OF(SharedFolder) shared_folders;
-    AgentWorktrees agent_worktrees;
-    ResolvedPath workspace;
-    ResolvedPath drop; /* `given` is NULL for no folder */
-    LIST_OF(WantedFolder) extra_mounts;
-    LIST_OF(NamedPath) named_paths;
-    bool files_set_permissions; /* a settings file among the arguments asks for permission checks */
-
-    const char *config_folder, *state_folder, *cache_folder;
-    ResolvedPath settings_file;
-    LIST_OF(ResolvedPath) descriptions; /* the folder of the user's own agents, then each file in it */
-    StrVec engine_sockets;
-    EngineShares shares;
-    const char *missing_device; /* one that nested containers need, or NULL */
-} Facts;
-
-/* Where the user's git can be asked for settings, without a `.git` that the agent wrote leading it astray. */
-const char *repository_settings_folder(const Facts *facts);
 
 typedef enum { DETACH_NEVER, DETACH_ON_HANGUP, DETACH_AT_ONCE } Detaching;
 
@@ -193,39 +50,6 @@ typedef struct {
     int64_t requested;
     int64_t effective; /* 0 when the engine will not enforce it */
 } Limit;
-
-typedef enum {
-    PORT_PUBLISHED,
-    PORT_FOUND,  /* published because it began to listen */
-    PORT_OF_HOST /* the other way: a server on this computer */
-} PortKind;
-
-typedef struct {
-    int on_host, inside;
-    PortKind kind;
-} Port;
-typedef LIST_OF(Port) Ports;
-
-/* An ordinary user cannot listen on a port below 1024, but the engine can. It forwards that to `relay`, and the
- * guest forwards that to the port inside. */
-typedef struct {
-    Port port;
-    int relay;
-} EnginePort;
-
-/* What one channel carries. */
-typedef struct {
-    Ports ports;
-    bool publishes_all;
-    const char *ssh_agent; /* its socket on this computer, or NULL */
-} Crossings;
-
-/* A server that clients reach through the gate without knowing of a proxy. */
-typedef struct {
-    const char *host, *address; /* inside, the name leads to the address, where a forwarder listens */
-    int port;
-} RawTarget;
-typedef LIST_OF(RawTarget) RawTargets;
 
 typedef struct {
     Request request;
@@ -274,55 +98,8 @@ typedef struct {
     const Engine *engine;
 } PlanInput;
 
-Plan plan_begin(const PlanInput *in, const Request *request);
-
-/* The steps, in the order that they must run. Each fails with the reason for a refusal. */
-typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
-PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_gate,
-    plan_ports, plan_command;
-
-/* For a shell that joins a sandbox, which has the rest of its variables already. */
-void plan_joining_environment(const PlanInput *in, Plan *plan);
-
-/* All of them. A failed step does not stop the later ones, so that status can show the rest. */
+/* Runs every step in sagent/plan_steps.h. A failed one does not stop the rest, so that status can show them. */
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err);
-
-/* The engine's command, ready to start: for a new sandbox, or to enter a running one. */
-Child plan_run_command(const Plan *plan, const Engine *engine, const char *const *host_env);
-Child plan_exec_command(const Plan *plan, const Engine *engine, const char *const *host_env,
-                        const char *container);
-
-Child plan_gate_command(const Plan *plan, const Engine *engine);
-
-/* False for an entry of the allowlist that is not one name with a port of its own. */
-bool raw_target_of(const char *entry, RawTarget *target);
-
-void engine_ports_publish(const Plan *plan, StrVec *argv);
-
-/* From a value that its setting has accepted. */
-Port port_parse(const char *text, PortKind kind);
-bool ports_clash(const Port *a, const Port *b);
-bool crossings_any(const Crossings *crossings);
-
-/* Says, by errno, why a port cannot be listened on. */
-bool port_refuse(const Port *port, Error *err);
-
-/* The port of a URL or an allowlist entry that names this computer's loopback, or 0. */
-int loopback_port(const char *url);
-
-/* Gives a variable a value of sagent's own making. */
-void plan_set_variable(Plan *plan, const char *name, const char *value);
-
-#define BROKER_PLACEHOLDER "sagent-placeholder-for-the-brokered-key"
-
-/* gh and git take either, in this order. */
-extern const char *const github_token_variables[];
-
-/* A token that the host has for a server. */
-typedef struct {
-    const char *host, *token;
-} HostToken;
-typedef LIST_OF(HostToken) HostTokens;
 
 /* The value that a variable will have inside, or NULL. */
 const char *plan_variable(const Plan *plan, const char *name);
@@ -343,24 +120,6 @@ bool plan_covers(const Plan *plan, const char *path, MountKind kind);
 bool plan_shows(const Plan *plan, const char *path);
 const char *mount_advice(const char *path, bool writable);
 
-/* The value of a --mount option. */
-const char *mount_option(const Mount *mount);
-
 /* "8 GiB memory, 2 CPUs, 4096 tasks" */
 const char *plan_limits_text(const Plan *plan);
 const char *cpus_text(int64_t thousandths);
-
-/* The run folder's layout: the first two are mounted, and the others serve as masks. */
-#define RUN_SHARED "shared"
-#define RUN_GATE "gate"
-#define RUN_EMPTY_FOLDER "empty"
-#define RUN_EMPTY_FILE "empty-file"
-#define RUN_SHUT_FOLDER "shut"
-#define RUN_SHUT_FILE "shut-file"
-#define RUN_HOOKS "hooks" /* holds the copies of hooks folders */
-
-/* In the state folder. It has each run's MOUNT_BESIDE, under the run's id. */
-#define BESIDE_FOLDER "beside-1"
-
-extern const char *const sandbox_capabilities[];
-extern const Device nested_devices[2];

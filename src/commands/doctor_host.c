@@ -2,6 +2,7 @@
 #include "doctor.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/plan_steps.h"
 #include "sagent/project.h"
 #include "sagent/text.h"
 

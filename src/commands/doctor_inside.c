@@ -4,6 +4,7 @@
 
 #include "doctor.h"
 #include "sagent/path.h"
+#include "sagent/run_folder.h"
 #include "sagent/text.h"
 #include "sagent/url.h"
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "common.h"
+#include "sagent/plan_argv.h"
 #include "sagent/signals.h"
 #include "sagent/text.h"
 

@@ -5,6 +5,7 @@
 #include "internal.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"
 

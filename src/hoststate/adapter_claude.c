@@ -1,5 +1,6 @@
 /* What Claude Code needs to reach its prompt as it would on the host. */
 #include "adapters.h"
+#include "sagent/broker.h"
 #include "sagent/path.h"
 #include "survey.h"
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "sagent/broker.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 

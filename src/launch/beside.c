@@ -5,6 +5,7 @@
 
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/run_folder.h"
 #include "sagent/text.h"
 #include "session.h"
 

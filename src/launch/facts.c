@@ -8,6 +8,7 @@
 #include "sagent/launch.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/plan_steps.h"
 
 /* By way of $PWD when that is how the user got here, so that the symlinks on the way are known. */
 static ResolvedPath find_workspace(const char *working)

@@ -2,7 +2,9 @@
  * ends when that input closes, so it cannot outlive us. */
 #include <string.h>
 
+#include "sagent/broker.h"
 #include "sagent/network.h"
+#include "sagent/plan_argv.h"
 #include "sagent/report.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"

@@ -6,7 +6,10 @@
 #include <unistd.h>
 
 #include "sagent/launch.h"
+#include "sagent/plan_argv.h"
+#include "sagent/plan_steps.h"
 #include "sagent/report.h"
+#include "sagent/run_folder.h"
 #include "sagent/runs.h"
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "sagent/path.h"
+#include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
 #include "session.h"

@@ -1,5 +1,6 @@
 /* Carrying on when the engine has changed since it was last asked, or stops under a run. */
 #include "sagent/launch.h"
+#include "sagent/plan_argv.h"
 #include "sagent/report.h"
 #include "sagent/signals.h"
 #include "sagent/text.h"

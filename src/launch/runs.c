@@ -8,6 +8,7 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
+#include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"
 #include "session.h"

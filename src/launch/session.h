@@ -1,6 +1,7 @@
 /* One sandbox, from the moment that its run folder exists until it is gone. */
 #pragma once
 
+#include "sagent/broker.h"
 #include "sagent/detached.h"
 #include "sagent/guard.h"
 #include "sagent/launch.h"

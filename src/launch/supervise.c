@@ -4,6 +4,7 @@
 
 #include "sagent/path.h"
 #include "sagent/report.h"
+#include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
 #include "session.h"

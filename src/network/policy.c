@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sagent/broker.h"
 #include "sagent/net.h"
 #include "sagent/network.h"
 #include "sagent/url.h"

@@ -1,5 +1,6 @@
 /* The plan as an engine's command line. What every container gets is in engine_begin_run. */
-#include "sagent/plan.h"
+#include "sagent/plan_argv.h"
+#include "sagent/plan_steps.h"
 #include "sagent/sandbox.h"
 
 const char *mount_option(const Mount *mount)

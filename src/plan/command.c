@@ -3,6 +3,7 @@
 
 #include "folders.h"
 #include "sagent/path.h"
+#include "sagent/plan_steps.h"
 #include "sagent/sandbox.h"
 
 static bool is_reachable(const Plan *plan, const NamedPath *named)

@@ -2,7 +2,8 @@
  * or its settings, or by the user. */
 #include <string.h>
 
-#include "sagent/plan.h"
+#include "sagent/broker.h"
+#include "sagent/plan_steps.h"
 #include "sagent/text.h"
 #include "sagent/url.h"
 

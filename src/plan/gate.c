@@ -1,7 +1,10 @@
 /* Whether the sandbox goes through a gate, and what it then holds in place of routes and secrets. */
+#include "sagent/broker.h"
 #include "sagent/netrule.h"
 #include "sagent/path.h"
-#include "sagent/plan.h"
+#include "sagent/plan_argv.h"
+#include "sagent/plan_steps.h"
+#include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
 #include "sagent/url.h"
 

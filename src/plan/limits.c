@@ -1,5 +1,5 @@
 /* Memory, CPU and task limits: what was asked for, against what the engine has and enforces. */
-#include "sagent/plan.h"
+#include "sagent/plan_steps.h"
 #include "sagent/text.h"
 
 typedef struct {

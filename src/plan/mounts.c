@@ -1,6 +1,8 @@
 /* Which folders and volumes the sandbox gets. */
 #include "folders.h"
 #include "sagent/path.h"
+#include "sagent/plan_steps.h"
+#include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
 #include "sagent/volumes.h"
 

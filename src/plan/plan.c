@@ -1,4 +1,4 @@
-#include "sagent/plan.h"
+#include "sagent/plan_steps.h"
 
 static void plan_streams(const Facts *facts, const Request *request, Plan *plan)
 {

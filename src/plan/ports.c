@@ -6,7 +6,8 @@
 #include "sagent/hash.h"
 #include "sagent/net.h"
 #include "sagent/netrule.h"
-#include "sagent/plan.h"
+#include "sagent/plan_argv.h"
+#include "sagent/plan_steps.h"
 #include "sagent/sandbox.h"
 #include "sagent/url.h"
 

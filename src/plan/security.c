@@ -1,5 +1,5 @@
 /* Nested mode, the runtime, AppArmor and the network. */
-#include "sagent/plan.h"
+#include "sagent/plan_steps.h"
 
 /* What apt and a rootless Podman need. The agent itself holds none of them. */
 const char *const sandbox_capabilities[] = {

@@ -1,6 +1,7 @@
 /* What is mounted within the workspace: the guard's locks, hidden and protected paths, and private folders. */
 #include "sagent/path.h"
-#include "sagent/plan.h"
+#include "sagent/plan_steps.h"
+#include "sagent/run_folder.h"
 #include "sagent/text.h"
 
 enum { MOST_MATCHES = 500 /* each is a mount */ };

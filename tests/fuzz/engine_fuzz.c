@@ -1,5 +1,6 @@
 /* An engine's `info`: whatever it claims, a sandbox is planned with no more than was asked for. */
 #include "fuzz.h"
+#include "sagent/plan_argv.h"
 #include "sagent/text.h"
 
 static bool is_within(const Limit *limit)

@@ -3,6 +3,7 @@
 
 #include "fuzz.h"
 #include "sagent/path.h"
+#include "sagent/plan_argv.h"
 
 /* As the engines read it. */
 static StrVec csv_fields(const char *line)

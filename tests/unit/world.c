@@ -1,4 +1,5 @@
 #include "world.h"
+#include "sagent/plan_argv.h"
 
 ResolvedPath a_folder(const char *path)
 {

@@ -1,0 +1,52 @@
+/* Ports that are forwarded between this computer and a sandbox, as plain values. */
+#pragma once
+
+#include "sagent/error.h"
+#include "sagent/pool.h"
+
+typedef enum {
+    PORT_PUBLISHED,
+    PORT_FOUND,  /* published because it began to listen */
+    PORT_OF_HOST /* the other way: a server on this computer */
+} PortKind;
+
+typedef struct {
+    int on_host, inside;
+    PortKind kind;
+} Port;
+typedef LIST_OF(Port) Ports;
+
+/* An ordinary user cannot listen on a port below 1024, but the engine can. It forwards that to `relay`, and the
+ * guest forwards that to the port inside. */
+typedef struct {
+    Port port;
+    int relay;
+} EnginePort;
+
+/* What one channel carries. */
+typedef struct {
+    Ports ports;
+    bool publishes_all;
+    const char *ssh_agent; /* its socket on this computer, or NULL */
+} Crossings;
+
+/* A server that clients reach through the gate without knowing of a proxy. */
+typedef struct {
+    const char *host, *address; /* inside, the name leads to the address, where a forwarder listens */
+    int port;
+} RawTarget;
+typedef LIST_OF(RawTarget) RawTargets;
+
+/* False for an entry of the allowlist that is not one name with a port of its own. */
+bool raw_target_of(const char *entry, RawTarget *target);
+
+/* From a value that its setting has accepted. */
+Port port_parse(const char *text, PortKind kind);
+bool ports_clash(const Port *a, const Port *b);
+bool crossings_any(const Crossings *crossings);
+
+/* Says, by errno, why a port cannot be listened on. */
+bool port_refuse(const Port *port, Error *err);
+
+/* The port of a URL or an allowlist entry that names this computer's loopback, or 0. */
+int loopback_port(const char *url);

@@ -6,7 +6,8 @@
 
 #include "sagent/pool.h"
 
-/* Bytes, which may include NUL. Valid when zeroed; `data` is NUL-terminated once anything was added. */
+/* Bytes, which may include NUL. Valid when zeroed; `data` is NUL-terminated once anything was added.
+ * One that must outlive a POOL_SCOPE in which it grows is started before that, with buf_of(""). */
 typedef struct {
     char *data;
     size_t len, cap;

@@ -8,7 +8,8 @@
 
 #include "sagent/error.h"
 
-/* Each block is its own malloc, so the sanitizers still see every overrun. */
+/* Each block is its own malloc, and a scope really frees its blocks. AddressSanitizer therefore sees every
+ * overrun, and poisons what a scope has released. */
 typedef struct Block {
     struct Block *older, *newer;
     max_align_t data[];

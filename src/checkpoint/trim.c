@@ -188,8 +188,7 @@ static bool compact(Store *store, const Checkpoints *newest_first, const StrVec 
             return fail(err, "run %lld was recorded by a later version of sagent", (long long)checkpoint->id);
         limit = checkpoint->tree.limit > limit ? checkpoint->tree.limit : limit;
     }
-    m.marks.items =
-        pool_make_room(NULL, 0, &m.marks.cap, sizeof(Mark)); /* here, so that it outlives inner scopes */
+    LIST_RESERVE(&m.marks); /* it grows inside a POOL_SCOPE */
     index_marks(&m);
     if (!reader_open(store, &m.reader, err))
         return false;

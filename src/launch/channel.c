@@ -141,9 +141,9 @@ static bool start_carrier(Channel *channel, const char *container, Error *err)
 
 static bool open_channel(Channel *channel, const char *container, Error *err)
 {
-    /* Room is made here, since ports that are found later are added within a scope. */
-    channel->forwards.items = pool_make_room(NULL, 0, &channel->forwards.cap, sizeof(Forward));
-    channel->mux.listeners.items = pool_make_room(NULL, 0, &channel->mux.listeners.cap, sizeof(MuxListener));
+    /* Both grow inside a POOL_SCOPE when something starts to listen. */
+    LIST_RESERVE(&channel->forwards);
+    LIST_RESERVE(&channel->mux.listeners);
     EACH (port, &channel->crossings->ports)
         if (!add_forward(channel, port, err))
             return false;

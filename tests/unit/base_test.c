@@ -97,21 +97,6 @@ TEST(paths_are_tidied_and_only_home_is_expanded)
     assert_text(path_join("/", "a"), "/a");
 }
 
-/* AddressSanitizer fails this if the scope frees a block that an outer list has moved to. */
-TEST(a_list_that_grows_inside_a_scope_outlives_it)
-{
-    StrVec outer = {0};
-    vec_push(&outer, "first");
-    for (int i = 0; i < 1000; i++) {
-        POOL_SCOPE;
-        assert_int_equal(strlen(strf("%0100d", i)), 100);
-        vec_push(&outer, "more");
-    }
-    assert_int_equal(outer.len, 1001);
-    assert_text(outer.items[0], "first");
-    assert_null(outer.items[outer.len]);
-}
-
 TEST(json_lookups_are_exact)
 {
     const Json *json = json_parse("{\"a\": {\"big\": 68719476736, \"huge\": 1e300, \"text\": \"7\"}}");

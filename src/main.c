@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sagent/cli.h"
+#include "sagent/fd.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/report.h"

@@ -12,7 +12,7 @@
 # With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
 .PHONY: test test-unit test-cli test-e2e test-vm test-buildx test-arm64 unit-programs demo bench stress fuzz
-.PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos
+.PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos lint-cycles
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
@@ -111,7 +111,8 @@ CLANG_TIDY ?= $(shell command -v clang-tidy || echo "$$(brew --prefix llvm)/bin/
 
 lint:
 	@src/tools/deps.sh lint
-	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-format lint-shell lint-python lint-werror lint-macos lint-cppcheck lint-tidy
+	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-format lint-shell lint-python lint-werror lint-macos lint-cycles \
+		lint-cppcheck lint-tidy
 
 lint-format:
 	@clang-format --dry-run -Werror $(C_FILES)
@@ -124,6 +125,12 @@ lint-tidy:
 lint-werror:
 	@$(MAKE) -s BUILD=$(BUILD)/werror WARNINGS='$(WARNINGS) -Werror' \
 		all $(if $(ON_LINUX),$(BUILD)/werror/sagent-guest)
+
+# In base, sys and the guest, no file may call one that calls it back. tsort names the files of each cycle.
+lint-cycles: $(call objects,$(SHARED_SOURCES) $(if $(ON_LINUX),$(GUEST_SOURCES)))
+	@nm -A -P -g $^ | awk '$$3 == "U" { uses[$$1, $$2] } $$3 != "U" { home[$$2] = $$1 } \
+		END { for (use in uses) { split(use, u, SUBSEP); if (u[2] in home) print u[1], home[u[2]] } }' | \
+		tsort > /dev/null
 
 lint-cppcheck:
 	@cppcheck --quiet --error-exitcode=1 --std=c11 --inline-suppr -D__typeof__=typeof \

@@ -78,3 +78,7 @@ void exec_program(const char *const *argv);
 
 /* The program's path, or NULL. Relative PATH entries are skipped: they lead into the workspace. */
 const char *program_find(const char *name);
+
+/* For a forked process that lives on by itself: a session and a name of its own, default signals, and none of
+ * the parent's descriptors but `kept`, whose new number it returns. */
+int process_leave_parent(const char *name, int kept);

@@ -6,25 +6,11 @@
 #include <sys/types.h>
 
 #include "sagent/error.h"
+#include "sagent/fd.h"
 #include "sagent/str.h"
 
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
-
-/* A descriptor that is closed at the end of its block. */
-#define AUTO_FD __attribute__((cleanup(fd_close))) int
-void fd_close(int *fd);
-
-/* Moves a descriptor out of an AUTO_FD. */
-int fd_take(int *fd);
-
-bool fd_write(int fd, const void *bytes, size_t len);
-
-/* Reads to the end. More than `limit` bytes fails with EFBIG. */
-bool fd_read(int fd, size_t limit, Buf *content);
-
-/* Fills the buffer, unless the file ends first. Returns how much was read, or -1. */
-ssize_t fd_read_full(int fd, void *bytes, size_t len);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);

@@ -48,21 +48,6 @@ const char *const *env_all(void);
 /* The value in an array of NAME=VALUE entries, or NULL. */
 const char *env_lookup(const char *const *env, const char *name);
 
-/* Both ends are close-on-exec. */
-bool pipe_open(int ends[2]);
-void fd_set_nonblocking(int fd);
-void fd_close_from(int lowest);
-
-/* Opens /dev/null on any of the three standard streams that is closed, so that no file takes its place. */
-void streams_ensure_open(void);
-
-/* Points the three standard streams at /dev/null. */
-void streams_detach(void);
-
-/* For a forked process that lives on by itself: a session and a name of its own, default signals, and none of
- * the parent's descriptors but `kept`, whose new number it returns. */
-int process_leave_parent(const char *name, int kept);
-
 /* The person that sagent works for: under sudo, the invoking user. */
 typedef struct {
     uid_t uid;

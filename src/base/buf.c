@@ -29,14 +29,6 @@ void buf_putc(Buf *buf, char c)
     buf_add(buf, &c, 1);
 }
 
-void buf_printf(Buf *buf, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    buf_puts(buf, vstrf(format, args));
-    va_end(args);
-}
-
 void buf_drop(Buf *buf, size_t len)
 {
     if (len > 0)
@@ -56,14 +48,6 @@ Buf buf_of(const char *text)
     return buf;
 }
 
-StrVec buf_split_nul(const Buf *buf)
-{
-    StrVec pieces = {0};
-    for (size_t at = 0; at < buf->len; at += strlen(buf->data + at) + 1)
-        vec_push(&pieces, buf->data + at);
-    return pieces;
-}
-
 bool buf_equal(const Buf *a, const Buf *b)
 {
     return a->len == b->len && memcmp(buf_text(a), buf_text(b), a->len) == 0;
@@ -71,5 +55,6 @@ bool buf_equal(const Buf *a, const Buf *b)
 
 bool buf_is_png(const Buf *buf)
 {
-    return str_starts(buf_text(buf), "\x89PNG\r\n\x1a\n");
+    static const char signature[] = "\x89PNG\r\n\x1a\n";
+    return strncmp(buf_text(buf), signature, strlen(signature)) == 0;
 }

@@ -25,6 +25,14 @@ const char *strf(const char *format, ...)
     return text;
 }
 
+void buf_printf(Buf *buf, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buf_puts(buf, vstrf(format, args));
+    va_end(args);
+}
+
 char *str_copy(const char *text, size_t len)
 {
     return memcpy(pool_alloc(len + 1), text, len);

@@ -39,7 +39,7 @@ bool vec_sorted_has(const StrVec *sorted, const char *text)
 bool strings_have(const char *const *strings, const char *text)
 {
     EACH_STRING (item, strings)
-        if (str_eq(*item, text))
+        if (text && strcmp(*item, text) == 0)
             return true;
     return false;
 }
@@ -52,4 +52,12 @@ const char *strings_join(const char *const *strings, const char *separator)
         buf_puts(&joined, *item);
     }
     return buf_text(&joined);
+}
+
+StrVec buf_split_nul(const Buf *buf)
+{
+    StrVec pieces = {0};
+    for (size_t at = 0; at < buf->len; at += strlen(buf->data + at) + 1)
+        vec_push(&pieces, buf->data + at);
+    return pieces;
 }

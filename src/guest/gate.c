@@ -11,7 +11,6 @@
 
 #define SOCKET_NAME "proxy.sock"
 #define GATE_SOCKET SANDBOX_GATE "/" SOCKET_NAME
-#define BROKER_BUNDLE SANDBOX_PRIVATE "/ca-certificates.crt"
 
 enum { GATE_WAIT_MS = 120000, FORWARDER_WAIT_MS = 20000 };
 
@@ -98,12 +97,4 @@ bool gate_connect(const Json *handover, Error *err)
     const Buf bundle =
         buf_of(strf("%s%s", authority, *authority ? file_text("/etc/ssl/certs/ca-certificates.crt") : ""));
     return bundle.len == 0 || file_write(BROKER_BUNDLE, &bundle, 0644, err);
-}
-
-void gate_environment(void)
-{
-    EACH_STRING (name, STRINGS("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "PIP_CERT",
-                               "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"))
-        if (file_exists(BROKER_BUNDLE))
-            setenv(*name, BROKER_BUNDLE, 1);
 }

@@ -63,13 +63,13 @@ GuestStep pins_provide, project_set_up;
 /* Lets node-gyp build for the Node.js in that folder with no download. */
 void node_offer_headers(const char *version, const char *prefix);
 
-/* First on PATH, when it exists. */
-#define PRIVATE_BIN SANDBOX_PRIVATE "/bin"
+/* What the steps leave for environment_apply. */
+#define PRIVATE_BIN SANDBOX_PRIVATE "/bin" /* first on PATH, when it exists */
+#define PINS_FILE SANDBOX_PRIVATE "/pins"  /* a NAME=VALUE line for each variable of a pinned version */
+#define BROKER_BUNDLE SANDBOX_PRIVATE "/ca-certificates.crt" /* the usual authorities, and the broker's */
 
-/* Points git, gh and the terminal database at this run's private files. */
-void private_environment(void);
-void gate_environment(void);
-void pins_environment(void);
+/* Points PATH, git, gh, TLS clients and the terminal database at this run's files. */
+void environment_apply(void);
 
 /* A path in the agent's configuration volume, and a descriptor that holds the lock on all of it. */
 const char *config_path(const Json *handover, const char *name);

@@ -12,7 +12,7 @@
 #include "sagent/places.h"
 #include "sagent/report.h"
 
-#define ANSWER SANDBOX_PRIVATE "/pins"
+#define ANSWER PINS_FILE
 #define KEPT_ANSWERS SANDBOX_HOME "/.local/share/sagent/toolchains-1/answers"
 
 enum { DAY_SECONDS = 24 * 60 * 60 };
@@ -97,12 +97,4 @@ bool pins_provide(const Json *handover, Error *err)
         }
     }
     return true;
-}
-
-void pins_environment(void)
-{
-    const StrVec lines = str_split(file_text(ANSWER), "\n");
-    EACH (line, &lines)
-        if (**line != '#' && strchr(*line, '='))
-            setenv(str_before(*line, "="), strchr(*line, '=') + 1, 1);
 }

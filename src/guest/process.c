@@ -10,6 +10,7 @@
 
 #include "guest.h"
 #include "sagent/child.h"
+#include "sagent/fd.h"
 #include "sagent/os.h"
 #include "sagent/report.h"
 #include "sagent/signals.h"
@@ -83,9 +84,7 @@ int process_become(const char *const *command)
 {
     if (!command[0])
         return EXIT_USAGE;
-    pins_environment();
-    private_environment();
-    gate_environment();
+    environment_apply();
     exec_program(command);
     const int code = errno;
     report_notice("cannot run %s: %s", command[0], strerror(code));

@@ -11,73 +11,6 @@
 #include "sagent/path.h"
 #include "sagent/text.h"
 
-void fd_close(int *fd)
-{
-    const int code = errno;
-    if (*fd >= 0)
-        close(fd_take(fd));
-    errno = code;
-}
-
-int fd_take(int *fd)
-{
-    const int taken = *fd;
-    *fd = -1;
-    return taken;
-}
-
-bool fd_write(int fd, const void *bytes, size_t len)
-{
-    for (size_t done = 0; done < len;) {
-        const ssize_t written = write(fd, (const char *)bytes + done, len - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
-bool fd_read(int fd, size_t limit, Buf *content)
-{
-    struct stat info;
-    *content = buf_of("");
-    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size <= limit)
-        buf_reserve(content, (size_t)info.st_size + 1);
-    for (;;) {
-        buf_reserve(content, 1);
-        const ssize_t got = read(fd, content->data + content->len, content->cap - content->len - 1);
-        content->len += got > 0 ? (size_t)got : 0;
-        content->data[content->len] = '\0';
-        if (got <= 0)
-            return got == 0;
-        if (content->len > limit) {
-            errno = EFBIG;
-            return false;
-        }
-    }
-}
-
-ssize_t fd_read_full(int fd, void *bytes, size_t len)
-{
-    size_t done = 0;
-    for (ssize_t got = 1; done < len && got != 0; done += got > 0 ? (size_t)got : 0)
-        if ((got = read(fd, (char *)bytes + done, len - done)) < 0 && errno != EINTR)
-            return -1;
-    return (ssize_t)done;
-}
-
-bool file_exists(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0;
-}
-
-bool file_is_folder(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
 bool file_read(const char *path, size_t limit, Buf *content, Error *err)
 {
     AUTO_FD fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -117,46 +50,6 @@ bool file_read_physical(const char *path, size_t limit, Buf *content)
 {
     AUTO_FD folder = folder_open_physical(path_parent(path));
     return file_read_at(folder, path_name(path), limit, content);
-}
-
-int64_t file_modified(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 ? (int64_t)info.st_mtime : 0;
-}
-
-int64_t file_changed_ns(const struct stat *info)
-{
-#ifdef __APPLE__
-    const struct timespec changed = info->st_ctimespec;
-#else
-    const struct timespec changed = info->st_ctim;
-#endif
-    return (int64_t)changed.tv_sec * 1000000000 + changed.tv_nsec;
-}
-
-static struct timespec time_modified(const struct stat *info)
-{
-#ifdef __APPLE__
-    return info->st_mtimespec;
-#else
-    return info->st_mtim;
-#endif
-}
-
-/* Anyone can set it to any year, so it may wrap around. */
-int64_t file_modified_ns(const struct stat *info)
-{
-    const struct timespec modified = time_modified(info);
-    return (int64_t)((uint64_t)modified.tv_sec * 1000000000U + (uint64_t)modified.tv_nsec);
-}
-
-const char *file_stamp(const struct stat *info)
-{
-    const struct timespec modified = time_modified(info);
-    /* The inode too: a Nix store gives every file the same time. */
-    return strf("%llx.%lx.%llx.%llx.%o", (long long)modified.tv_sec, modified.tv_nsec, (long long)info->st_size,
-                (unsigned long long)info->st_ino, (unsigned)info->st_mode & 0777);
 }
 
 const char *file_text(const char *path)

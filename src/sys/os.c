@@ -1,7 +1,5 @@
 #include "sagent/os.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -12,12 +10,9 @@
 extern char **environ;
 #else
 #include <bsd/stdlib.h>
-#include <bsd/unistd.h>
 #include <malloc.h>
 #include <sys/prctl.h>
 #endif
-
-#include "sagent/signals.h"
 
 bool os_is_macos(void)
 {
@@ -145,41 +140,6 @@ const char *env_lookup(const char *const *env, const char *name)
     return NULL;
 }
 
-bool pipe_open(int ends[2])
-{
-    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
-}
-
-void fd_set_nonblocking(int fd)
-{
-    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
-}
-
-void fd_close_from(int lowest)
-{
-#ifdef __APPLE__
-    for (int fd = lowest; fd < 1024; fd++)
-        close(fd);
-#else
-    closefrom(lowest);
-#endif
-}
-
-void streams_ensure_open(void)
-{
-    for (int fd = 0; fd < 3; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
-            return;
-}
-
-void streams_detach(void)
-{
-    for (int fd = 0; fd < 3; fd++)
-        close(fd);
-    streams_ensure_open();
-}
-
 void os_raise_open_files(void)
 {
     enum { WANTED = 4096 };
@@ -188,18 +148,4 @@ void os_raise_open_files(void)
         return;
     limit.rlim_cur = limit.rlim_max < WANTED ? limit.rlim_max : WANTED;
     setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-int process_leave_parent(const char *name, int kept)
-{
-    const int moved = STDERR_FILENO + 1;
-    signals_reset();
-    signal(SIGHUP, SIG_DFL); /* even under nohup */
-    setsid();
-    os_name_process(name);
-    streams_detach();
-    dup2(kept, moved);
-    fcntl(moved, F_SETFD, FD_CLOEXEC);
-    fd_close_from(moved + 1);
-    return moved;
 }

@@ -165,3 +165,17 @@ void child_kill(Child *child)
         signals_sleep(POLITE_MS / 10);
     }
 }
+
+int process_leave_parent(const char *name, int kept)
+{
+    const int moved = STDERR_FILENO + 1;
+    signals_reset();
+    signal(SIGHUP, SIG_DFL); /* even under nohup */
+    setsid();
+    os_name_process(name);
+    streams_detach();
+    dup2(kept, moved);
+    fcntl(moved, F_SETFD, FD_CLOEXEC);
+    fd_close_from(moved + 1);
+    return moved;
+}

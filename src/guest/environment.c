@@ -1,0 +1,65 @@
+/* The variables that point a command at what the start has prepared. They are worked out from files, so that a
+ * shell which joins later gets them too. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+
+static void use_pinned_versions(void)
+{
+    const StrVec lines = str_split(file_text(PINS_FILE), "\n");
+    EACH (line, &lines)
+        if (**line != '#' && strchr(*line, '='))
+            setenv(str_before(*line, "="), strchr(*line, '=') + 1, 1);
+}
+
+static const char *terminfo_in(const char *folder, const char *term)
+{
+    return strf("%s/%c/%s", folder, term[0], term);
+}
+
+/* TERM keeps its value, because the agents go by it to use a terminal's extras. */
+static void describe_unknown_terminal(void)
+{
+    const char *term = env_or("TERM", "dumb"), *alias = terminfo_in(SANDBOX_PRIVATE "/terminfo", term);
+    if (strchr(term, '/') || file_exists(terminfo_in("/usr/share/terminfo", term)))
+        return;
+    if (folder_make(path_parent(alias), NULL) &&
+        (symlink("/usr/share/terminfo/x/xterm-256color", alias) == 0 || file_exists(alias)))
+        setenv("TERMINFO_DIRS", SANDBOX_PRIVATE "/terminfo:", 0);
+}
+
+static void use_private_files(void)
+{
+    setenv("GIT_CONFIG_GLOBAL", SANDBOX_PRIVATE "/git/config", 0);
+    /* As `git -c` passes it on. GIT_CONFIG_KEY_0 would not survive an agent's filter for secrets. */
+    setenv("GIT_CONFIG_PARAMETERS",
+           str_trim(strf("'include.path=" SANDBOX_GIT_OVERRIDES "' %s", env_or("GIT_CONFIG_PARAMETERS", ""))),
+           1);
+    if (file_exists(SANDBOX_PRIVATE "/gh")) /* otherwise a sign-in made inside is used, and kept */
+        setenv("GH_CONFIG_DIR", SANDBOX_PRIVATE "/gh", 0);
+    if (file_exists(PRIVATE_BIN))
+        setenv("PATH", strf(PRIVATE_BIN ":%s", env_or("PATH", "")), 1);
+    setenv("SAGENT_PATH", env_or("PATH", ""), 1); /* for /etc/profile.d */
+    setenv("BROWSER", "/opt/sagent/bin/xdg-open", 0);
+    describe_unknown_terminal();
+}
+
+static void trust_broker(void)
+{
+    EACH_STRING (name, STRINGS("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "PIP_CERT",
+                               "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"))
+        if (file_exists(BROKER_BUNDLE))
+            setenv(*name, BROKER_BUNDLE, 1);
+}
+
+void environment_apply(void)
+{
+    use_pinned_versions();
+    use_private_files();
+    trust_broker();
+}

@@ -28,14 +28,14 @@ ALL_CPPFLAGS = -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DSAGENT_VERSION=\"$(VE
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)
 LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -pthread
 
-GUEST_SOURCES := $(sort $(wildcard src/guest/*.c))
+GUEST_SOURCES := $(sort $(wildcard src/guest/*.c src/guest/*/*.c))
 SHARED_SOURCES := $(sort $(wildcard src/base/*.c src/sys/*.c))
 SOURCES := $(filter-out $(GUEST_SOURCES),$(sort $(wildcard src/*.c src/*/*.c)))
 LIB_SOURCES := $(filter-out src/main.c,$(SOURCES)) $(BUILD)/gen/embedded.c $(BUILD)/gen/agents.c
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # The image's build context: docker/, and what the guest is compiled from.
-GUEST_FILES := $(GUEST_SOURCES) $(sort $(wildcard src/guest/*.h)) $(SHARED_SOURCES)
+GUEST_FILES := $(GUEST_SOURCES) $(sort $(wildcard src/guest/*.h src/guest/*/*.h)) $(SHARED_SOURCES)
 GUEST_HEADERS := $(sort $(shell sed -n 's|^.include "\(sagent/.*\)"|include/\1|p' $(GUEST_FILES)))
 EMBEDDED := $(sort $(shell find docker -type f ! -name '.*')) $(GUEST_FILES) $(GUEST_HEADERS)
 DESCRIPTIONS := $(sort $(wildcard src/agents/*.json))

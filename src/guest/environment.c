@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "process.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"

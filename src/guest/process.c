@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "process.h"
 #include "sagent/child.h"
 #include "sagent/fd.h"
 #include "sagent/os.h"

@@ -17,7 +17,7 @@ describe() {
     cd "$ROOT"
     names=$(basename -s .json src/agents/*.json | paste -sd '|')
     assert_contains "$names" claude
-    for file in src/*.c src/*/*.[ch] include/sagent/*.h; do
+    for file in src/*.c src/*/*.[ch] src/*/*/*.[ch] include/sagent/*.h; do
         [[ $file != src/hoststate/adapter* ]] || continue
         # Comments may give an agent as a reason, and help may show a command. The shared image has two agents,
         # each with a setting for its version.

@@ -1,5 +1,5 @@
 // Reads version files. Only versions are taken from them: mise never sees a project's file, so its hooks, tasks,
-// templates and plugins do nothing. src/guest/pins.c has the files' names.
+// templates and plugins do nothing. src/guest/start/pins.c has the files' names.
 'use strict';
 const fs = require('fs');
 const path = require('path');

@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
+#include "start.h"
 
 const char *config_path(const Json *handover, const char *name)
 {

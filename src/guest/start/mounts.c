@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/text.h"
+#include "start.h"
 
 #define MOUNT_TABLE "/proc/self/mountinfo"
 

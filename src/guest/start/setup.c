@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/spool.h"
+#include "start.h"
 
 #define DIGEST_FILE ".sagent/setup-digest"
 #define INCOMING_FOLDER ".sagent/incoming"

@@ -1,7 +1,7 @@
 /* Refresh tokens rotate, so of the host's sign-in and the volume's, the newer one wins. */
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/text.h"
+#include "start.h"
 
 /* In milliseconds: a number as it is, or an RFC 3339 time. An API key has neither, so its file's age counts. */
 static int64_t age_of(const Json *sign_in, const char *stamp, int64_t modified)

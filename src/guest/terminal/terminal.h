@@ -52,3 +52,6 @@ ScreenResult screen_read(Screen *screen, const Buf *output);
 
 /* Whether what has just been typed, at `from`, is the key that detaches. If so, it is taken out. */
 bool keys_take_detach(Buf *typed, size_t from);
+
+/* Runs the command as a child, continues it whenever it stops itself, and returns its exit status. */
+int process_keep_going(const char *const *command);

@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/spool.h"
+#include "start.h"
 
 #define UNSHARED_FIX "the engine runs in a VM or on another computer: share that folder with it"
 

@@ -1,7 +1,7 @@
 /* The host's clipboard, as the sandbox sees it. */
 #pragma once
 
-#include "guest.h"
+#include "../guest.h"
 
 /* Asks the host one of the clipboard's questions: VERB_TYPES, VERB_PASTE_TEXT or VERB_PASTE_PNG. */
 bool clipboard_ask(const char *verb, Buf *answer, Error *err);

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/text.h"
+#include "start.h"
 
 enum { GIT_TIMEOUT_MS = 10000 };
 

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
+#include "start.h"
 
 /* Both agents share the home folder, so a link there reaches the running one's volume by way of this. */
 #define OWN_VOLUME SANDBOX_PRIVATE "/config"

@@ -10,7 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "../guest.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
+#include "start.h"
 
 bool private_files_write(const Json *handover, Error *err)
 {

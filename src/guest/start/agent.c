@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/text.h"
+#include "start.h"
 
 enum { START_TIMEOUT_MS = 15000 };
 

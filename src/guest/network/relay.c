@@ -1,6 +1,6 @@
 /* A port that the engine publishes arrives on the sandbox's outer address, and most dev servers listen on its
  * loopback alone. A relay joins the two. */
-#include "guest.h"
+#include "../guest.h"
 
 bool relays_start(const Json *handover, Error *err)
 {

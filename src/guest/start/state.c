@@ -1,8 +1,8 @@
 /* Merging the host's values into .claude.json. A value is applied when it has changed on the host
  * since it was last applied, so one that was changed or added inside stays. */
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/hash.h"
+#include "start.h"
 
 /* Kept in the file itself, so that the two are always replaced together. */
 #define APPLIED_KEY "sagentApplied"

@@ -1,7 +1,7 @@
 /* Nested containers: a store of this sandbox's own, and services that start when they are first used. */
 #pragma once
 
-#include "guest.h"
+#include "../guest.h"
 
 #define NESTED_RUN "/run/podman"
 #define NESTED_STORE NESTED_RUN "/store" /* a link to the leased store */

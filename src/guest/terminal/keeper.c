@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "../guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/os.h"

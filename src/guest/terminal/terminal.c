@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <utmp.h>
 
-#include "guest.h"
+#include "../guest.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "terminal.h"

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
+#include "start.h"
 
 #define SSH_FOLDER SANDBOX_HOME "/.ssh"
 #define HOST_FILES SANDBOX_PRIVATE "/ssh"

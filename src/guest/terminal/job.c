@@ -4,7 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "../guest.h"
+#include "terminal.h"
 
 static volatile sig_atomic_t job;
 

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/hash.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
+#include "start.h"
 
 #define ANSWER PINS_FILE
 #define KEPT_ANSWERS SANDBOX_HOME "/.local/share/sagent/toolchains-1/answers"

@@ -2,12 +2,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/text.h"
+#include "start.h"
 
 /* In a volume that `reset-caches` deletes, along with much of what such a command installs. */
 #define DONE_FOLDER SANDBOX_HOME "/.local/state/sagent/setup-1"

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "../guest.h"
 #include "sagent/file.h"
 #include "sagent/net.h"
 #include "sagent/path.h"

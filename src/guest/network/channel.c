@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "../guest.h"
 #include "listeners.h"
 #include "sagent/mux.h"
 #include "sagent/net.h"

@@ -2,10 +2,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "start.h"
 
 #define MOUNTED_FILES SANDBOX_HOME "/.cache/sagent/mounted"
 

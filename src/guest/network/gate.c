@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "guest.h"
+#include "../guest.h"
 #include "listeners.h"
 #include "sagent/file.h"
 #include "sagent/net.h"

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guest.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/spool.h"
+#include "start.h"
 
 #define APT_LISTS "/var/lib/apt/lists"
 

@@ -6,15 +6,15 @@
 #include "sagent/runs.h"
 
 /* Returns once the ports listen on both sides. */
-bool channel_start(const Run *run, const char *container, const Crossings *crossings, Error *err);
+bool channel_start(const Run *run, const char *container, const Forwarding *forwarding, Error *err);
 
 /* What the run's channels forward now. */
 Ports channel_ports(const Run *run);
 
-/* These return once the ports are free. */
+/* Stop forwarding one port, or all. Both return once the ports are free again. */
 void channel_remove(const Run *run, const Port *port);
 void channels_stop(const Run *run);
 
-/* The ports that something listens on in the sandbox, but for our own. */
+/* The ports that something listens on in the sandbox, apart from sagent's own forwarders. */
 typedef LIST_OF(int) PortNumbers;
 bool channel_listening(const Run *run, PortNumbers *ports, Error *err);

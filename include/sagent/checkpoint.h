@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     const char *workspace, *folder;
     int lock;
-    bool is_closing; /* an end is being recorded. No signal stops that, since one may be what ended the run */
-    bool only_looks; /* snapshots are worked out, but not stored */
+    bool is_closing; /* a run's end is being recorded, which goes on even after a stop signal */
+    bool is_dry_run; /* snapshots are computed, but nothing is written to the store */
     bool has_grown;
     const char *latest_of; /* the tree that `latest` was read for */
     Snapshot latest;
@@ -50,7 +50,8 @@ const char *tree_path(const Tree *tree, const char *path);
 /* The full name of the branch that is checked out, or NULL. */
 const char *tree_branch(const Tree *tree);
 
-/* Records a tree. With a `base`, what that covered stays covered and what it left out stays out. */
+/* Takes a snapshot of the tree. `base` is an earlier one to compare it with, or NULL. The new one covers
+ * whatever the base covered, and leaves out whatever the base left out. */
 bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapshot *snapshot, Error *err);
 bool snapshot_load(Store *store, const char *id, Snapshot *snapshot, Error *err);
 
@@ -60,24 +61,24 @@ bool snapshot_save(Store *store, Snapshot *snapshot, Error *err);
 /* Warns of what a snapshot has left out for its size, and gives the fix. */
 void report_too_large(const Manifest *manifest, const char *consequence);
 
-/* For a tree that is gone. */
+/* Drops the cached latest snapshot of a tree that has been removed. */
 void snapshot_forget_tree(Store *store, const char *top);
 
-/* A run, an undo or an apply. */
+/* The record of one run, undo or apply. `before` and `after` are the ids of snapshots. */
 typedef struct {
     int64_t id, started;
     int64_t ended_ms;   /* 0 until it has ended */
     const char *what;   /* the agent's name, "shell", "undo" or "apply" */
     const char *before; /* NULL for a run that had no checkpoint */
-    const char *after;  /* until the end: NULL for a run, and what is planned for the others */
+    const char *after;  /* until it has ended: NULL for a run, the intended result for the others */
     const char *summary;
     Tree tree;
     bool is_damaged;
     bool ended_late; /* its end was recorded by a later command */
     bool overlapped; /* another sandbox could write the folder meanwhile */
-    int64_t undoes;
-    StrVec paths; /* that an undo or an apply was limited to */
-    /* Which copy an apply, or the undo of one, moved on, and what that copy's base was before. */
+    int64_t undoes;  /* the id of the record that this undo reverses, or 0 */
+    StrVec paths;    /* the paths that an undo or an apply was limited to */
+    /* For an apply, or the undo of one: the copy concerned, and the base that it had before. */
     const char *copy, *copy_id, *copy_base;
     bool with_commits;
 } Checkpoint;
@@ -90,25 +91,27 @@ typedef LIST_OF(Checkpoint) Checkpoints;
 Checkpoints checkpoints_list(const Store *store);
 const Checkpoint *checkpoints_find(const Checkpoints *all, int64_t id);
 
-/* Whether it is known to have changed nothing. */
-bool checkpoint_is_quiet(const Checkpoint *checkpoint);
+/* True only once it has ended. */
+bool checkpoint_changed_nothing(const Checkpoint *checkpoint);
 
-/* Gives it a number, unless it has one, and saves it. */
+/* Saves the record, first giving it an id if it has none. */
 bool checkpoint_save(const Store *store, Checkpoint *checkpoint, Error *err);
 
 /* Takes the closing snapshot, and tells what has changed. */
 bool checkpoint_end(Store *store, Checkpoint *checkpoint, Changes *changes, Error *err);
 void checkpoint_drop(const Store *store, int64_t id);
 
-/* Notes a run that has no checkpoint, so that undo does not pass over it. It needs no disk space. */
+/* Records that a run had no checkpoint, so that undo does not silently pick the run before. The record is an
+ * empty file, so this works on a full disk. */
 void checkpoint_note_missing(const Store *store);
 
-/* Forgets old checkpoints, and drops the content that no other needs, nor any of the `roots`. */
-typedef enum { TRIM_AFTER_QUIET_RUN, TRIM_WHEN_GROWN, TRIM_NOW } TrimMode;
+/* Forgets old checkpoints, and deletes content that is needed neither by the rest nor by the snapshots in
+ * `roots`. */
+typedef enum { TRIM_AFTER_NO_CHANGE, TRIM_WHEN_GROWN, TRIM_NOW } TrimMode;
 bool store_trim(Store *store, const StrVec *roots, TrimMode mode, Error *err);
 
-/* Warnings wait in the store until a process with a terminal can print them. There is a limit to routine ones,
- * which the agent can cause at will. */
+/* Warnings wait in the store until a process with a terminal can print them. Routine ones are dropped once
+ * many are waiting, because the agent can cause them at will. */
 typedef enum { NOTICE_ROUTINE, NOTICE_VITAL } NoticeRank;
 void notice_add(const char *workspace, NoticeRank rank, const char *text);
 void notices_report(const char *workspace);

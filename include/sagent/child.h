@@ -9,8 +9,8 @@
 typedef enum {
     STREAMS_CAPTURED, /* stdin is `input`; stdout and stderr are collected apart */
     STREAMS_MERGED,   /* the same, but both go to `out` in the order written */
-    STREAMS_SHARED,   /* our own streams, out of reach of the terminal's signals */
-    STREAMS_TERMINAL, /* our own streams, in our own job */
+    STREAMS_SHARED,   /* it inherits our streams, in a new session: Ctrl+C does not reach it */
+    STREAMS_TERMINAL, /* it inherits our streams and our terminal's signals */
 } ChildStreams;
 
 typedef enum { CHILD_RUNNING, CHILD_EXITED, CHILD_TIMED_OUT, CHILD_FLOODED, CHILD_INTERRUPTED } ChildEnd;
@@ -22,7 +22,7 @@ struct Child {
     StrVec env; /* NAME=VALUE sets a variable and NAME removes it; never logged */
     const char *folder;
     ChildStreams streams;
-    bool pipes_stderr; /* though the streams are ours, stderr is collected */
+    bool pipes_stderr; /* collect stderr even though the other streams are inherited */
     Buf input;
     bool keeps_input_open;           /* for child_send */
     const char *input_file;          /* gives stdin instead of `input` */
@@ -30,7 +30,7 @@ struct Child {
     int timeout_ms;                  /* 0 for none */
     size_t output_limit;             /* 0 for 16 MiB */
     bool keep_root;                  /* under sudo, do not drop to the invoking user */
-    bool is_cleanup;                 /* runs to its end even after a stop signal */
+    bool is_cleanup;                 /* it is not killed when sagent gets a stop signal */
     void (*on_output)(Child *child); /* called when `out` or `err` has grown; may empty it */
     void *context;
 
@@ -50,7 +50,7 @@ struct Child {
 #define child_of(...) child_from(STRINGS(__VA_ARGS__))
 Child child_from(const char *const *argv);
 
-/* Start several and then finish each, and they run side by side. */
+/* Returns at once, so several children can run side by side. Each needs a child_finish. */
 bool child_start(Child *child, Error *err);
 
 /* Waits for the end. True only for exit status 0; otherwise `err` quotes what the child said. */
@@ -64,13 +64,13 @@ void child_collect(Child *child);
 /* Writes to its input, waiting until it has taken all of the bytes or has ended. */
 void child_send(const Child *child, const char *bytes, size_t len);
 
-/* Closes its input, and gives it this long from now to end. */
-void child_dismiss(Child *child, int timeout_ms);
+/* Closes its input, and gives it this long from now to end; 0 for no limit. */
+void child_close_input(Child *child, int timeout_ms);
 
 /* Whether it has ended, without waiting. */
 bool child_poll(Child *child);
 
-/* Ends it and its process group: politely for a moment, then by force. */
+/* Ends it and its process group with SIGTERM, and with SIGKILL if that takes too long. */
 void child_kill(Child *child);
 
 /* Replaces this process. Returns only on failure, with errno set. */
@@ -79,6 +79,6 @@ void exec_program(const char *const *argv);
 /* The program's path, or NULL. Relative PATH entries are skipped: they lead into the workspace. */
 const char *program_find(const char *name);
 
-/* For a forked process that lives on by itself: a session and a name of its own, default signals, and none of
- * the parent's descriptors but `kept`, whose new number it returns. */
+/* For a forked process that outlives its parent. It gets a new session and name and default signal handling.
+ * All descriptors are closed except `kept`, whose new number is returned. */
 int process_leave_parent(const char *name, int kept);

@@ -18,5 +18,5 @@ bool fd_copy(int from, int to, bool *unreadable);
 /* Makes a new file with the content of `from`. */
 bool file_copy_at(int from, int folder, const char *name, bool *unreadable);
 
-/* Gives it the times and the permissions in `info`, and to the user. */
+/* Gives it the times and permissions in `info`, and makes the user its owner. */
 bool file_copy_details_at(int folder, const char *name, const struct stat *info);

@@ -1,5 +1,6 @@
-/* Putting content into a store, and getting it out again. Up to a mebibyte is a git blob under git's own id.
- * More is cut into pieces, and its id is "+" and that of the list of them. */
+/* Putting file contents into a store (Intake), and getting them out again (Reader). A content of up to 1 MiB
+ * is a git blob, and has git's id. A larger one is cut into pieces: the list of the pieces is a blob, and the
+ * content's id is "+" followed by that blob's id. */
 #pragma once
 
 #include <sha1.h>
@@ -10,7 +11,7 @@ enum { CONTENT_ID_SIZE = 42 };
 #define BLOCK_SIZE MIB
 
 typedef struct {
-    Store *store; /* NULL when ids are only worked out */
+    Store *store; /* NULL to compute ids without storing anything */
     Child git;
     bool git_started;
     Buf pending, block, new_blocks;
@@ -22,28 +23,29 @@ Intake intake_open(Store *store);
 /* Nothing is safely in the store until this has succeeded. */
 bool intake_close(Intake *intake, Error *err);
 
-/* These fill in `id`. What has the id `known` is in the store already; that may be NULL. */
+/* These store a content and fill in `id`. `known` is NULL, or an id that the store has already, which saves
+ * storing that content again. */
 void intake_bytes(Intake *intake, const Buf *bytes, const char *known, char *id);
 
-/* Takes at most `*size` bytes, and tells how many there were. False, with errno, when the file cannot be read.
- */
+/* Takes at most `*size` bytes, and tells how many there were. False, with errno, when the file
+ * cannot be read. */
 bool intake_file(Intake *intake, int fd, int64_t *size, const char *known, char *id);
 
 /* Whether the work should stop: the store cannot be written, or a signal came. */
-bool intake_is_stuck(Intake *intake);
+bool intake_should_stop(Intake *intake);
 
 const char *content_id_of(const Buf *bytes);
 
-/* Of a file or a link on the disk. NULL for anything else, and for what cannot be read. */
+/* The id that a file or a link on the disk would have. NULL for anything else, or if it cannot be read. */
 const char *content_id_at(int folder, const char *name);
 
-/* All that it gives out is checked against its id. */
+/* Reads contents from a store, and checks each against its id. */
 typedef struct {
     Store *store;
     Child git;
     Buf ahead, block;
     size_t used;
-    enum { READER_WELL, READER_FOUND_DAMAGE, READER_BROKEN } state;
+    enum { READER_OK, READER_FOUND_DAMAGE, READER_BROKEN } state;
 } Reader;
 #define AUTO_READER __attribute__((cleanup(reader_close))) Reader
 bool reader_open(Store *store, Reader *reader, Error *err);
@@ -54,7 +56,6 @@ bool reader_fail(const Reader *reader, Error *err);
 
 bool content_read(Reader *reader, const char *id, Buf *content);
 
-/* Writes it to an empty file, with holes for its zeros. If the reader is still well, errno tells of a failure.
- */
+/* Writes it to an empty file, with holes for its zeros. After a failure with READER_OK, errno has the cause. */
 bool content_write(Reader *reader, const char *id, int fd);
 bool content_is_whole(Reader *reader, const char *id);

@@ -10,8 +10,8 @@
 typedef struct {
     const char *name, *folder;
     const char *id;      /* stays the same when it is retired or renamed */
-    const char *base;    /* the snapshot since which changes count as its own; NULL if its record is damaged */
-    StrVec refs;         /* "OBJECT NAME" for each that it had at its base. Format 1 has only the objects */
+    const char *base;    /* the snapshot that its changes are measured from; NULL if its record is damaged */
+    StrVec refs;         /* "OBJECT NAME" for each git ref that it started with; format 1 has only OBJECT */
     const char *own_git; /* its own git folder, relative to its copy of an outside one; NULL for none */
     int64_t made_ms;
     int64_t retired; /* when it was applied or discarded, or 0 */
@@ -22,7 +22,7 @@ bool copy_check_name(const char *name, Error *err);
 const char *copy_folder(const char *workspace, const char *name);
 bool copy_exists(const char *workspace, const char *name);
 
-/* Those in use by name, and then the retired ones, the latest first. */
+/* The copies in use, sorted by name, and then the retired ones, the latest first. */
 Copies copies_of(const char *workspace);
 typedef enum { COPY_IN_USE, COPY_RETIRED } CopyState;
 const Copy *copies_find(const Copies *copies, const char *name, CopyState state);
@@ -34,13 +34,13 @@ Tree copy_tree(const Copy *copy, const Tree *workspace);
 void copy_find(const char *name, Facts *facts);
 void private_folders_find(const Settings *settings, Facts *facts);
 
-/* A copy's private folders start as the project's. */
+/* Fills a copy's new private folders from the project's. */
 bool private_folders_seed(const Facts *facts, Error *err);
 
 /* Does nothing if it exists. */
 bool copy_make(const Tree *workspace, const char *name, Error *err);
 
-/* What it started as, and what it is now. */
+/* Loads the copy's base, and takes a snapshot of it as it is now. */
 bool copy_load(Store *store, const Copy *copy, const Tree *workspace, Snapshot *base, Snapshot *now,
                Error *err);
 
@@ -48,34 +48,35 @@ bool copy_load(Store *store, const Copy *copy, const Tree *workspace, Snapshot *
 bool copy_retire(Store *store, const Copy *copy, Error *err);
 bool copy_restore(const Store *store, Copy *copy, Error *err);
 
-/* Removes what is past its time, of the copies and of the store. */
+/* Removes expired copies, and then trims the store. */
 bool copies_trim_store(Store *store, TrimMode mode, Error *err);
 
-/* Notes in an undo's record which copy it concerns, and then lets that copy offer the undone changes again. */
+/* For undoing an apply. The first notes the copy in the undo's record. The second moves the copy's base back,
+ * so that the undone changes can be applied again. */
 void copy_note_undo(const Store *store, const Checkpoint *undone, Checkpoint *undo);
 bool copy_rewind(Store *store, const Checkpoint *undone, const StrVec *only, Error *err);
 
-/* Merges two versions of a file with their base, which may be NULL. It fills in the result's content and size.
- */
+/* Merges two versions of a file with their base, which may be NULL. It fills in the result's
+ * content and size. */
 typedef enum { TEXT_MERGED, TEXT_CONFLICT, TEXT_UNMERGEABLE } TextOutcome;
 typedef TextOutcome TextMerger(void *context, const Entry *base, const Entry *ours, const Entry *theirs,
                                Entry *result);
 
 typedef struct {
     const char *name;
-    const Manifest *base, *theirs, *ours;
-    StrVec only;
-    StrVec git_reads;     /* paths that git on this computer runs or includes */
-    StrVec outward_links; /* of the copy; sorted */
+    const Manifest *base, *theirs, *ours; /* theirs is the copy, and ours the workspace */
+    StrVec only;                          /* the paths to merge; empty for all */
+    StrVec git_reads;                     /* paths that git on this computer runs or includes */
+    StrVec outward_links;                 /* of the copy; sorted */
     TextMerger *merge_text;
     void *context;
 } MergeInput;
 
 typedef struct {
     Changes changes; /* to the workspace */
-    Changes carried; /* the copy's own changes that those account for */
+    Changes carried; /* the copy's changes that have been merged */
     StrVec conflicts;
-    StrVec withheld;    /* not safe to carry over */
+    StrVec withheld;    /* left in the copy, because they could run code on this computer */
     StrVec not_covered; /* changed, but the store does not hold them */
     StrVec dropped;     /* not carried over, and not worth keeping the copy for */
 } Merge;

@@ -17,8 +17,10 @@ typedef LIST_OF(Log) Logs;
 /* Starts the planned run in the background, and returns once its command runs or it has ended. */
 bool detached_start(Launch *launch, Log *log, Error *err);
 
-/* Shows the agent's terminal until the user detaches or the run ends. */
+/* How an attach ended: the user detached, the run is ending, or attaching failed. */
 typedef enum { LEFT_RUNNING, LEFT_ENDING, LEFT_FAILED } Leaving;
+
+/* Shows the agent's terminal until the user detaches or the run ends. */
 Leaving detached_attach(const Run *run, Error *err);
 bool run_is_attached(const Run *run);
 
@@ -32,7 +34,7 @@ Logs logs_all(void);
 /* Prints what has been added to one stream since the last time. */
 void log_show(Log *log, int stream);
 
-/* Takes what is there now as shown. */
+/* Skips what the stream holds so far, so that log_show prints only later output. */
 void log_skip(Log *log, int stream);
 
 /* True once nothing more will be written. */

@@ -9,7 +9,7 @@ typedef struct {
     bool podman_cli; /* whatever its name; the server may be Podman without this */
     int timeout_ms;
     const char *cache; /* where its replies are kept; NULL when it is always asked */
-    bool recalled;     /* what follows came from there */
+    bool recalled;     /* the fields below were read from that cache */
 
     const char *title;    /* "Docker 28.1", "rootless Podman 5.4" */
     const char *endpoint; /* "" for a Podman with no service */
@@ -26,12 +26,12 @@ typedef struct {
     bool has_apparmor;
     bool is_snap;
     const char *host_address; /* of this computer, for a container; NULL when the engine names it by itself */
-    bool creates_singly;      /* see engine_wait_turn */
+    bool needs_create_lock;   /* see engine_lock_creation */
     int64_t mapped_ids;       /* of a rootless Podman */
 
     StrVec runtimes;             /* those it knows; empty when it takes any */
     const char *default_runtime; /* set only where its own default cannot work */
-    int64_t most_files;          /* the hard limit that it inherits from us, or -1 */
+    int64_t most_files;          /* the hard limit on open files that it inherits from us, or -1 */
     StrVec run_flags;            /* what every container needs on this engine */
 } Engine;
 
@@ -39,9 +39,9 @@ typedef struct {
 typedef enum { ASK_ENGINE, TRUST_CACHE } Freshness;
 bool engine_find(const char *choice, int timeout_ms, Freshness freshness, Engine *engine, Error *err);
 
-/* A reply that was kept, or "". If there is none, the caller asks while `turn` is open, and other launches
- * wait for its answer. */
-const char *engine_recall(const Engine *engine, const char *topic, int *turn);
+/* A cached reply, or "". With none cached, `*lock` is taken, so that launches at the same moment wait for one
+ * answer. The caller asks the engine, passes the reply to engine_remember, and closes the lock. */
+const char *engine_recall(const Engine *engine, const char *topic, int *lock);
 void engine_remember(const Engine *engine, const char *topic, const char *reply);
 void engine_forget(Engine *engine);
 void engine_forget_all(void);
@@ -63,10 +63,11 @@ EngineShares engine_shares(const Engine *engine);
 /* The engine sockets that exist on this computer, as physical paths. `engine` may be zeroed. */
 StrVec engine_sockets(const Engine *engine);
 
-/* Call it before creating a container with several volumes, and close `turn` once that exists. */
-bool engine_wait_turn(const Engine *engine, int *turn, Error *err);
+/* Old Podman deadlocks when it creates two containers at once. Call this before creating one with several
+ * volumes, and close `lock` once it exists. On other engines it does nothing. */
+bool engine_lock_creation(const Engine *engine, int *lock, Error *err);
 
-/* The starts of command lines that the plan completes. `runtime` may be "". */
+/* The first words of `run` and `exec`, to which the plan adds the rest. `runtime` may be "". */
 Child engine_begin_run(const Engine *engine, const char *runtime);
 Child engine_begin_exec(const Engine *engine);
 
@@ -102,12 +103,12 @@ bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended,
 bool engine_read_image_file(const Engine *engine, const char *image, const char *path, StrVec *lines,
                             Error *err);
 
-/* A helper's options can be kept, so that a process that knows no more of the engine can tidy a folder with it.
- */
+/* A helper that has a host folder at HELPER_FOLDER. Its options can be saved in a run's record, so that a
+ * process that closes the run later can start it without examining the engine. */
 #define HELPER_FOLDER "/folder"
 StrVec engine_helper_options(const Engine *engine, const Helper *helper);
-Child engine_tidying_helper(const StrVec *options, const char *folder, const char *image,
-                            const char *const *command);
+Child engine_folder_helper(const StrVec *options, const char *folder, const char *image,
+                           const char *const *command);
 
 /* Lets an ordinary user listen on any port, as Docker does by itself. */
 void engine_open_low_ports(const Engine *engine, StrVec *argv);
@@ -117,15 +118,16 @@ Child engine_exec_call(const Engine *engine, const char *container, const char *
 Child engine_root_call(const Engine *engine, const char *container, const char *const *command);
 Child engine_terminal_call(const Engine *engine, const char *container, const char *const *command);
 
-/* Runs the first of those. */
+/* Runs an engine_exec_call to its end, with `input` as its stdin. */
 bool engine_exec(const Engine *engine, const char *container, const char *const *command, const Buf *input,
                  Error *err);
 
 /* Keeps the engine from swallowing Ctrl+P, the start of its usual detach sequence. */
 const char *engine_detach_option(const Engine *engine);
 
-/* A glance is quick, but only its yes is sure. A search is for after its no, and engine_has_image does both.
- * They fail only when the engine does not answer. */
+/* Whether the engine has an image. The glance is fast, but can miss one while Docker Desktop is asleep. The
+ * search is slower and finds those; engine_has_image tries both. They fail only if the engine
+ * does not answer. */
 typedef bool ImageLook(const Engine *engine, const char *image, bool *present, Error *err);
 ImageLook engine_glance_for_image, engine_search_for_image, engine_has_image;
 
@@ -149,14 +151,14 @@ bool engine_signal(const Engine *engine, const char *container, int signal_numbe
 /* False when the engine hangs, and so the container may be left. */
 bool engine_remove(const Engine *engine, const char *container);
 
-/* A Podman on this computer has none, and so cannot stop under a run. */
+/* False for a local Podman, which has no daemon that could stop during a run. */
 bool engine_has_daemon(const Engine *engine);
 bool engine_answers(const Engine *engine);
 
 /* Text that changes when the daemon stops or restarts. It starts no process. */
-const char *engine_incarnation(const Engine *engine);
+const char *engine_daemon_stamp(const Engine *engine);
 
-/* Whether this is what the CLI prints on losing its daemon, or on any failure. */
+/* Whether a message of the CLI's says that it lost its daemon; and whether it reports any failure. */
 bool engine_says_it_is_gone(const char *message);
 bool engine_says_it_failed(const char *message);
 
@@ -199,7 +201,7 @@ bool engine_volume_holders(const Engine *engine, const char *volume, StrVec *hol
 Child engine_gate_volume_call(const Engine *engine, const char *gate);
 void engine_remove_gate_volume(const Engine *engine, const char *gate);
 
-/* Bytes in all images and containers, to three digits. */
+/* Bytes in all images and containers, as precisely as the engine prints them. */
 int64_t engine_disk_use(const Engine *engine);
 
 extern const char *const proxy_variables[];

@@ -41,7 +41,7 @@ typedef struct {
     const char *transcripts, *prefix; /* the host's folder for all projects, and how their names start in it */
 } AgentWorktrees;
 
-/* A folder from which a repository takes a part of its data. */
+/* A folder outside a repository that has a part of its data, through git's alternates or a symlink. */
 typedef struct {
     const char *path, *part;
     bool writable;
@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     const char *root;             /* NULL outside a repository */
     const char *main_root;        /* differs in a linked worktree */
-    bool out_of_reach;            /* the workspace is only a part of it */
+    bool out_of_reach;            /* the workspace is a subfolder, so the sandbox has no .git */
     ResolvedPath git_folder;      /* one outside the workspace; `given` is NULL for none */
     const char *named_git_folder; /* by GIT_DIR, or NULL */
     const char *refused_git_folder;
@@ -74,7 +74,7 @@ typedef LIST_OF(Match) Matches;
 
 typedef struct {
     const char *name, *store;
-    const char *seed; /* what a new one starts as, or NULL */
+    const char *seed; /* the folder that a new one is copied from, or NULL */
     ResolvedPath place;
     const char *reason; /* why the host's cannot work inside; NULL when the user named it */
 } PrivateFolder;
@@ -98,8 +98,7 @@ typedef struct {
         SERVER_OPTIONAL, /* such as for telemetry */
         SERVER_WANTED,   /* a hook's or a tool's */
         SERVER_PROXY,    /* it leads anywhere, so behind a gate only the gate may use it */
-        SERVER_OF_MODEL  /* the user has chosen it, and nothing works without it, so its port is granted unasked
-                          */
+        SERVER_OF_MODEL  /* nothing works without it, so its port is forwarded unasked */
     } need;
 } LocalServer;
 
@@ -108,7 +107,7 @@ typedef struct {
     LIST_OF(NamedVariable) variables;
     LIST_OF(Provider) providers;
     LIST_OF(LocalServer) local_servers;
-    bool unread;               /* some of the settings wait for the image's parser, so these are not all */
+    bool unread;               /* some TOML files are not parsed yet, so these lists are incomplete */
     const SetupSurvey *survey; /* the rest, which is src/hoststate's */
 } SetupFacts;
 
@@ -121,7 +120,7 @@ typedef struct {
 
     const char *time_zone;
     SetupFacts setup;
-    bool has_server_settings; /* the host's agent has some from an organisation */
+    bool has_server_settings; /* the host's agent has settings from an organisation's server */
 
     const char *working_folder;
     Repository repository;
@@ -146,5 +145,6 @@ typedef struct {
     const char *missing_device; /* one that nested containers need, or NULL */
 } Facts;
 
-/* Where the user's git can be asked for settings, without a `.git` that the agent wrote leading it astray. */
+/* The folder in which to ask the user's git for its settings. It avoids a `.git` that the
+ * agent has redirected. */
 const char *repository_settings_folder(const Facts *facts);

@@ -56,8 +56,8 @@ bool folder_make(const char *path, Error *err);
 int folder_open(const char *path);
 int folder_open_at(int folder, const char *name);
 
-/* The same for a folder of ours whose permissions may have been taken away. They are given back for good:
- * in the user's folders, use sagent/loan.h. */
+/* The same for a folder of sagent's own whose permissions the agent may have removed. It restores them for
+ * good, so for the user's folders use sagent/loan.h instead. */
 int folder_force_open_at(int folder, const char *name);
 
 /* The names in a folder, sorted; empty when it cannot be read. */
@@ -66,7 +66,7 @@ StrVec folder_list_fd(int folder);
 bool folder_read(int folder, StrVec *names); /* false unless the list is whole */
 bool folder_has_entries(const char *path);
 
-/* With each entry's type, which costs no call of its own; in no order. */
+/* The names with their types, unsorted. It usually needs no stat for each. */
 typedef struct {
     const char *name;
     bool is_folder, is_link;
@@ -84,7 +84,7 @@ typedef struct {
 } TreeSummary;
 TreeSummary tree_summary_at(int folder, const char *name);
 
-/* Whether this file system is known to change a folder's time with each name that comes or goes. */
+/* Whether this file system is known to update a folder's time whenever an entry is added or removed. */
 bool folder_times_are_reliable(int folder);
 
 /* Bytes free on the file system that holds the path, or would hold it. -1 when unknown. */

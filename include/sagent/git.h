@@ -16,14 +16,15 @@ const char *git_user_setting(const char *folder, const char *type, const char *k
 /* Adds an entry to a configuration's text. `value` is NULL for a bare key. */
 void git_entry_write(Buf *config, const char *key, const char *value);
 
-/* Has it include a file, but only when git works on that git folder. */
+/* Adds an include of `file` that applies only when git works on that git folder. */
 typedef enum { GIT_THAT_ALONE, GIT_WITH_WORKTREES, GIT_ALL_BELOW } GitReach;
 void git_include_write(Buf *config, const char *git_folder, GitReach reach, const char *file);
 
 /* A configuration's entries, each "KEY\nVALUE". False when git cannot parse it. */
 bool git_config_entries(const Buf *config, StrVec *entries);
 
-/* The configuration with each of the keys having just the values that `entries` has for it. */
+/* Edits a configuration so that each of the `keys` has exactly its values in `entries`. `scratch` is a path
+ * for a temporary file. */
 bool git_config_with(const Buf *config, const StrVec *keys, const StrVec *entries, const char *scratch,
                      Buf *result);
 
@@ -35,8 +36,9 @@ typedef struct {
 /* An agent can write `.git` and `commondir`, so they count only if they lead into a `trusted` folder. */
 Checkout checkout_at(const char *top, const char *const *trusted);
 
-/* A git folder of ours that shows a checkout's data through links, without its configuration and hooks.
- * With VIEW_HISTORY git follows whatever lies among the refs and objects: the caller must vouch for those. */
+/* A view is a temporary git folder that links to a checkout's data, but has none of its configuration or hooks,
+ * so git can read a repository that an agent has written. VIEW_FILES has the index; VIEW_HISTORY adds the refs,
+ * and the caller must first check that no symlink among the refs and objects leads elsewhere. */
 typedef enum { VIEW_FILES, VIEW_HISTORY } ViewDepth;
 typedef struct {
     const char *folder, *git_folder, *top;

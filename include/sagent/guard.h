@@ -1,4 +1,5 @@
-/* The guard: what the agent plants for the host to run is taken out again, or at least named. */
+/* The guard. The agent could plant a git hook or setting that the host would later run. Those are taken out
+ * again and kept aside; other files that the host acts on, such as .envrc, are reported. */
 #pragma once
 
 #include "sagent/checkpoint.h"
@@ -7,7 +8,7 @@
 /* Finds the hooks folders of which the sandbox gets a copy. */
 void guard_find_hooks(Facts *facts);
 
-/* Notes how those copies start, so that the last check can set aside what was installed in them. */
+/* Records the initial state of those copies, so that the last check can find hooks that the run installed. */
 bool guard_note_hook_copies(const Plan *plan, Error *err);
 
 /* Finds what SAGENT_HIDE and SAGENT_PROTECT match. */
@@ -19,15 +20,16 @@ typedef struct {
 } PathState;
 typedef LIST_OF(PathState) PathStates; /* sorted by path */
 
-/* How things stand before the agent runs. */
+/* The state of the guarded files before the agent runs. */
 typedef struct {
     const char *workspace;
     const char *folder; /* has the contents of the files in `states` */
-    const char *group;  /* names what is set aside in this run */
+    const char *group;  /* the name of the folder for what is set aside in this run */
     StrVec roots;       /* the folders that are looked through */
-    const char *beside; /* for the last check: a root that stood around the workspace; may be NULL */
-    StrVec git_folders, pointers;
-    StrVec hook_folders; /* more of them, within a git folder */
+    const char *beside; /* for the last check: the run's MOUNT_BESIDE folder; may be NULL */
+    StrVec git_folders;
+    StrVec pointers;     /* each `.git` that is a file or a link */
+    StrVec hook_folders; /* hooks folders in a git folder, besides the usual one */
     const char *hooks_in_use;
     StrVec includes;
     StrVec named; /* more paths that the host acts on */
@@ -40,15 +42,15 @@ Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder)
 /* In the run folder. Whoever checks against it holds a lock on it. */
 #define BASELINE_FILE "guard.json"
 
-/* It is kept in a file, so that another process can finish the job. */
+/* The baseline is saved, so that another process can do the last check if sagent is killed. */
 bool baseline_save(const Baseline *baseline, const char *path, Error *err);
 bool baseline_load(const char *path, Baseline *baseline);
 
 /* The paths in the workspace that git already runs or includes, relative to it. */
 StrVec guard_git_reads(const Facts *facts, const char *scratch);
 
-/* Undoes changes that are not known to be harmless, keeping them aside. A quick check looks only at the
- * repositories that were there at the start. Returns the folders in which a change should prompt the next. */
+/* Reverts changes that are not known to be harmless, and keeps them aside. A quick check looks only at the
+ * repositories that were there at the start. Returns the folders to watch for further changes. */
 typedef enum { CHECK_QUICK, CHECK_WHOLE, CHECK_LAST } GuardCheck;
 StrVec guard_check(const Baseline *baseline, GuardCheck check);
 StrVec guard_folders(const Baseline *baseline, const StrVec *git_folders);
@@ -62,15 +64,15 @@ bool git_setting_is_harmless(const char *key, const char *value);
 /* The same for a line of a rebase's to-do list. */
 bool git_todo_is_harmless(const char *line);
 
-/* What the latest run that had something taken out had taken out, a line each; and putting it back. */
+/* What the guard took out most recently, as a line for each; and putting that back. */
 StrVec guard_set_aside(const char *workspace);
 bool guard_accept(const char *workspace, Error *err);
 
-/* What a run has left in a folder that reaches beyond that folder. */
+/* Files that a run has left in a folder, and that have an effect outside it. */
 typedef struct {
-    StrVec set_id;         /* files that run as someone else, and folders that could hide some */
-    StrVec linked_outside; /* edited in place, with no checkpoint, and with another name elsewhere */
+    StrVec set_id;         /* set-id files, and unreadable folders that could hide some */
+    StrVec linked_outside; /* edited hard links to outside files, which no checkpoint covers */
 } Traces;
 
-/* `recorded` is the folder as it is now, and spares looking at what that covers. It may be NULL. */
+/* `recorded` is a fresh snapshot of the folder, or NULL. It saves looking again at the files that it covers. */
 Traces traces_find(const char *top, const Manifest *recorded, int64_t since_ms);

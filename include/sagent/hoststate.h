@@ -29,8 +29,8 @@ typedef struct {
 
 HostState hoststate_gather(const PlanInput *in, const Plan *plan);
 
-/* The guest says which stamps its volume has. This copies the files that differ into `staging`, an
- * open folder, and returns the stamps that it should have. */
+/* `known` has the stamps of the set-up files in the guest's volume. This copies the files that differ into the
+ * open folder `staging`, and returns the new stamps. */
 Json *setup_stage(const PlanInput *in, const Plan *plan, const Json *known, int staging);
 
 /* These add to the facts. The first may widen the workspace to its repository. */
@@ -51,7 +51,8 @@ const char *transcripts_folder_name(const char *project);
 void writable_remember(const char *folder);
 bool was_writable(const char *physical);
 
-/* Has the image's parser read the settings that setup_find could not, so that its next call can. */
+/* Parses, in a helper container, the TOML files that setup_find could not read. Call setup_find
+ * again after it. */
 bool setup_parse_unread(const Facts *facts, const Engine *engine, const char *image, Error *err);
 
 /* One entry of `git config --list --null --show-scope --show-origin`. `value` is NULL for a bare key. */

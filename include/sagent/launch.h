@@ -4,11 +4,11 @@
 #include "sagent/image.h"
 #include "sagent/plan.h"
 
-/* Each stage fills in its part. Those that only look are shared with status and doctor. */
+/* Each stage fills in its part. status and doctor use the same stages, except those that change something. */
 typedef struct {
     Request request;
     Settings settings;
-    Freshness freshness; /* only a launch may trust the cache, because it alone finds out when that is wrong */
+    Freshness freshness; /* only a real launch uses the cache: it notices when that is out of date */
     Engine engine;
     Facts facts;
     Plan plan;
@@ -20,25 +20,25 @@ Launch launch_new(const Agent *agent);
 
 bool launch_load_settings(Launch *launch, const Overrides *overrides, Error *err);
 
-/* On failure the launch keeps a stand-in that enforces everything, so that it can still be planned. */
+/* On failure the launch keeps a made-up engine that enforces every limit, so that status can still plan. */
 bool launch_find_engine(Launch *launch, Error *err);
 bool launch_gather_facts(Launch *launch, Error *err);
-/* The facts that take a look through the workspace. launch_plan gathers them. */
-void launch_look_inside(Launch *launch);
+/* Gathers the facts that need a walk through the workspace. launch_plan calls it. */
+void launch_scan_workspace(Launch *launch);
 bool launch_plan(Launch *launch, Error *err);
 bool launch_find_image(Launch *launch, Error *err);
 bool launch_describe_image(Launch *launch, Error *err); /* asks no engine */
 bool launch_build_image(Launch *launch, BuildScope scope, Error *err);
-void launch_name_images(Launch *launch); /* in a new plan */
-/* With the image there, has it parse the agent's settings that have changed, and plans again if there were any.
- */
+void launch_name_images(Launch *launch); /* copies the image's tags into a new plan */
+/* Once the image exists, parses the agent's changed TOML settings with it, and plans again if
+ * there were any. */
 bool launch_read_setup(Launch *launch, Error *err);
 PlanInput launch_plan_input(const Launch *launch);
 
-/* All of those from the engine on, and then the plan's warnings and notices are printed. */
+/* Runs every stage above from launch_find_engine on, and prints the plan's warnings and notices. */
 bool launch_prepare(Launch *launch, Error *err);
 
-/* The same with nothing from the cache, and nothing said twice. */
+/* The same without the engine's cache. It prints only messages that are new. */
 bool launch_prepare_afresh(Launch *launch, Error *err);
 
 /* Makes the private copy, if one is asked for and is not there yet. */
@@ -60,7 +60,8 @@ typedef struct {
 /* Runs the planned sandbox to its end. False when the agent never ran. */
 bool launch_run(Launch *launch, Outcome *outcome, Error *err);
 
-/* The same, but it outlasts a stale cache and, in a terminal, a restart of the engine. */
+/* The same, but it tries again if the engine's cache was stale, and in a terminal waits out an engine's
+ * restart. */
 bool launch_run_resuming(Launch *launch, int *status, Error *err);
 
 typedef struct {

@@ -1,11 +1,11 @@
-/* Borrowing permissions. A file or folder of the user's own may lack a permission that sagent needs for a
- * moment. Its mode is put back at the end of the block that declared the loans. */
+/* Temporary permissions. The agent can remove the owner's permissions from a file or folder, to hide it from
+ * sagent. A loan adds the missing ones, and the mode is put back at the end of the block with AUTO_LOANS. */
 #pragma once
 
 #include "sagent/file.h"
 
 typedef struct {
-    Buf taken;           /* "MODE PATH" and a NUL for each; bytes, so that it outlives an inner POOL_SCOPE */
+    Buf taken;           /* "MODE PATH" and a NUL for each; a Buf, so that it outlives an inner POOL_SCOPE */
     const char *journal; /* a file that has the same, in case this process is killed; may be NULL */
     bool has_journal;
 } Loans;
@@ -13,7 +13,7 @@ typedef struct {
 #define AUTO_LOANS(name) __attribute__((cleanup(loans_return))) Loans name = {.taken = buf_of("")}
 void loans_return(Loans *loans);
 
-/* Returns the loans that a killed process left in its journal. */
+/* Puts back the modes that a killed process left in its journal. */
 void loans_recover(const char *journal);
 
 /* Adds any of R_OK, W_OK and X_OK that are missing. `physical` is the path of `name` in `folder`.

@@ -19,8 +19,8 @@ typedef enum {
     ENTRY_IGNORED = 'x', /* only format 1 left out what git ignores */
 } EntryKind;
 
-/* Paths are relative to the tree, but for these two. They hold what a worktree or a submodule keeps elsewhere.
- */
+/* Paths are relative to the tree, except those under these two prefixes. They stand for the git folder and the
+ * branches of a linked worktree or a submodule, which lie outside the tree. */
 #define OUTSIDE_GIT "/git"
 #define OUTSIDE_BRANCHES "/branch"
 
@@ -30,7 +30,7 @@ typedef struct {
     const char *path;
     const char *content; /* its id in the store, or a branch's commit */
     uint64_t stamp;      /* differs once it has changed on the disk; 0 when that cannot be told */
-    uint64_t identity;   /* the inode of a file with several names; what tells a too large item after a move */
+    uint64_t identity;   /* a hard link's inode; for a too large item, a hash that survives a move */
     int64_t size;
     unsigned mode;
     EntryKind kind;
@@ -43,9 +43,9 @@ bool entry_is_left_out(const Entry *entry);
 bool entries_equal(const Entry *a, const Entry *b);
 
 /* Why it is left out, in a few words. */
-const char *entry_excuse(const Entry *entry);
+const char *entry_why_left_out(const Entry *entry);
 
-const Entry *entry_keep(Entry entry);
+const Entry *entry_copy(Entry entry);
 
 /* Sorted by path_order. */
 typedef LIST_OF(Entry) Manifest;
@@ -54,21 +54,21 @@ const Entry *manifest_find(const Manifest *manifest, const char *path);
 /* A faster find, for a caller whose paths come in order. `at` starts at 0. */
 const Entry *manifest_seek(const Manifest *manifest, size_t *at, const char *path);
 
-/* The entry after the last one that lies within this one. */
-const Entry *manifest_past(const Manifest *manifest, const Entry *entry);
+/* The next entry that does not lie within this one. */
+const Entry *manifest_skip(const Manifest *manifest, const Entry *entry);
 
 /* The left-out entry that the path is, or lies within; or NULL. */
 const Entry *manifest_leaves_out(const Manifest *manifest, const char *path);
 
-/* Stamps that only save reading a file again are not part of what is stored. */
+/* Most stamps are only a cache, so a manifest is stored without them. */
 typedef enum { PRINT_FOR_STORE, PRINT_WITH_STAMPS } ManifestStyle;
 Buf manifest_print(const Manifest *manifest, ManifestStyle style);
 
-/* Gives the format's number, or 0 for a damaged or unknown one. The entries point into the text, which changes.
- */
+/* Gives the format's number, or 0 for a damaged or unknown one. The entries point into the
+ * text, which changes. */
 int manifest_parse(Buf *text, Manifest *manifest);
 
-/* The same for a run of whole entries from the middle of one. */
+/* The same for one piece of a stored manifest, which may lack the heading. */
 bool manifest_parse_part(Buf *text, Manifest *manifest);
 
 typedef struct {
@@ -83,11 +83,11 @@ Manifest manifest_apply(const Manifest *manifest, const Changes *changes);
 void changes_sort(Changes *changes);
 const Change *changes_find(const Changes *changes, const char *path);
 
-/* Those of the wanted changes that a tree allows, with any missing folders above them taken from `source`.
- * A folder stays for as long as something in it does. The paths that cannot be had go to `blocked`. */
-Changes changes_settle(const Manifest *tree, const Changes *wanted, const Manifest *source, StrVec *blocked);
+/* The wanted changes that can be made to a tree. Missing parent folders are added, as `source` has them. A
+ * folder is not removed while something stays in it. Paths that cannot be written are added to `blocked`. */
+Changes changes_possible(const Manifest *tree, const Changes *wanted, const Manifest *source, StrVec *blocked);
 
-/* Whether the next change lies within this one, which only makes or removes a folder. */
+/* Whether a change only makes or removes a folder whose contents change too, and so need not be listed. */
 bool change_is_implied(const Changes *changes, const Change *change);
 
 /* "added", "changed" or "deleted" */
@@ -106,4 +106,4 @@ bool path_is_selected(const char *path, const StrVec *only);
 Changes changes_selected(const Changes *changes, const StrVec *only);
 
 /* Leaves out the largest items, until what the manifest adds to `base` is within the limit. */
-void manifest_cut(Manifest *manifest, const Manifest *base, int64_t limit);
+void manifest_fit_limit(Manifest *manifest, const Manifest *base, int64_t limit);

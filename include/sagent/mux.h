@@ -18,12 +18,12 @@ struct MuxStream {
     size_t credit, delivered; /* what it may still send; what it has not yet given credit for */
     Buf waiting;              /* for `fd` to take it */
 
-    /* May change the bytes on their way to `fd`, and keep its place in them. */
+    /* A filter for the bytes on their way to `fd`, and the state that it may keep. */
     void (*inspect)(MuxStream *stream, unsigned char *bytes, size_t len);
     uint64_t position, message_length;
 };
 
-/* A connection to it opens a stream, which the far end connects to `target`. */
+/* A listening socket. Each connection opens a stream, which the far end connects to `target`. */
 typedef struct {
     int fd, target;
 } MuxListener;
@@ -32,7 +32,7 @@ typedef struct Mux Mux;
 struct Mux {
     int input, output;
     bool is_host;
-    /* What these two allocate is freed after the call. */
+    /* These two are called inside a POOL_SCOPE. */
     int (*connect)(Mux *mux, MuxStream *stream, int target); /* returns a socket, or -1 */
     void (*on_note)(Mux *mux, const char *text);
     void *context;

@@ -32,7 +32,7 @@ void policy_add_host_port(Policy *policy, int port);
 /* Adds the agent's server, and each GitHub host that has a token. */
 void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens);
 
-/* What the gate would do, as far as can be told without a lookup. `reason` is set either way. */
+/* Whether the gate would allow it, as far as can be told without DNS. `reason` is set either way. */
 bool policy_allows(const Policy *policy, const NetRule *target, const char **reason);
 
 /* The files that docker/rootfs/opt/sagent/gate/gate takes: to start, and to add the policy's rules. */

@@ -59,9 +59,10 @@ User user_current(void);
 /* NULL when there is none. */
 const char *user_home(void);
 
-/* Under sudo, these hand a new file to that user, and drop to that user for good. Otherwise they do nothing. */
-void user_give(int folder, const char *name);
-bool user_become(void);
+/* Under sudo, these make that user the owner of a new file, and switch to that user for good. Otherwise they
+ * do nothing. */
+void user_chown(int folder, const char *name);
+bool user_drop_root(void);
 
 /* A descriptor that is readable after an entry appears in one of the folders added; -1 when the
  * system has none to spare, and the caller must look on a timer. */
@@ -70,11 +71,11 @@ int watch_open(void);
 /* The folder's number in this watch, or -1. */
 int watch_add(int watch, const char *folder);
 
-/* Empties it, and tells whether anything stirred in a folder other than the one with that number. */
+/* Reads the pending events, and tells whether any was for a folder other than the one numbered `except`. */
 bool watch_drain(int watch, int except);
 
-/* A container's second process announces itself on a folder that is shared with the host, for as long as it
- * keeps that open. The host then gets a descriptor that is readable once the whole container is dead: -1
- * when the container runs on another kernel. */
+/* Noticing that a container has died, sooner than its engine reports it. Inside, a child of the container's
+ * first process locks a shared folder with pidns_announce. On the host, pidns_watch then gives a descriptor
+ * that is readable once all its processes are dead, or -1 if the container runs on another kernel. */
 void pidns_announce(int folder);
 int pidns_watch(int folder);

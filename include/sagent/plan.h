@@ -15,13 +15,14 @@ typedef struct {
     const char *copy; /* its name, or NULL */
     bool shell;
     Detaching detaching;
-    bool captured; /* our own probe: it gets none of our streams */
+    bool captured; /* doctor's probe: its output is collected, and it gets no input */
     StrVec args;
     StrVec options; /* sagent's own, as they were typed */
     const char *run_id, *run_folder;
 } Request;
 
-/* MOUNT_BESIDE is a new, empty folder of the host's in place of the one above the workspace. */
+/* MOUNT_MASK covers a path with something empty. MOUNT_BESIDE is a new, empty host folder that is mounted as
+ * the workspace's parent, so that a worktree made next to the workspace is kept. */
 typedef enum { MOUNT_FOLDER, MOUNT_VOLUME, MOUNT_MASK, MOUNT_GATE_VOLUME, MOUNT_BESIDE } MountKind;
 
 typedef struct {
@@ -43,7 +44,7 @@ typedef struct {
     const char *name, *value;
     bool secret;
     bool ours;         /* made by sagent, so its value may stand on a command line */
-    bool from_project; /* whatever its name, it must not act on the engine's CLI, which runs on the host */
+    bool from_project; /* set by a project, so it must never reach the engine's CLI by its name */
 } Variable;
 
 typedef struct {
@@ -54,11 +55,11 @@ typedef struct {
 typedef struct {
     Request request;
     const char *container, *workspace, *working_folder;
-    /* Filled in by the caller, once it knows which are there. The first is for the gate and the helpers. */
+    /* Filled in by the caller, once the images are found. `image` is for the gate and the helpers. */
     const char *image, *sandbox_image;
     StrVec command;
     bool terminal, attach_stdin, reads_terminal;
-    bool keeps_terminal; /* a detached run's, to which the user attaches */
+    bool keeps_terminal; /* dtach holds a terminal for the agent, to which the user attaches */
 
     LIST_OF(Mount) mounts;
     LIST_OF(CarriedFile) carried;
@@ -71,7 +72,7 @@ typedef struct {
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;
-    Crossings crossings;
+    Forwarding forwarding;
     LIST_OF(EnginePort) engine_ports;
     LIST_OF(LocalServer) local_servers;
     StrVec host_names; /* NAME:ADDRESS, for its /etc/hosts */
@@ -80,7 +81,7 @@ typedef struct {
     Mount gate_sockets; /* what it shares with the sandbox */
     bool unrouted;      /* the gate is the only way out */
     bool brokered;
-    Crossings gate_crossings; /* servers on this computer that the gate may reach */
+    Forwarding gate_forwarding; /* servers on this computer that the gate may reach */
     RawTargets raw_targets;
     LIST_OF(Provider) providers;
     LIST_OF(Variable) withheld;         /* the real values of the placeholders */
@@ -107,7 +108,7 @@ const char *plan_variable(const Plan *plan, const char *name);
 /* The name of a variable that signs the agent in, or NULL. */
 const char *plan_agent_key(const Plan *plan);
 
-/* Whether it lies within a mounted folder, whose files would show in its place. */
+/* Whether it lies within a mounted folder. If such a mount is lost, the host's files show in its place. */
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount);
 
 /* The folders in the home volumes that the engine makes, as root, in order to mount something. */
@@ -116,8 +117,8 @@ StrVec plan_folders_made_at_home(const Plan *plan);
 /* Whether the path lies in a mount of that kind. */
 bool plan_covers(const Plan *plan, const char *path, MountKind kind);
 
-/* Whether a path lies in a mounted folder of the host's; and the option that would see to that. */
-bool plan_shows(const Plan *plan, const char *path);
+/* Whether a host path is visible in the sandbox; and the --mount option that would make it so. */
+bool plan_shares_path(const Plan *plan, const char *path);
 const char *mount_advice(const char *path, bool writable);
 
 /* "8 GiB memory, 2 CPUs, 4096 tasks" */

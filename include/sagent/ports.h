@@ -23,14 +23,14 @@ typedef struct {
     int relay;
 } EnginePort;
 
-/* What one channel carries. */
+/* What one channel forwards; see sagent/channel.h. */
 typedef struct {
     Ports ports;
     bool publishes_all;
     const char *ssh_agent; /* its socket on this computer, or NULL */
-} Crossings;
+} Forwarding;
 
-/* A server that clients reach through the gate without knowing of a proxy. */
+/* An allowed server for clients that cannot use a proxy, such as a database's. */
 typedef struct {
     const char *host, *address; /* inside, the name leads to the address, where a forwarder listens */
     int port;
@@ -43,10 +43,10 @@ bool raw_target_of(const char *entry, RawTarget *target);
 /* From a value that its setting has accepted. */
 Port port_parse(const char *text, PortKind kind);
 bool ports_clash(const Port *a, const Port *b);
-bool crossings_any(const Crossings *crossings);
+bool forwarding_any(const Forwarding *forwarding);
 
-/* Says, by errno, why a port cannot be listened on. */
-bool port_refuse(const Port *port, Error *err);
+/* Fills in from errno why a port cannot be listened on, and returns false. */
+bool port_fail_to_listen(const Port *port, Error *err);
 
 /* The port of a URL or an allowlist entry that names this computer's loopback, or 0. */
 int loopback_port(const char *url);

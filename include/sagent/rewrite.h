@@ -3,26 +3,26 @@
 
 #include "sagent/content.h"
 
-/* The id of a content that has just been read back from where sagent keeps it. Zeroed, it stands for none. */
+/* Proof that sagent has a copy of a content: its id, just read back from there. Zeroed, it proves nothing. */
 typedef struct {
     const char *id;
 } Held;
 Held held_in_store(Reader *reader, const Entry *entry);
 Held held_in_file(const char *kept_copy);
 
-/* A finished file or link in the same folder. With no name, the path is only removed. */
+/* A temporary file or link in the same folder, to take the path's place. With no name, the path is only
+ * removed. */
 typedef struct {
     const char *name, *content;
     uint64_t inode; /* if the path is still this file, it is written in place, so that its other names follow */
 } Replacement;
 
 /* The one function that removes or replaces a path of the user's. What is there must be the held content, an
- * empty folder or nothing; otherwise it fails with EEXIST or ENOTEMPTY. The replacement is used up either way.
- */
+ * empty folder or nothing; otherwise it fails with EEXIST or ENOTEMPTY. The replacement is used
+ * up either way. */
 bool path_replace(int folder, const char *name, Held held, const Replacement *replacement);
 
-/* Moves a path to a free name beside it, for what must not stay and cannot be held. Gives that name, or NULL.
- */
+/* Renames a path that must go but cannot be stored. Returns the new name, in the same folder, or NULL. */
 #define ASIDE_MARK ".sagent-aside-"
 const char *path_move_aside(int folder, const char *name);
 
@@ -33,19 +33,20 @@ bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error
 typedef struct {
     Checkpoint record;
     Snapshot now;
-    Manifest start;      /* what to plan from: the present, without the work of a try that was cut short */
-    bool start_is_first; /* nothing has since touched what that try set out to change */
-    Changes missing;
+    Manifest start;         /* what to plan from: the present, without the work of a try that was cut short */
+    bool resumes_first_try; /* no path that such a try changed has been edited since */
+    Changes missing;        /* what is still to be written */
 } Rewrite;
 
-/* Looks at the tree in the record. A record with a number is that of a try that was cut short. */
-bool rewrite_look(Store *store, Rewrite *rewrite, const Manifest *base, Error *err);
+/* Takes a snapshot of the record's tree, and works out `start`. A record that has an id already belongs to an
+ * earlier try that was cut short. */
+bool rewrite_begin(Store *store, Rewrite *rewrite, const Manifest *base, Error *err);
 
 /* The plan is recorded before any of it is written. */
 bool rewrite_record(Store *store, Rewrite *rewrite, const Changes *plan, Error *err);
 bool rewrite_write(Store *store, const Rewrite *rewrite, Error *err);
 
-/* Both, for an undo when the store cannot be written. It may overwrite only what the run's record holds. */
+/* In place of those two, for an undo on a full disk. It overwrites only contents that the store has already. */
 bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, const Manifest *after_run,
                            Error *err);
 
@@ -54,8 +55,8 @@ typedef struct {
     Changes changes;
     StrVec overwritten; /* changed by the run, and edited since */
     StrVec kept;        /* edited only since the run */
-    StrVec maybe_moved; /* new, and perhaps taken from what the checkpoint left out */
-    StrVec refs;        /* those that go back */
+    StrVec maybe_moved; /* new files that may have been moved out of something unrecorded */
+    StrVec refs;        /* git refs that the undo moves back */
     StrVec git_kept;    /* git's data that has been used since */
     StrVec not_covered; /* the checkpoint left them out */
     StrVec blocked;     /* something is in their place that must not be lost */

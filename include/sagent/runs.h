@@ -20,11 +20,11 @@ typedef struct {
     const char *folder;
     Json *record; /* what the sandbox is; out of the agent's reach */
     int lock;
-    unsigned passed;     /* a bit for each state that this process has given it, in case the disk is full */
-    bool unfinished;     /* the engine hangs, so a later launch must remove the container */
-    bool gate_is_gone;   /* its container, that is */
-    bool is_abandoned;   /* it died a while ago, and a later command is closing it */
-    const char *summary; /* of what it changed, once it is settled */
+    unsigned states_reached;   /* a bit for each state set by this process, in case the disk is full */
+    bool container_may_remain; /* the engine hangs, so a later launch must remove the container */
+    bool gate_is_gone;         /* the gate's container has ended by itself */
+    bool is_abandoned;         /* it died a while ago, and a later command is closing it */
+    const char *summary;       /* of what it changed; set by run_finish_protection */
 } Run;
 typedef LIST_OF(Run) Runs;
 
@@ -39,15 +39,15 @@ void run_advance(Run *run, RunState state);
 /* Waits until it is in that state or a later one. False when the time is up, or a signal has come. */
 bool run_await(const Run *run, RunState state, int timeout_ms);
 
-/* Sends a signal to the sagent that supervises it. False when that is past listening. */
+/* Sends a signal to the sagent that supervises it. False once the run is stopping. */
 bool run_signal(const Run *run, int number);
 
 const char *run_container(const Run *run);
 
 /* Finishes the guard and the checkpoint, once. Nothing may be running in the sandbox any more. */
-void run_settle(Run *run);
+void run_finish_protection(Run *run);
 
-/* Settles it, and removes all that it had. */
+/* Calls run_finish_protection, and removes the run's gate, channels and folder. */
 void run_close(Run *run);
 
 Runs runs_alive(void);
@@ -56,7 +56,7 @@ size_t runs_count_alive(void);
 /* Those that can write to a folder, or to a part of it. */
 Runs runs_writing(const char *folder);
 
-/* Enough of the engine that the run uses to call it. */
+/* The run's engine, with only the fields that are needed to call it. */
 Engine run_engine(const Run *run);
 
 /* Removes what dead runs left behind, containers included. Returns how many there were. */

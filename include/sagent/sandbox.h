@@ -22,8 +22,9 @@
 /* In memory, and so gone with the sandbox: what must not outlive the run. */
 #define SANDBOX_PRIVATE "/dev/shm/sagent"
 
-/* git reads the first after a repository's own settings. It includes the second for the workspace's repository,
- * and then what the guard has taken out, which is in SANDBOX_RUN. */
+/* git reads OVERRIDES after a repository's own settings, so it wins. That file includes REPOSITORY, for the
+ * workspace's repository alone, and then ASIDE_FILE in SANDBOX_RUN: the settings that the guard
+ * has taken out. */
 #define SANDBOX_GIT_OVERRIDES SANDBOX_PRIVATE "/git/overrides"
 #define SANDBOX_GIT_REPOSITORY SANDBOX_PRIVATE "/git/repository"
 #define GIT_ASIDE_FILE "git-settings"
@@ -41,12 +42,12 @@
 #define GATE_FAILED_FILE "gate-failed"
 #define REFUSED_FILE "refused"
 
-/* A mount within a mounted folder that is not there. Once the agent runs, the guest names it in this file. */
+/* If a mount within a mounted folder disappears after the agent has started, the guest writes its path here. */
 #define LOST_MOUNT_FILE "lost-mount"
 #define LOST_MOUNT_FIX \
     "some versions of Docker Desktop drop mounts within a shared folder: update it, or choose Apple's Virtualization framework in its settings"
 
-/* A channel. The target of a stream is a port in the sandbox; notes are its ends' own talk. */
+/* On a channel, a stream's target is a port in the sandbox. Notes are messages between the two ends. */
 #define SANDBOX_SSH_AGENT SANDBOX_PRIVATE "/ssh-agent.sock"
 #define TARGET_SSH_AGENT 0
 #define CHANNEL_WATCH "watch" /* asks the guest for NOTE_LISTENING */
@@ -58,8 +59,8 @@
 /* Each name that is allowed on a port of its own gets an address here, with a forwarder to the gate. */
 #define RAW_TCP_PREFIX "127.77."
 
-/* A shell that joins is given a file in the run folder by this variable. Unless CLOSED_FILE is there, the guest
- * writes to that file and then starts the shell. */
+/* Joining a sandbox. The variable names a file in SANDBOX_RUN, to which the guest writes just before it starts
+ * the shell, so the host knows that it ran. The guest refuses once CLOSED_FILE exists. */
 #define JOIN_VARIABLE "SAGENT_JOIN"
 #define CLOSED_FILE "closed"
 
@@ -67,7 +68,7 @@
 #define HELPER_VOLUMES "/volumes"
 
 /* A variable that would change the engine's own CLI travels under this prefix, which the guest removes. */
-#define DISGUISED_PREFIX "SAGENT_VALUE_"
+#define VARIABLE_PREFIX "SAGENT_VALUE_"
 
 #define VERB_HERE "here"       /* the guest has announced itself: see pidns_watch */
 #define VERB_VOLUMES "volumes" /* the volumes are new or another user's: run the helper */

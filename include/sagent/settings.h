@@ -113,7 +113,7 @@ struct Setting {
     const char *example;
     Confinement confinement;
     ProjectRule project;
-    const char *const *held_by; /* once the user has changed any of these, a project cannot widen this one */
+    const char *const *held_by; /* other settings: if the user has changed one, a project cannot widen this */
 };
 
 extern const Setting settings_table[SETTING_COUNT];
@@ -204,8 +204,8 @@ static inline bool setting_is_none(const Settings *settings, SettingId id)
     return str_eq(settings->values[id].text, "none");
 }
 
-/* Each choice is read through its own type, so that the compiler warns of a comparison with another's member.
- */
+/* Each choice is read through its own type, so that the compiler warns of a comparison
+ * with another's member. */
 #define CHOICE_READER(type, name, id)                 \
     static inline type name(const Settings *settings) \
     {                                                 \
@@ -224,7 +224,7 @@ static inline const StrVec *setting_list(const Settings *settings, SettingId id)
     return &settings->values[id].items;
 }
 
-/* Whether the user chose it. What the user chose and cannot have stops a launch; a default only warns. */
+/* Whether the user set it. If it then cannot be applied, the launch stops; a default only causes a warning. */
 static inline bool setting_chosen(const Settings *settings, SettingId id)
 {
     return settings->values[id].origin != NULL;

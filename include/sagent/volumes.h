@@ -15,7 +15,7 @@ typedef LIST_OF(VolumeKind) VolumeKinds;
 /* Those that a run of this agent mounts, outer ones first; with NULL, those of every built-in agent. */
 VolumeKinds volume_kinds(const Agent *agent);
 
-/* Runs that share volumes are one trust domain, so a restricted run has its own, by project and mode. */
+/* Runs that share volumes can affect each other, so a restricted run gets a set for its project and mode. */
 const char *volume_name(const VolumeKind *kind, const Settings *settings, const char *workspace);
 
 /* The kind of a volume in any set under this suffix, or NULL when the volume is not one of those. */

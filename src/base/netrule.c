@@ -55,7 +55,7 @@ static bool parse_host(const char *host, NetRule *rule)
     return rule->kind == RULE_NETWORK || is_host_name(rule->kind == RULE_SUBDOMAINS ? name + 2 : name);
 }
 
-/* In a CIDR the slash is no path, so it is hidden from the URL parser. */
+/* In a CIDR the slash does not start a path, so it is hidden from the URL parser. */
 static Url split(const char *text)
 {
     const char *slash = strchr(text, '/');

@@ -36,20 +36,20 @@ static bool first_names_match(const char *glob, const char *path, int flags)
     return fnmatch(str_before(glob, "/"), str_before(path, "/"), flags) == 0;
 }
 
-/* Only the latest double star is ever given more, so a hostile pattern cannot multiply the work. */
+/* On a mismatch only the latest ** is retried, so a hostile pattern cannot cause exponential work. */
 static bool matches_path(const char *glob, const char *path, int flags)
 {
-    const char *after_stars = NULL, *after_theirs = NULL;
+    const char *retry_glob = NULL, *retry_path = NULL;
     while (path && !str_eq(glob, "**")) {
         if (glob && str_starts(glob, "**/")) {
-            glob = after_stars = after_first_name(glob);
-            after_theirs = path;
+            glob = retry_glob = after_first_name(glob);
+            retry_path = path;
         } else if (glob && first_names_match(glob, path, flags)) {
             glob = after_first_name(glob);
             path = after_first_name(path);
-        } else if (after_stars) {
-            glob = after_stars;
-            path = after_theirs = after_first_name(after_theirs);
+        } else if (retry_glob) {
+            glob = retry_glob;
+            path = retry_path = after_first_name(retry_path);
         } else {
             return false;
         }

@@ -1,5 +1,5 @@
-/* A branch as an entry of its own. A linked worktree's lies among other worktrees' refs, in a form that only
- * git knows. */
+/* Recording a branch as a manifest entry. A linked worktree's branch is stored among other worktrees' refs, so
+ * git is asked for it, and no file is copied. */
 #include <string.h>
 
 #include "internal.h"
@@ -40,7 +40,7 @@ void branches_add(const Tree *tree, const Manifest *base, Manifest *found)
         const char *path = path_join(OUTSIDE_BRANCHES, *ref);
         const char *commit = commit_of(tree, *ref);
         if (commit)
-            PUSH(&branches, (Change){path, NULL, entry_keep((Entry){path, commit, .kind = ENTRY_BRANCH})});
+            PUSH(&branches, (Change){path, NULL, entry_copy((Entry){path, commit, .kind = ENTRY_BRANCH})});
     }
     changes_sort(&branches);
     EACH (branch, &branches)

@@ -65,20 +65,20 @@ Changes changes_selected(const Changes *changes, const StrVec *only)
 }
 
 /* Deepest first, so that a folder knows whether it will be empty. */
-static Changes spare_full_folders(const Manifest *tree, const Changes *wanted, StrVec *blocked)
+static Changes keep_nonempty_folders(const Manifest *tree, const Changes *wanted, StrVec *blocked)
 {
     Changes possible = {0};
-    bool *goes = pool_alloc(tree->len + 1);
+    bool *is_removed = pool_alloc(tree->len + 1);
     for (size_t i = wanted->len; i-- > 0;) {
         const Change *change = &wanted->items[i];
         const Entry *present = manifest_find(tree, change->path);
         const size_t at = present ? (size_t)(present - tree->items) : 0;
         if (entry_is(present, ENTRY_FOLDER) && !entry_is(change->after, ENTRY_FOLDER) &&
-            memchr(goes + at + 1, 0, (size_t)(manifest_past(tree, present) - present) - 1)) {
+            memchr(is_removed + at + 1, 0, (size_t)(manifest_skip(tree, present) - present) - 1)) {
             vec_add(blocked, change->after ? change->path : NULL);
             continue;
         }
-        goes[at] |= present && !change->after;
+        is_removed[at] |= present && !change->after;
         PUSH(&possible, *change);
     }
     changes_sort(&possible);
@@ -87,37 +87,37 @@ static Changes spare_full_folders(const Manifest *tree, const Changes *wanted, S
 
 typedef struct {
     const Manifest *tree, *source;
-    Changes settled;
-} Settling;
+    Changes accepted;
+} Planner;
 
-/* `settled` stays sorted, because a missing folder is added before anything within it. */
-static bool has_folder_above(Settling *s, const char *path)
+/* `accepted` stays sorted, because a missing folder is added before anything within it. */
+static bool has_folder_above(Planner *s, const char *path)
 {
     const char *folder = path_parent(path);
     if (str_eq(folder, ".") || str_eq(folder, "/") || path_within(folder, OUTSIDE_BRANCHES))
         return true;
-    const Change *planned = changes_find(&s->settled, folder);
+    const Change *planned = changes_find(&s->accepted, folder);
     const Entry *present = planned ? planned->after : manifest_find(s->tree, folder);
     if (planned || present)
         return entry_is(present, ENTRY_FOLDER);
     const Entry *model = manifest_find(s->source, folder);
     if (!entry_is(model, ENTRY_FOLDER) || !has_folder_above(s, folder))
         return false;
-    PUSH(&s->settled, (Change){folder, NULL, model});
+    PUSH(&s->accepted, (Change){folder, NULL, model});
     return true;
 }
 
-Changes changes_settle(const Manifest *tree, const Changes *wanted, const Manifest *source, StrVec *blocked)
+Changes changes_possible(const Manifest *tree, const Changes *wanted, const Manifest *source, StrVec *blocked)
 {
-    const Changes possible = spare_full_folders(tree, wanted, blocked);
-    Settling settling = {tree, source, {0}};
+    const Changes possible = keep_nonempty_folders(tree, wanted, blocked);
+    Planner planner = {tree, source, {0}};
     EACH (change, &possible) {
-        if (!change->after || has_folder_above(&settling, change->path))
-            PUSH(&settling.settled, *change);
+        if (!change->after || has_folder_above(&planner, change->path))
+            PUSH(&planner.accepted, *change);
         else
             vec_push(blocked, change->path);
     }
-    return settling.settled;
+    return planner.accepted;
 }
 
 bool change_is_implied(const Changes *changes, const Change *change)

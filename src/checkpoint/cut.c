@@ -6,7 +6,10 @@
 
 #include "sagent/manifest.h"
 
-enum { ENTRY_WEIGHT = 256 /* what a name costs, so that a number of files is limited too */, LARGE_SHARE = 64 };
+enum {
+    ENTRY_WEIGHT = 256 /* counted for each entry, so that many tiny files reach the limit too */,
+    LARGE_SHARE = 64
+};
 
 typedef struct {
     int64_t weight, count;
@@ -18,13 +21,13 @@ typedef struct {
     int64_t large;
     int64_t *weights;
     bool *is_old; /* the base covers it */
-    bool *is_item, *goes;
+    bool *is_item, *is_dropped;
     LIST_OF(Item) items;
 } Cut;
 
-static size_t past(const Cut *cut, size_t at)
+static size_t index_after(const Cut *cut, size_t at)
 {
-    return (size_t)(manifest_past(cut->manifest, &cut->manifest->items[at]) - cut->manifest->items);
+    return (size_t)(manifest_skip(cut->manifest, &cut->manifest->items[at]) - cut->manifest->items);
 }
 
 static void add_item(Cut *cut, Item item)
@@ -33,12 +36,12 @@ static void add_item(Cut *cut, Item item)
     PUSH(&cut->items, item);
 }
 
-/* Gives what is left of an entry once the items within it are set apart. */
+/* Makes items of the large parts within an entry, and returns the weight of the remainder. */
 static Item find_items(Cut *cut, size_t at, bool stands_alone)
 {
     Item rest = {cut->weights[at], 1, at};
-    const size_t end = past(cut, at);
-    for (size_t inner = at + 1; inner < end; inner = past(cut, inner)) {
+    const size_t end = index_after(cut, at);
+    for (size_t inner = at + 1; inner < end; inner = index_after(cut, inner)) {
         const Item part = find_items(cut, inner, false);
         rest.weight += part.weight;
         rest.count += part.count;
@@ -56,20 +59,20 @@ static int by_average_size(const void *a, const void *b)
     return difference ? (difference > 0) - (difference < 0) : (x->at > y->at) - (x->at < y->at);
 }
 
-/* Passes an item's fate down. A folder goes as a whole only if nothing in it stays. */
-static bool spread(Cut *cut, size_t at, bool outer_goes)
+/* Marks what lies within a dropped item. A folder is dropped as a whole only if nothing in it stays. */
+static bool mark_dropped(Cut *cut, size_t at, bool outer_is_dropped)
 {
-    const bool goes = cut->is_item[at] ? cut->goes[at] : outer_goes;
+    const bool is_dropped = cut->is_item[at] ? cut->is_dropped[at] : outer_is_dropped;
     const bool is_folder = cut->manifest->items[at].kind == ENTRY_FOLDER;
-    bool whole = goes && (!cut->is_old[at] || (!is_folder && cut->weights[at] > 0));
-    const size_t end = past(cut, at);
-    for (size_t inner = at + 1; inner < end; inner = past(cut, inner))
-        whole &= spread(cut, inner, goes);
-    return cut->goes[at] = whole;
+    bool whole = is_dropped && (!cut->is_old[at] || (!is_folder && cut->weights[at] > 0));
+    const size_t end = index_after(cut, at);
+    for (size_t inner = at + 1; inner < end; inner = index_after(cut, inner))
+        whole &= mark_dropped(cut, inner, is_dropped);
+    return cut->is_dropped[at] = whole;
 }
 
-/* Against a base only growth counts: what a checkpoint covered is never dropped for the sake of something new.
- */
+/* Against a base only growth counts: what a checkpoint covered is never dropped for the sake
+ * of something new. */
 static int64_t weigh(Cut *cut, const Manifest *base, int64_t limit)
 {
     int64_t total = 0;
@@ -87,20 +90,20 @@ static int64_t weigh(Cut *cut, const Manifest *base, int64_t limit)
     return total;
 }
 
-static Manifest without_what_goes(const Cut *cut)
+static Manifest without_dropped(const Cut *cut)
 {
     Manifest kept = {0};
     for (size_t at = 0, end = 0; at < cut->manifest->len; at = end) {
         Entry entry = cut->manifest->items[at];
-        end = cut->goes[at] ? past(cut, at) : at + 1;
-        if (cut->goes[at] && !entry_is_left_out(&entry))
+        end = cut->is_dropped[at] ? index_after(cut, at) : at + 1;
+        if (cut->is_dropped[at] && !entry_is_left_out(&entry))
             entry = (Entry){entry.path, NO_CONTENT, .kind = ENTRY_TOO_LARGE};
         PUSH(&kept, entry);
     }
     return kept;
 }
 
-void manifest_cut(Manifest *manifest, const Manifest *base, int64_t limit)
+void manifest_fit_limit(Manifest *manifest, const Manifest *base, int64_t limit)
 {
     const size_t len = manifest->len;
     Cut cut = {manifest,
@@ -112,16 +115,16 @@ void manifest_cut(Manifest *manifest, const Manifest *base, int64_t limit)
                {0}};
     if (weigh(&cut, base, limit) <= limit)
         return;
-    for (size_t at = 0; at < len; at = past(&cut, at))
+    for (size_t at = 0; at < len; at = index_after(&cut, at))
         find_items(&cut, at, true);
     if (cut.items.items)
         qsort(cut.items.items, cut.items.len, sizeof(Item), by_average_size);
     int64_t room = limit;
     EACH (item, &cut.items) {
-        cut.goes[item->at] = item->weight > room;
+        cut.is_dropped[item->at] = item->weight > room;
         room -= item->weight > room ? 0 : item->weight;
     }
-    for (size_t at = 0; at < len; at = past(&cut, at))
-        spread(&cut, at, false);
-    *manifest = without_what_goes(&cut);
+    for (size_t at = 0; at < len; at = index_after(&cut, at))
+        mark_dropped(&cut, at, false);
+    *manifest = without_dropped(&cut);
 }

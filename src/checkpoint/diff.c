@@ -10,12 +10,12 @@
 #define LARGEST_COMPARED ((int64_t)32 << 20) /* git holds both sides in memory */
 
 /* Why a change has no patch, or NULL. */
-static const char *excuse_for(const Change *change)
+static const char *why_no_patch(const Change *change)
 {
     const Entry *const sides[] = {change->after, change->before};
     EACH_IN_ARRAY (side, sides) {
         if (entry_is_left_out(*side))
-            return strf("not in the checkpoint: %s", entry_excuse(*side));
+            return strf("not in the checkpoint: %s", entry_why_left_out(*side));
         if (entry_has_content(*side) && (*side)->size > LARGEST_COMPARED)
             return strf("too large to compare: %s", text_bytes((*side)->size));
     }
@@ -33,7 +33,7 @@ static bool write_entry(Reader *reader, const char *side, const Entry *entry)
                symlinkat(target.data, folder, path_name(path)) == 0;
     AUTO_FD file =
         openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600 | (entry->mode & 0100));
-    user_give(folder, path_name(path));
+    user_chown(folder, path_name(path));
     return file >= 0 && content_write(reader, entry->content, file);
 }
 
@@ -47,8 +47,8 @@ static bool write_side(Reader *reader, const char *side, const Manifest *entries
             return false;
     EACH (entry, entries)
         if (!write_entry(reader, side, entry))
-            return reader->state == READER_WELL ? fail_errno(err, "cannot write to %s", side)
-                                                : reader_fail(reader, err);
+            return reader->state == READER_OK ? fail_errno(err, "cannot write to %s", side)
+                                              : reader_fail(reader, err);
     return true;
 }
 
@@ -57,12 +57,12 @@ bool changes_diff_into(Store *store, const Changes *changes, DiffForm form, int 
 {
     Manifest before = {0}, after = {0};
     EACH (change, changes) {
-        const char *excuse = path_in_git(change->path) ? "" : excuse_for(change);
-        if (excuse && *excuse)
-            vec_push(notes, strf("%s %s (%s)", change_verb(change), change->path, excuse));
-        if (!excuse && entry_has_content(change->before))
+        const char *reason = path_in_git(change->path) ? "" : why_no_patch(change);
+        if (reason && *reason)
+            vec_push(notes, strf("%s %s (%s)", change_verb(change), change->path, reason));
+        if (!reason && entry_has_content(change->before))
             PUSH(&before, *change->before);
-        if (!excuse && entry_has_content(change->after))
+        if (!reason && entry_has_content(change->after))
             PUSH(&after, *change->after);
     }
     const char *scratch = store_scratch(store);

@@ -1,7 +1,7 @@
 /* Putting content into the store. We read each file ourselves, because git would follow a link that had just
  * taken a file's place. Small contents go to one `git fast-import`. The blocks of large ones are plain files:
- * they cost no compression, can share the disk with the original, and are stored once however often it grows.
- */
+ * they cost no compression, can share the disk with the original, and are stored once however
+ * often it grows. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -37,7 +37,7 @@ Intake intake_open(Store *store)
 {
     Intake intake = {
         .pending = buf_of(""), .block = buf_of(""), .new_blocks = buf_of(""), .reported_ms = clock_ms()};
-    if (store && !store->only_looks) {
+    if (store && !store->is_dry_run) {
         intake.store = store;
         intake.git = store_git(store, "fast-import", "--quiet", "--depth=0", "--done");
         intake.git.keeps_input_open = true;
@@ -45,7 +45,7 @@ Intake intake_open(Store *store)
     return intake;
 }
 
-bool intake_is_stuck(Intake *intake)
+bool intake_should_stop(Intake *intake)
 {
     if (intake->store && !intake->store->is_closing && signals_stop())
         intake->failure = EINTR;
@@ -160,7 +160,7 @@ bool intake_file(Intake *intake, int fd, int64_t *size, const char *known, char 
         return true;
     }
     Buf list = buf_of("");
-    for (*size = 0; intake->block.len > 0 && !intake_is_stuck(intake);) {
+    for (*size = 0; intake->block.len > 0 && !intake_should_stop(intake);) {
         take_block(intake, intake->block.data, intake->block.len, fd, *size, &list);
         *size += (int64_t)intake->block.len;
         if (!read_block(intake, fd, most - *size))
@@ -170,7 +170,8 @@ bool intake_file(Intake *intake, int fd, int64_t *size, const char *known, char 
     return true;
 }
 
-/* By its last bytes, which are its name, so that the same entries end a piece each time. */
+/* Decided by a hash of the end of the entry's path, so that pieces keep their bounds from one snapshot to the
+ * next, and most are stored only once. */
 static bool ends_piece(const char *record, size_t len)
 {
     uint32_t hash = 0;
@@ -195,9 +196,8 @@ void intake_manifest(Intake *intake, const Buf *text, char *id)
     take_list(intake, &list, NULL, id);
 }
 
-/* A block that is not surely on the disk must not stay under its name, where later checkpoints would trust it.
- */
-static void settle_blocks(Intake *intake)
+/* Later checkpoints trust any block that exists, so after a failure the new ones are removed. */
+static void sync_new_blocks(Intake *intake)
 {
     const StrVec paths = buf_split_nul(&intake->new_blocks);
     EACH (path, &paths) {
@@ -219,7 +219,7 @@ static bool finish_git(Intake *intake, Error *err)
     }
     if (!intake->git_started)
         return true;
-    child_dismiss(&intake->git, 0);
+    child_close_input(&intake->git, 0);
     if (intake->failure)
         child_kill(&intake->git);
     if (child_finish(&intake->git, NULL))
@@ -238,7 +238,7 @@ bool intake_close(Intake *intake, Error *err)
     const bool git_is_done = finish_git(intake, err);
     if (!git_is_done && !failure)
         intake->failure = EIO;
-    settle_blocks(intake);
+    sync_new_blocks(intake);
     if (!intake->failure)
         return true;
     store_repair(intake->store); /* or what was written would keep the disk full */

@@ -19,13 +19,13 @@ const char *store_path(const Store *store, const char *part);
 /* Those of the ids that git has, as "ID SIZE". */
 bool store_blob_sizes(const Store *store, const StrVec *ids, StrVec *found, Error *err);
 
-/* Makes good what a crash or a full disk left half done. */
+/* Cleans up what a crash or a full disk left half done. */
 void store_repair(Store *store);
 
-/* After damage: the next snapshot then reads every file, and so stores what is missing. */
-void store_distrust(Store *store);
+/* Drops the cached stamps, so that the next snapshot reads every file and stores whatever has been lost. */
+void store_forget_stamps(Store *store);
 
-/* What a file is called until it is whole and takes its place in a tree. */
+/* The temporary name of a file that undo or apply is writing into a tree. */
 const char *store_staging_name(const Store *store);
 
 /* The ids of the trees' latest snapshots. */
@@ -72,11 +72,11 @@ StrVec tree_ignored_folders(const Tree *tree, const StrVec *folders);
 void branches_add(const Tree *tree, const Manifest *base, Manifest *found);
 bool branch_write(const Tree *tree, const Change *change);
 
-/* How git has been used since a run. The lists are of repositories, by their outermost git folders. */
+/* How git has been used since a run. The first three lists name repositories by their outermost git folders. */
 typedef struct {
     const Manifest *before, *after, *now;
     StrVec used, needs_objects;
-    StrVec new_and_used;  /* it, or a worktree or submodule in it, was made by the run */
+    StrVec new_and_used;  /* used, and it or a worktree or submodule in it was made by the run */
     StrVec staying_heads; /* the contents of the HEAD files that are not put back */
 } GitUse;
 GitUse git_use_find(const Manifest *before, const Manifest *after, const Manifest *now, const Changes *since);
@@ -84,12 +84,12 @@ GitUse git_use_find(const Manifest *before, const Manifest *after, const Manifes
 /* Whether an undo must leave a change to git's data alone. What the user would want to know goes to `named`. */
 bool git_use_keeps(const GitUse *use, const Change *by_run, bool is_partial, StrVec *named);
 
-/* Whether one of the changes is to what an index has staged, and not only to the times noted in it. */
+/* Whether a git index among the changes differs in what is staged, and not only in its cached file times. */
 bool staging_differs(Store *store, const Tree *tree, const Changes *changes);
 
 Json *tree_to_json(const Tree *tree);
 Tree tree_from_json(const Json *json, const char *workspace);
 
-/* An undo that is recorded as a second name of its run's record. */
-bool checkpoint_begin_reversal(const Store *store, Checkpoint *undo, Error *err);
-bool checkpoint_end_reversal(const Store *store, const Checkpoint *undo, Error *err);
+/* Records an undo on a full disk, as a hard link to the record of the run that it reverses. */
+bool checkpoint_begin_linked_undo(const Store *store, Checkpoint *undo, Error *err);
+bool checkpoint_end_linked_undo(const Store *store, const Checkpoint *undo, Error *err);

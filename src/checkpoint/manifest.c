@@ -17,7 +17,7 @@ bool entry_has_content(const Entry *entry)
     return entry_is(entry, ENTRY_FILE) || entry_is(entry, ENTRY_LINK);
 }
 
-const char *entry_excuse(const Entry *entry)
+const char *entry_why_left_out(const Entry *entry)
 {
     switch (entry->kind) {
     case ENTRY_SPECIAL:
@@ -39,7 +39,7 @@ const char *entry_excuse(const Entry *entry)
 
 bool entry_is_left_out(const Entry *entry)
 {
-    return entry && entry_excuse(entry);
+    return entry && entry_why_left_out(entry);
 }
 
 /* A file's set-id bits are noted, but are never written, and so do not count. */
@@ -58,7 +58,7 @@ bool entries_equal(const Entry *a, const Entry *b)
            (a->content == b->content || str_eq(a->content, b->content));
 }
 
-const Entry *entry_keep(Entry entry)
+const Entry *entry_copy(Entry entry)
 {
     return memcpy(pool_alloc(sizeof entry), &entry, sizeof entry);
 }
@@ -85,7 +85,7 @@ const Entry *manifest_seek(const Manifest *manifest, size_t *at, const char *pat
     return NULL;
 }
 
-const Entry *manifest_past(const Manifest *manifest, const Entry *entry)
+const Entry *manifest_skip(const Manifest *manifest, const Entry *entry)
 {
     const Entry *low = entry + 1, *high = entry->kind == ENTRY_FOLDER ? manifest->items + manifest->len : low;
     while (low < high) {

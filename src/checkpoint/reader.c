@@ -27,7 +27,7 @@ void reader_close(Reader *reader)
 {
     if (!reader->store)
         return;
-    child_dismiss(&reader->git, 0);
+    child_close_input(&reader->git, 0);
     child_finish(&reader->git, NULL);
     reader->store = NULL;
 }
@@ -45,7 +45,7 @@ bool reader_fail(const Reader *reader, Error *err)
 static bool found_damage(Reader *reader)
 {
     reader->state = reader->state == READER_BROKEN ? READER_BROKEN : READER_FOUND_DAMAGE;
-    store_distrust(reader->store);
+    store_forget_stamps(reader->store);
     return false;
 }
 
@@ -125,7 +125,7 @@ static bool stream_block(Reader *reader, const Piece *piece, Sink *sink, void *c
     SHA1Update(&hash, (const uint8_t *)bytes, len);
     if (hash_is(&hash, piece->id))
         return sink(context, bytes, len);
-    unlink(path); /* or it would never be stored again */
+    unlink(path); /* a later checkpoint stores only blocks that are missing */
     return found_damage(reader);
 }
 

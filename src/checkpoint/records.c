@@ -109,7 +109,7 @@ const Checkpoint *checkpoints_find(const Checkpoints *all, int64_t id)
     return NULL;
 }
 
-bool checkpoint_is_quiet(const Checkpoint *checkpoint)
+bool checkpoint_changed_nothing(const Checkpoint *checkpoint)
 {
     return checkpoint->before && checkpoint->ended_ms && !*checkpoint->summary;
 }
@@ -164,7 +164,7 @@ void checkpoint_note_missing(const Store *store)
     fd_close(&file);
 }
 
-bool checkpoint_begin_reversal(const Store *store, Checkpoint *undo, Error *err)
+bool checkpoint_begin_linked_undo(const Store *store, Checkpoint *undo, Error *err)
 {
     if (!undo->id || !file_exists(record_path(store, undo->id, REVERSING)))
         undo->id = next_id(store);
@@ -173,7 +173,7 @@ bool checkpoint_begin_reversal(const Store *store, Checkpoint *undo, Error *err)
            fail_errno(err, "cannot write %s", path);
 }
 
-bool checkpoint_end_reversal(const Store *store, const Checkpoint *undo, Error *err)
+bool checkpoint_end_linked_undo(const Store *store, const Checkpoint *undo, Error *err)
 {
     const char *path = record_path(store, undo->id, REVERSED);
     return rename(record_path(store, undo->id, REVERSING), path) == 0 ||

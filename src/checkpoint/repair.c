@@ -54,7 +54,7 @@ void store_repair(Store *store)
             vec_push(&damaged, stem);
     }
     if (damaged.len > 0 || names.len == 0 || !file_exists(store_path(store, BLOCKS_FOLDER)))
-        store_distrust(store);
+        store_forget_stamps(store);
     folder_make(store_path(store, BLOCKS_FOLDER), NULL);
     EACH (stem, &damaged)
         set_aside(store, *stem);

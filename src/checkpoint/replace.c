@@ -1,4 +1,4 @@
-/* The rule, in the one place that can remove or replace a path of the user's. */
+/* The only code that removes or replaces a path of the user's. It does so only if sagent holds that content. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

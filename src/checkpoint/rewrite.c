@@ -26,14 +26,14 @@ static void rewind_first_try(Rewrite *rewrite, const Manifest *before, const Man
         if (entries_equal(present, change->after) || is_half_done(change, present))
             PUSH(&back, (Change){change->path, present, change->before});
         else
-            rewrite->start_is_first = false;
+            rewrite->resumes_first_try = false;
     }
-    const Changes possible = changes_settle(&rewrite->now.manifest, &back, before, &blocked);
-    rewrite->start_is_first &= blocked.len == 0;
+    const Changes possible = changes_possible(&rewrite->now.manifest, &back, before, &blocked);
+    rewrite->resumes_first_try &= blocked.len == 0;
     rewrite->start = manifest_apply(&rewrite->now.manifest, &possible);
 }
 
-bool rewrite_look(Store *store, Rewrite *rewrite, const Manifest *base, Error *err)
+bool rewrite_begin(Store *store, Rewrite *rewrite, const Manifest *base, Error *err)
 {
     const Checkpoint *record = &rewrite->record;
     const bool is_retry = record->id && record->after;
@@ -43,13 +43,13 @@ bool rewrite_look(Store *store, Rewrite *rewrite, const Manifest *base, Error *e
         !snapshot_take(store, &record->tree, base, &rewrite->now, err))
         return false;
     rewrite->start = rewrite->now.manifest;
-    rewrite->start_is_first = is_retry;
+    rewrite->resumes_first_try = is_retry;
     if (is_retry)
         rewind_first_try(rewrite, &before.manifest, &planned.manifest);
     return true;
 }
 
-/* If the user has since changed what the first try wrote, only its record still holds what was there before. */
+/* The user has edited what the first try wrote, so its record is kept: only that has the original contents. */
 static bool close_first_try(const Store *store, Checkpoint *record, Error *err)
 {
     Checkpoint first = *record;
@@ -63,11 +63,11 @@ bool rewrite_record(Store *store, Rewrite *rewrite, const Changes *plan, Error *
 {
     Checkpoint *record = &rewrite->record;
     Snapshot before = rewrite->now;
-    if (rewrite->start_is_first)
+    if (rewrite->resumes_first_try)
         before = (Snapshot){.manifest = rewrite->start};
     Snapshot planned = {.manifest = manifest_apply(&rewrite->start, plan)};
     if ((!before.id && !snapshot_save(store, &before, err)) || !snapshot_save(store, &planned, err) ||
-        (record->id && !rewrite->start_is_first && !close_first_try(store, record, err)))
+        (record->id && !rewrite->resumes_first_try && !close_first_try(store, record, err)))
         return false;
     record->before = before.id;
     record->after = planned.id;
@@ -96,7 +96,7 @@ bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, 
                     "the store cannot be written, so it cannot keep what these hold now:%s\n"
                     "free some disk space, or name other paths after --",
                     text_list(&unheld));
-    return checkpoint_begin_reversal(store, &rewrite->record, err) &&
+    return checkpoint_begin_linked_undo(store, &rewrite->record, err) &&
            changes_write(store, &rewrite->record.tree, &missing, err) &&
-           checkpoint_end_reversal(store, &rewrite->record, err);
+           checkpoint_end_linked_undo(store, &rewrite->record, err);
 }

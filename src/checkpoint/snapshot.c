@@ -9,7 +9,7 @@
 #include "sagent/hash.h"
 #include "sagent/path.h"
 
-/* The latest file is a manifest with its stamps, and then its id: one that was cut short has none. */
+/* A file in LATEST_FOLDER is a manifest with its stamps, followed by its id. A truncated one lacks the id. */
 #define LATEST_ID_LENGTH ((size_t)CONTENT_ID_SIZE - 1)
 
 static const char *latest_path(const Store *store, const char *top)
@@ -51,12 +51,12 @@ StrVec latest_ids(const Store *store)
             is_manifest_id(id))
             vec_push(&ids, id);
         else
-            unlink(path); /* it would go on vouching for contents that are dropped */
+            unlink(path); /* it could name contents that are about to be deleted */
     }
     return ids;
 }
 
-/* If it cannot be written, the older one is still true. */
+/* A failure to write is harmless: the older file is still valid. */
 static void keep_as_latest(Store *store, const char *top, const Snapshot *snapshot)
 {
     store->latest_of = top;
@@ -129,7 +129,7 @@ static void read_entries(Reading *reading, Manifest *manifest)
     EACH (entry, manifest)
         reading->intake.total += entry->content ? 0 : entry->size;
     EACH (entry, manifest) {
-        if (!entry->content && !intake_is_stuck(&reading->intake))
+        if (!entry->content && !intake_should_stop(&reading->intake))
             read_entry(reading, entry);
         if (entry->content)
             manifest->items[kept++] = *entry;
@@ -176,7 +176,7 @@ bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapsho
     snapshot->id = like == OTHER_CONTENT ? take_manifest(&reading.intake, &snapshot->manifest) : latest.id;
     if (!intake_close(&reading.intake, err))
         return false;
-    if (like != SAME && !store->only_looks)
+    if (like != SAME && !store->is_dry_run)
         keep_as_latest(store, tree->top, snapshot);
     return true;
 }
@@ -195,8 +195,7 @@ static bool cut_into_blocks(Reader *reader, Intake *intake, Entry *entry, Error 
     AUTO_FD file = file_open(path, O_RDWR, err);
     if (file < 0 || !content_write(reader, entry->content, file) || lseek(file, 0, SEEK_SET) != 0 ||
         !intake_file(intake, file, &entry->size, NULL, id))
-        return reader->state == READER_WELL ? fail_errno(err, "cannot write %s", path)
-                                            : reader_fail(reader, err);
+        return reader->state == READER_OK ? fail_errno(err, "cannot write %s", path) : reader_fail(reader, err);
     entry->content = id;
     return true;
 }

@@ -24,7 +24,8 @@ uint64_t stamp_of(const struct stat *info)
     return ((uint64_t)file_changed_ns(info) * 31 + (uint64_t)info->st_ino) * 1000003 + (uint64_t)info->st_size;
 }
 
-/* A link on the way may be followed here. The walk follows none, and so never uses what lies behind one. */
+/* This may follow a link in a parent folder. That is safe: the walk follows none, so it never uses such a
+ * result. */
 static void *check_share(void *argument)
 {
     const Share *share = argument;

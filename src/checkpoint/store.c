@@ -92,7 +92,7 @@ void store_close(Store *store)
     fd_close(&store->lock);
 }
 
-void store_distrust(Store *store)
+void store_forget_stamps(Store *store)
 {
     tree_remove(store_path(store, LATEST_FOLDER));
     store->latest_of = NULL;

@@ -19,7 +19,7 @@ Tree tree_of(const Settings *settings, const Facts *facts)
         tree.outside_git = tree.checkout.own;
         tree.records_branch = !str_eq(tree.checkout.own, tree.checkout.common);
     }
-    EACH (match, &facts->protected_paths) /* under another spelling it could still be written */
+    EACH (match, &facts->protected_paths) /* if case is ignored, it is writable by another spelling */
         vec_add(&tree.protected_paths, facts->ignores_case ? NULL : match->path);
     vec_add(&tree.protected_paths, path_below(facts->state_folder, top)); /* or the store would record itself */
     vec_sort(&tree.protected_paths);
@@ -82,7 +82,7 @@ static const char *checkout_above(const Tree *tree, const char *physical)
     return tree->checkout.top;
 }
 
-/* Each is asked of the nearest repository. */
+/* For each folder, the nearest repository above it decides. */
 StrVec tree_ignored_folders(const Tree *tree, const StrVec *folders)
 {
     StrVec tops = {0}, homes = {0}, ignored = {0};

@@ -10,19 +10,21 @@
 #define SIZE_FILE "trimmed-size"
 
 enum {
-    KEPT_OF_EACH_SORT = 20,
+    KEPT_OF_EACH_KIND = 20,
     UNENDED_SECONDS = 30 * 24 * 60 * 60, /* a long run may be overtaken by many short ones */
     MOST_PACK_FILES = 200,
     HISTORY_PER_LIMIT = 2,
 };
 #define LEAST_GROWTH ((int64_t)32 << 20)
 
-/* Each sort displaces only its own, so that runs which change nothing cost no undo. */
-typedef enum { SORT_CHANGING, SORT_QUIET, SORT_MISSING, SORT_COUNT } Sort;
+/* Each kind has its own quota, so that runs which change nothing do not push out those worth undoing. */
+typedef enum { KIND_CHANGED, KIND_UNCHANGED, KIND_MISSING, KIND_COUNT } Kind;
 
-static Sort sort_of(const Checkpoint *checkpoint)
+static Kind kind_of(const Checkpoint *checkpoint)
 {
-    return !checkpoint->before ? SORT_MISSING : checkpoint_is_quiet(checkpoint) ? SORT_QUIET : SORT_CHANGING;
+    return !checkpoint->before                      ? KIND_MISSING
+           : checkpoint_changed_nothing(checkpoint) ? KIND_UNCHANGED
+                                                    : KIND_CHANGED;
 }
 
 static bool may_be_running(const Checkpoint *checkpoint)
@@ -34,9 +36,9 @@ static Checkpoints forget_by_count(const Store *store)
 {
     const Checkpoints all = checkpoints_list(store);
     Checkpoints newest_first = {0};
-    size_t counts[SORT_COUNT] = {0};
+    size_t counts[KIND_COUNT] = {0};
     for (size_t i = all.len; i-- > 0;) {
-        if (may_be_running(&all.items[i]) || ++counts[sort_of(&all.items[i])] <= KEPT_OF_EACH_SORT)
+        if (may_be_running(&all.items[i]) || ++counts[kind_of(&all.items[i])] <= KEPT_OF_EACH_KIND)
             PUSH(&newest_first, all.items[i]);
         else
             checkpoint_drop(store, all.items[i].id);
@@ -113,7 +115,7 @@ static void mark_snapshot(Marking *m, const char *id)
         POOL_SCOPE;
         Buf text;
         Manifest part = {0};
-        /* Marked apart from its blob, which a file may share. */
+        /* The "m" means "entries marked". A file with the same content would mark only the blob. */
         if (mark(m, strf("m%s", piece->id), PIECE_IN_GIT, piece->size) &&
             content_read(&m->reader, piece->id, &text) && !manifest_parse_part(&text, &part))
             m->reader.state = READER_BROKEN;
@@ -123,12 +125,13 @@ static void mark_snapshot(Marking *m, const char *id)
     }
 }
 
-/* Marks one sort, newest first, and forgets those that no longer fit. Gives how many those are. */
-static size_t mark_history(Marking *m, const Checkpoints *newest_first, Sort sort, int64_t room)
+/* Marks the checkpoints of one kind, newest first, and forgets those that exceed `room`.
+ * Returns their number. */
+static size_t mark_history(Marking *m, const Checkpoints *newest_first, Kind kind, int64_t room)
 {
     size_t kept = 0, forgotten = 0;
     EACH (checkpoint, newest_first) {
-        if (sort_of(checkpoint) != sort)
+        if (kind_of(checkpoint) != kind)
             continue;
         const size_t count = m->marks.len;
         const int64_t bytes = m->bytes;
@@ -196,8 +199,8 @@ static bool compact(Store *store, const Checkpoints *newest_first, const StrVec 
         mark_snapshot(&m, *id);
     const int64_t room = m.bytes + limit * HISTORY_PER_LIMIT;
     const size_t forgotten =
-        mark_history(&m, newest_first, SORT_CHANGING, mode == TRIM_AFTER_QUIET_RUN ? INT64_MAX : room);
-    mark_history(&m, newest_first, SORT_QUIET, room);
+        mark_history(&m, newest_first, KIND_CHANGED, mode == TRIM_AFTER_NO_CHANGE ? INT64_MAX : room);
+    mark_history(&m, newest_first, KIND_UNCHANGED, room);
     const bool marked = m.reader.state != READER_BROKEN || reader_fail(&m.reader, err);
     reader_close(&m.reader);
     if (forgotten > 0)

@@ -8,18 +8,18 @@ typedef struct {
     const StrVec *only;
     GitUse git;
     bool keeps_additions;
-    StrVec known_contents; /* sorted; filled in only along with that */
+    StrVec known_contents; /* sorted; filled in only with `keeps_additions` */
     Changes wanted;
     Undo undo;
 } Planner;
 
-static const char *excused(const Change *change, const Entry *left_out)
+static const char *describe_left_out(const Change *change, const Entry *left_out)
 {
-    return strf("%s (%s; %s)", change->path, change_verb(change), entry_excuse(left_out));
+    return strf("%s (%s; %s)", change->path, change_verb(change), entry_why_left_out(left_out));
 }
 
-/* Whether the run took something out of an item that the store lacks, other than by moving it whole. */
-static bool has_lost_some(const Planner *p, const Change *by_run)
+/* Whether the run deleted or shrank an item that the checkpoint left out. Moving it whole does not count. */
+static bool lost_unrecorded_content(const Planner *p, const Change *by_run)
 {
     const Entry *was = by_run->before;
     if (!entry_is(was, ENTRY_TOO_LARGE) && !entry_is(was, ENTRY_UNREADABLE) && !entry_is(was, ENTRY_IGNORED))
@@ -30,28 +30,29 @@ static bool has_lost_some(const Planner *p, const Change *by_run)
     return !path_in_git(by_run->path) && (!by_run->after || by_run->after->size < was->size);
 }
 
-/* Any new file may then be all that is left of it. Only one that the user names is still removed. */
+/* After such a loss, any new file may be all that is left of it. Undo then removes only those that the user
+ * names. */
 static void find_losses(Planner *p, const Changes *by_run)
 {
     EACH (change, by_run) {
-        if (!has_lost_some(p, change))
+        if (!lost_unrecorded_content(p, change))
             continue;
         p->keeps_additions |= path_is_selected(change->path, p->only);
         vec_add(&p->undo.not_covered,
-                path_is_selected(change->path, p->only) ? NULL : excused(change, change->before));
+                path_is_selected(change->path, p->only) ? NULL : describe_left_out(change, change->before));
     }
     for (size_t i = 0; p->keeps_additions && i < p->before->len; i++)
         vec_push(&p->known_contents, p->before->items[i].content);
     vec_sort(&p->known_contents);
 }
 
-/* A name that the file has got since must not follow it back. */
-static const Entry *restored(const Planner *p, const Entry *was)
+/* The entry to restore. If the file has gained a hard link since, it is replaced and not written in place. */
+static const Entry *entry_to_restore(const Planner *p, const Entry *was)
 {
     for (size_t i = 0; was && was->kind == ENTRY_FILE && was->identity && i < p->now->len; i++) {
         const Entry *other = &p->now->items[i];
         if (other->identity == was->identity && !manifest_find(p->after, other->path))
-            return entry_keep(
+            return entry_copy(
                 (Entry){was->path, was->content, .size = was->size, .mode = was->mode, .kind = was->kind});
     }
     return was;
@@ -63,7 +64,7 @@ static void plan_path(Planner *p, const Change *by_run)
     const Entry *present = manifest_find(p->now, path);
     const Entry *left_out = by_run->before ? by_run->before : by_run->after;
     if (entry_is_left_out(left_out)) {
-        vec_add(&p->undo.not_covered, by_run->before || present ? excused(by_run, left_out) : NULL);
+        vec_add(&p->undo.not_covered, by_run->before || present ? describe_left_out(by_run, left_out) : NULL);
         return;
     }
     /* What is within a folder that could not be read then is not the run's work. */
@@ -71,12 +72,12 @@ static void plan_path(Planner *p, const Change *by_run)
         (path_in_git(path) && git_use_keeps(&p->git, by_run, p->only->len > 0, &p->undo.git_kept)))
         return;
     if (entry_is_left_out(present))
-        vec_push(&p->undo.blocked, strf("%s (%s)", path, entry_excuse(present)));
+        vec_push(&p->undo.blocked, strf("%s (%s)", path, entry_why_left_out(present)));
     else if (p->keeps_additions && !by_run->before && entry_is(present, ENTRY_FILE) && !path_in_git(path) &&
              !vec_sorted_has(&p->known_contents, present->content))
         vec_push(&p->undo.maybe_moved, path);
     else
-        PUSH(&p->wanted, (Change){path, present, restored(p, by_run->before)});
+        PUSH(&p->wanted, (Change){path, present, entry_to_restore(p, by_run->before)});
 }
 
 static void describe(Planner *p, const Changes *since)
@@ -107,7 +108,7 @@ Undo undo_plan(const Manifest *before, const Manifest *after, const Manifest *no
     EACH (change, &by_run)
         if (path_is_selected(change->path, only))
             plan_path(&p, change);
-    p.undo.changes = changes_settle(now, &p.wanted, before, &obstructed);
+    p.undo.changes = changes_possible(now, &p.wanted, before, &obstructed);
     EACH (path, &obstructed)
         vec_push(&p.undo.blocked,
                  strf("%s (%s)", *path,

@@ -1,7 +1,7 @@
 /* What an undo leaves alone in git's own data. No I/O.
  *
- * A repository's files make sense only together. So once git has been used in one since the run, whatever that
- * use may rest on stays. */
+ * A repository's files make sense only together. So if git has been used in it since the run, such as for a
+ * commit, whatever that may depend on is not undone. */
 #include <string.h>
 
 #include "internal.h"
@@ -19,7 +19,7 @@ static bool any_has(const GitUse *use, const char *path)
     return manifest_find(use->before, path) || manifest_find(use->after, path) || manifest_find(use->now, path);
 }
 
-/* The innermost: a worktree and a submodule each have their own. */
+/* The innermost git folder that the path is in: a worktree and a submodule each have their own. */
 static const char *git_folder_of(const GitUse *use, const char *path)
 {
     const char *repository = repository_of(path), *folder = path;
@@ -74,7 +74,7 @@ static bool ref_must_stay(const GitUse *use, const char *folder, const char *ref
            strings_have(use->staying_heads.items, content_id_of(&pointer));
 }
 
-static bool use_rests_on(const GitUse *use, const Change *by_run, const char *folder)
+static bool later_use_depends_on(const GitUse *use, const Change *by_run, const char *folder)
 {
     const char *part = path_below(by_run->path, folder);
     const char *ref = str_starts(part, "logs/refs/") ? part + strlen("logs/") : part;
@@ -89,8 +89,8 @@ static bool use_rests_on(const GitUse *use, const Change *by_run, const char *fo
            (str_eq(part, "packed-refs") && use->staying_heads.len > 0);
 }
 
-/* What refs and indexes lean on. To keep these does no harm. */
-static bool is_support(const char *part)
+/* Data that refs and indexes point to. Keeping too much of it does no harm. */
+static bool is_object_data(const char *part)
 {
     return path_within(part, "objects") || path_within(part, "lfs") || str_starts(part, "sharedindex.") ||
            str_eq(part, "shallow");
@@ -108,11 +108,11 @@ bool git_use_keeps(const GitUse *use, const Change *by_run, bool is_partial, Str
     if (!by_run->before && entry_has_content(by_run->after) && !*path_in_git(path))
         return use->new_and_used.len > 0; /* a `.git` file, which may lead to a folder that stays */
     if (by_run->before && str_ends(path, ".lock"))
-        return true; /* its owner is long gone */
-    if (!by_run->before && is_support(part) && manifest_find(use->before, folder) &&
+        return true; /* a restored lock would only block git */
+    if (!by_run->before && is_object_data(part) && manifest_find(use->before, folder) &&
         (is_partial || strings_have(use->needs_objects.items, repository)))
         return true;
-    if (!strings_have(use->used.items, repository) || !use_rests_on(use, by_run, folder))
+    if (!strings_have(use->used.items, repository) || !later_use_depends_on(use, by_run, folder))
         return false;
     if (!manifest_find(use->before, folder))
         vec_push_once(named, folder);

@@ -8,7 +8,8 @@
 #include "sagent/path.h"
 #include "sagent/signals.h"
 
-/* A second change within one step of the file system's clock would leave the same stamp. */
+/* A file changed within the last tick of the file system's clock could change again and keep its stamp, so it
+ * gets none. The steps are those ticks. */
 enum { DEEPEST = 200, FINE_STEP_MS = 50, COARSE_STEP_MS = 2000 };
 
 typedef struct {
@@ -33,21 +34,21 @@ typedef struct {
     int fd, depth;
     dev_t device;
     bool has_fine_times, in_git;
-} Place;
+} OpenFolder;
 
 /* What is known of one path. */
 typedef struct {
     const char *path, *name;
     const Entry *in_base, *known;
     struct stat info;
-} Sight;
+} PathInfo;
 
 typedef struct {
     const char *path, *name;
 } Member;
 typedef LIST_OF(Member) Members;
 
-static uint64_t settled_stamp(const Walk *walk, const Place *place, const struct stat *info)
+static uint64_t trusted_stamp(const Walk *walk, const OpenFolder *place, const struct stat *info)
 {
     const int64_t step_ms = place->has_fine_times ? FINE_STEP_MS : COARSE_STEP_MS;
     return file_changed_ns(info) / 1000000 < walk->started_ms - step_ms ? stamp_of(info) : 0;
@@ -60,30 +61,30 @@ static uint64_t identity_of(const struct stat *info)
            1;
 }
 
-static void leave_out(Walk *walk, const Sight *sight, EntryKind kind)
+static void leave_out(Walk *walk, const PathInfo *item, EntryKind kind)
 {
-    const uint64_t stamp = kind == ENTRY_UNREADABLE ? (uint64_t)file_modified_ns(&sight->info) : 0;
-    PUSH(&walk->found, (Entry){sight->path, NO_CONTENT, stamp, .kind = kind});
+    const uint64_t stamp = kind == ENTRY_UNREADABLE ? (uint64_t)file_modified_ns(&item->info) : 0;
+    PUSH(&walk->found, (Entry){item->path, NO_CONTENT, stamp, .kind = kind});
 }
 
-/* The base's entry that this path follows in being left out, or NULL. A too large item is followed when it
- * moves, or undo would take it for something that the run made. */
-static const Entry *left_out_before(const Walk *walk, const Sight *sight)
+/* The base's entry for this path if the base left it out, or NULL. A too large item is recognised after a move,
+ * or undo would take it for something that the run made. */
+static const Entry *left_out_before(const Walk *walk, const PathInfo *item)
 {
-    const Entry *old = sight->in_base;
+    const Entry *old = item->in_base;
     if (entry_is(old, ENTRY_TOO_LARGE) || entry_is(old, ENTRY_IGNORED) || entry_is(old, ENTRY_PROTECTED) ||
-        (entry_is(old, ENTRY_REBUILDABLE) && S_ISDIR(sight->info.st_mode)))
+        (entry_is(old, ENTRY_REBUILDABLE) && S_ISDIR(item->info.st_mode)))
         return old;
-    EACH (item, &walk->too_large)
-        if (item->identity == identity_of(&sight->info))
-            return item;
+    EACH (large, &walk->too_large)
+        if (large->identity == identity_of(&item->info))
+            return large;
     return NULL;
 }
 
-/* Permissions that a run took away must not hide its work. Those that the user set are left as they are. */
-static Loans *loans_for(const Walk *walk, const Sight *sight)
+/* A run must not hide its work by removing permissions. What was unreadable before the run stays so. */
+static Loans *loans_for(const Walk *walk, const PathInfo *item)
 {
-    return walk->base && !entry_is(sight->in_base, ENTRY_UNREADABLE) ? walk->loans : NULL;
+    return walk->base && !entry_is(item->in_base, ENTRY_UNREADABLE) ? walk->loans : NULL;
 }
 
 static bool list_members(const Walk *walk, int folder, const char *path, Members *members)
@@ -107,74 +108,75 @@ static bool list_members(const Walk *walk, int folder, const char *path, Members
 static Members known_members(const Walk *walk, const Entry *folder)
 {
     Members members = {0};
-    const Entry *end = manifest_past(walk->known, folder);
+    const Entry *end = manifest_skip(walk->known, folder);
     const size_t skipped = strlen(folder->path) + 1;
-    for (const Entry *entry = folder + 1; entry < end; entry = manifest_past(walk->known, entry))
+    for (const Entry *entry = folder + 1; entry < end; entry = manifest_skip(walk->known, entry))
         PUSH(&members, (Member){entry->path, entry->path + skipped});
     return members;
 }
 
-/* git is asked once, after the pass. Until then the last snapshot's answer stands in. */
-static bool is_rebuildable(Walk *walk, const Sight *sight, const Members *members)
+/* A rebuildable folder must be ignored by git. To call git only once, this guesses from the last snapshot, and
+ * the walk is repeated if a guess was wrong. */
+static bool is_rebuildable(Walk *walk, const PathInfo *item, const Members *members)
 {
-    if (sight->in_base && !entry_is_left_out(sight->in_base))
+    if (item->in_base && !entry_is_left_out(item->in_base))
         return false;
-    bool may_be = patterns_match(&walk->rebuildable.names, sight->path, true);
+    bool may_be = patterns_match(&walk->rebuildable.names, item->path, true);
     EACH (member, members) {
         if (str_eq(member->name, ".git"))
             return false;
         may_be = may_be || strings_have(walk->rebuildable.markers.items, member->name);
     }
-    if (!may_be || vec_sorted_has(&walk->asked, sight->path))
-        return may_be && vec_sorted_has(&walk->ignored, sight->path);
-    const bool guess = !entry_is(sight->known, ENTRY_FOLDER);
-    vec_push(guess ? &walk->guessed_out : &walk->guessed_in, sight->path);
+    if (!may_be || vec_sorted_has(&walk->asked, item->path))
+        return may_be && vec_sorted_has(&walk->ignored, item->path);
+    const bool guess = !entry_is(item->known, ENTRY_FOLDER);
+    vec_push(guess ? &walk->guessed_out : &walk->guessed_in, item->path);
     return guess;
 }
 
-static void visit(Walk *walk, const Place *place, const Member *member);
+static void visit(Walk *walk, const OpenFolder *place, const Member *member);
 
-static void visit_folder(Walk *walk, const Place *outer, const Sight *sight)
+static void visit_folder(Walk *walk, const OpenFolder *outer, const PathInfo *item)
 {
-    const bool is_shut = (sight->info.st_mode & (S_IRUSR | S_IXUSR)) != (S_IRUSR | S_IXUSR);
-    AUTO_FD fd = folder_borrow_at(is_shut ? loans_for(walk, sight) : NULL, outer->fd, sight->name,
-                                  is_shut ? tree_path(walk->tree, sight->path) : NULL);
-    const Place place = {fd, outer->depth + 1, sight->info.st_dev,
-                         sight->info.st_dev == outer->device ? outer->has_fine_times
-                                                             : folder_times_are_reliable(fd),
-                         outer->in_git || str_eq(sight->name, ".git")};
-    const uint64_t stamp = place.has_fine_times ? settled_stamp(walk, &place, &sight->info) : 0;
-    const bool is_known = stamp && entry_is(sight->known, ENTRY_FOLDER) && sight->known->stamp == stamp;
-    Members members = is_known ? known_members(walk, sight->known) : (Members){0};
+    const bool lacks_permissions = (item->info.st_mode & (S_IRUSR | S_IXUSR)) != (S_IRUSR | S_IXUSR);
+    AUTO_FD fd = folder_borrow_at(lacks_permissions ? loans_for(walk, item) : NULL, outer->fd, item->name,
+                                  lacks_permissions ? tree_path(walk->tree, item->path) : NULL);
+    const OpenFolder place = {fd, outer->depth + 1, item->info.st_dev,
+                              item->info.st_dev == outer->device ? outer->has_fine_times
+                                                                 : folder_times_are_reliable(fd),
+                              outer->in_git || str_eq(item->name, ".git")};
+    const uint64_t stamp = place.has_fine_times ? trusted_stamp(walk, &place, &item->info) : 0;
+    const bool is_known = stamp && entry_is(item->known, ENTRY_FOLDER) && item->known->stamp == stamp;
+    Members members = is_known ? known_members(walk, item->known) : (Members){0};
     if (fd < 0 ||
-        (!is_known && (faccessat(fd, ".", X_OK, 0) != 0 || !list_members(walk, fd, sight->path, &members)))) {
-        leave_out(walk, sight, ENTRY_UNREADABLE);
-    } else if (!place.in_git && is_rebuildable(walk, sight, &members)) {
-        leave_out(walk, sight, ENTRY_REBUILDABLE);
+        (!is_known && (faccessat(fd, ".", X_OK, 0) != 0 || !list_members(walk, fd, item->path, &members)))) {
+        leave_out(walk, item, ENTRY_UNREADABLE);
+    } else if (!place.in_git && is_rebuildable(walk, item, &members)) {
+        leave_out(walk, item, ENTRY_REBUILDABLE);
     } else {
-        PUSH(&walk->found, (Entry){sight->path, NO_CONTENT, stamp, .mode = sight->info.st_mode & 03777U,
-                                   .kind = ENTRY_FOLDER});
+        PUSH(&walk->found,
+             (Entry){item->path, NO_CONTENT, stamp, .mode = item->info.st_mode & 03777U, .kind = ENTRY_FOLDER});
         EACH (member, &members)
             visit(walk, &place, member);
     }
 }
 
-static void visit_file(Walk *walk, const Place *place, const Sight *sight)
+static void visit_file(Walk *walk, const OpenFolder *place, const PathInfo *item)
 {
-    const struct stat *info = &sight->info;
+    const struct stat *info = &item->info;
     const bool is_link = S_ISLNK(info->st_mode);
-    Entry entry = {sight->path,
-                   .stamp = settled_stamp(walk, place, info),
+    Entry entry = {item->path,
+                   .stamp = trusted_stamp(walk, place, info),
                    .identity = !is_link && info->st_nlink > 1 ? (uint64_t)info->st_ino : 0,
                    .size = info->st_size,
                    .mode = is_link ? 0 : info->st_mode & 06777U,
                    .kind = is_link ? ENTRY_LINK : ENTRY_FILE};
-    if (entry.stamp && entry_is(sight->known, entry.kind) && sight->known->stamp == entry.stamp)
-        entry.content = sight->known->content;
+    if (entry.stamp && entry_is(item->known, entry.kind) && item->known->stamp == entry.stamp)
+        entry.content = item->known->content;
     PUSH(&walk->found, entry);
 }
 
-static void visit(Walk *walk, const Place *place, const Member *member)
+static void visit(Walk *walk, const OpenFolder *place, const Member *member)
 {
     const Entry *in_base = manifest_seek(walk->base, &walk->in_base, member->path);
     const Entry *known = manifest_seek(walk->known, &walk->in_known, member->path);
@@ -184,23 +186,23 @@ static void visit(Walk *walk, const Place *place, const Member *member)
         PUSH(&walk->found, *known);
         return;
     }
-    Sight sight = {member->path, member->name, in_base, known, {0}};
+    PathInfo item = {member->path, member->name, in_base, known, {0}};
     if (signals_stop() && !walk->store->is_closing)
         return;
-    if (fstatat(place->fd, sight.name, &sight.info, AT_SYMLINK_NOFOLLOW) != 0) {
+    if (fstatat(place->fd, item.name, &item.info, AT_SYMLINK_NOFOLLOW) != 0) {
         if (errno != ENOENT)
-            leave_out(walk, &sight, ENTRY_UNREADABLE);
+            leave_out(walk, &item, ENTRY_UNREADABLE);
         return;
     }
-    const Entry *followed = left_out_before(walk, &sight);
+    const Entry *followed = left_out_before(walk, &item);
     if (followed || is_protected)
-        leave_out(walk, &sight, followed ? followed->kind : ENTRY_PROTECTED);
-    else if (S_ISDIR(sight.info.st_mode) && place->depth < DEEPEST)
-        visit_folder(walk, place, &sight);
-    else if (S_ISREG(sight.info.st_mode) || S_ISLNK(sight.info.st_mode))
-        visit_file(walk, place, &sight);
+        leave_out(walk, &item, followed ? followed->kind : ENTRY_PROTECTED);
+    else if (S_ISDIR(item.info.st_mode) && place->depth < DEEPEST)
+        visit_folder(walk, place, &item);
+    else if (S_ISREG(item.info.st_mode) || S_ISLNK(item.info.st_mode))
+        visit_file(walk, place, &item);
     else
-        leave_out(walk, &sight, ENTRY_SPECIAL);
+        leave_out(walk, &item, ENTRY_SPECIAL);
 }
 
 static bool walk_once(Walk *walk, int top)
@@ -215,16 +217,16 @@ static bool walk_once(Walk *walk, int top)
     if (walk->tree->outside_git) {
         AUTO_FD above = folder_open_physical(path_parent(walk->tree->outside_git));
         if (above >= 0)
-            visit(walk, &(Place){above, .in_git = true},
+            visit(walk, &(OpenFolder){above, .in_git = true},
                   &(Member){OUTSIDE_GIT, path_name(walk->tree->outside_git)});
     }
-    const Place place = {top, .device = info.st_dev, .has_fine_times = folder_times_are_reliable(top)};
+    const OpenFolder place = {top, .device = info.st_dev, .has_fine_times = folder_times_are_reliable(top)};
     EACH (member, &members)
         visit(walk, &place, member);
     return true;
 }
 
-static bool guesses_hold(Walk *walk)
+static bool guesses_were_right(Walk *walk)
 {
     StrVec folders = {0};
     EACH (folder, &walk->guessed_in)
@@ -242,7 +244,8 @@ static bool guesses_hold(Walk *walk)
     return hold;
 }
 
-/* So that a later snapshot can tell whether one was touched, or moved. */
+/* Gives each too large item a stamp and an identity, so that a later snapshot can tell if it
+ * changed or moved. */
 static void mark_too_large(const Tree *tree, Manifest *found)
 {
     EACH (entry, found) {
@@ -281,8 +284,8 @@ bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const
             return fail_errno(err, "cannot read %s", tree->top);
         if (signals_stop() && !store->is_closing)
             return fail(err, "interrupted");
-    } while (!guesses_hold(&walk));
-    manifest_cut(&walk.found, base, tree->limit);
+    } while (!guesses_were_right(&walk));
+    manifest_fit_limit(&walk.found, base, tree->limit);
     mark_too_large(tree, &walk.found);
     *found = walk.found;
     return true;

@@ -1,5 +1,5 @@
-/* Writing changes into a tree that the agent has had its hands on. Every step goes through open folders,
- * follows no link, and can be done twice. */
+/* Writing changes into a tree that the agent could write. Every step goes through open folders, follows no
+ * link, and is safe to repeat. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -27,11 +27,11 @@ static bool stage(Writer *writer, int folder, const char *staged, const Entry *e
         if (!content_read(&writer->reader, entry->content, &target) ||
             symlinkat(target.data, folder, staged) != 0)
             return false;
-        user_give(folder, staged);
+        user_chown(folder, staged);
         return true;
     }
     AUTO_FD file = openat(folder, staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    user_give(folder, staged);
+    user_chown(folder, staged);
     if (file >= 0 && content_write(&writer->reader, entry->content, file) &&
         fchmod(file, entry->mode & 0777) == 0)
         return true;
@@ -45,7 +45,7 @@ static bool make_folder(int folder, const char *name, const Entry *entry)
 {
     struct stat info;
     if (mkdirat(folder, name, (mode_t)entry->mode) == 0)
-        user_give(folder, name);
+        user_chown(folder, name);
     else if (errno != EEXIST || fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
              !S_ISDIR(info.st_mode))
         return false;
@@ -73,7 +73,7 @@ static bool write_path(Writer *writer, const Change *change, const char *physica
         loan_take(&loans, folder, name, physical, replacement.inode ? R_OK | W_OK : R_OK);
     if (!path_replace(folder, name, held, &replacement))
         return false;
-    loans.taken.len = folder_loans; /* the file that lent its permission is gone */
+    loans.taken.len = folder_loans; /* the old file is gone, so its mode needs no restoring */
     return !entry_is(after, ENTRY_FOLDER) || make_folder(folder, name, after);
 }
 
@@ -92,17 +92,17 @@ static void attempt(Writer *writer, const Change *change)
     if (signals_stop() || writer->is_full)
         return;
     const bool was_broken = writer->reader.state == READER_BROKEN;
-    writer->reader.state = was_broken ? READER_BROKEN : READER_WELL;
+    writer->reader.state = was_broken ? READER_BROKEN : READER_OK;
     const int code = write_change(writer, change);
     /* A folder in which something has appeared since simply stays. */
     if (!code ||
         (!change->after && entry_is(change->before, ENTRY_FOLDER) && (code == ENOTEMPTY || code == EEXIST)))
         return;
     if (code == EEXIST)
-        store_distrust(writer->store); /* a stamp may have hidden the change */
+        store_forget_stamps(writer->store); /* a stamp may have hidden the change */
     writer->is_full = code == ENOSPC || code == EDQUOT;
     vec_push(&writer->failures, strf("%s: %s", change->path,
-                                     writer->reader.state != READER_WELL
+                                     writer->reader.state != READER_OK
                                          ? "the store is damaged, and has lost content that this needs"
                                      : code == EEXIST ? "it has just changed"
                                                       : strerror(code)));

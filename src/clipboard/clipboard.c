@@ -96,7 +96,7 @@ bool clipboard_paste_png(Buf *image, Error *err)
     return paste(true, image, err);
 }
 
-static bool holds(const Buf *content)
+static bool clipboard_has(const Buf *content)
 {
     POOL_SCOPE;
     Buf held = {0};
@@ -113,7 +113,7 @@ bool clipboard_copy(const Buf *content, Error *err)
         return fail_within(err, "cannot copy to the host's clipboard");
     /* Else a paste right after could get the old content. It may never match: others copy too. */
     const int64_t deadline = clock_ms() + SETTLE_MS;
-    while (desktop->returns_early && !holds(content) && clock_ms() < deadline && !signals_stop())
+    while (desktop->returns_early && !clipboard_has(content) && clock_ms() < deadline && !signals_stop())
         signals_sleep(SETTLE_PAUSE_MS);
     return true;
 }

@@ -77,7 +77,7 @@ const Checkpoint *review_find_run(const Review *review, const Checkpoints *all)
         return str_to_number(review->subject, INT64_MAX, &id) ? checkpoints_find(all, id) : NULL;
     const Checkpoint *found = NULL;
     EACH (run, all)
-        found = checkpoint_is_quiet(run) ? found : run;
+        found = checkpoint_changed_nothing(run) ? found : run;
     return found;
 }
 
@@ -86,7 +86,8 @@ int review_check_run(const Review *review, const Checkpoints *all, const Checkpo
     const Checkpoint *earlier = NULL;
     Error err = {0};
     EACH (other, all)
-        earlier = run && other->id < run->id && other->before && !checkpoint_is_quiet(other) ? other : earlier;
+        earlier =
+            run && other->id < run->id && other->before && !checkpoint_changed_nothing(other) ? other : earlier;
     const char *instead = earlier ? strf("the run before it that has one is %lld; name that, if you mean it",
                                          (long long)earlier->id)
                                   : "";
@@ -126,7 +127,7 @@ bool review_load_run(const Review *review, Store *store, const Checkpoint *run, 
                        : snapshot_take(store, &tree, &before->manifest, after, err));
 }
 
-void warn_of_doubts(const Checkpoint *run)
+void warn_of_foreign_changes(const Checkpoint *run)
 {
     const long long id = run->id;
     if (!run->after)
@@ -143,12 +144,12 @@ void warn_of_doubts(const Checkpoint *run)
             id);
 }
 
-const char *run_maker(const Checkpoint *run)
+const char *run_author_text(const Checkpoint *run)
 {
     return run->undoes ? strf("undo of %lld", (long long)run->undoes) : *run->what ? run->what : "?";
 }
 
-const char *run_outcome(const Checkpoint *run)
+const char *run_outcome_text(const Checkpoint *run)
 {
     if (run->is_damaged || !run->before)
         return run->is_damaged ? "damaged" : "no checkpoint";

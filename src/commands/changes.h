@@ -28,14 +28,14 @@ Tree review_tree(const Review *review, const Checkpoint *run);
 bool review_load_run(const Review *review, Store *store, const Checkpoint *run, Snapshot *before,
                      Snapshot *after, Error *err);
 
-/* Warns where a record may hold more than the run's own work. */
-void warn_of_doubts(const Checkpoint *run);
+/* Warns if the record may include changes that the run did not make. */
+void warn_of_foreign_changes(const Checkpoint *run);
 
 /* "claude", "undo of 3" */
-const char *run_maker(const Checkpoint *run);
+const char *run_author_text(const Checkpoint *run);
 
 /* "2 added", "none", "has not ended" */
-const char *run_outcome(const Checkpoint *run);
+const char *run_outcome_text(const Checkpoint *run);
 
 /* Refuses while a sandbox can write a folder. `called` is how the message calls it. */
 bool check_no_writer(const char *folder, const char *called, Error *err);
@@ -43,8 +43,8 @@ bool check_no_writer(const char *folder, const char *called, Error *err);
 /* Prints a heading and the first few of the paths; nothing when there are none. */
 void list_paths(const char *heading, const StrVec *paths);
 
-/* Ends the record of an undo or an apply. The user is told first: until then, running it again must finish it.
- */
+/* Marks an undo or an apply as finished. Print the result first: a kill before this leaves it to
+ * be run again. */
 void review_end(Store *store, Checkpoint *record);
 
 /* After a command that has added to the store. */

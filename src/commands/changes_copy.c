@@ -27,7 +27,7 @@ static bool find_idle_copy(const Review *review, Copy *copy, Error *err)
 }
 
 /* An apply that was cut short at its very end has retired its copy already. */
-static bool recall_unfinished(const Review *review, const Store *store, Error *err)
+static bool restore_if_apply_unfinished(const Review *review, const Store *store, Error *err)
 {
     const Copies copies = copies_of(review->tree.top);
     const Checkpoints all = checkpoints_list(store);
@@ -79,8 +79,8 @@ int changes_apply(const Invocation *call)
     ApplyRequest request = {&copy, review.tree, review.paths, .with_commits = has_flag(call, "--commits")};
     if (request.with_commits && request.only.len > 0)
         error_set(&err, "a commit cannot be taken in part\nleave out --commits or the paths");
-    if (err.cause || !recall_unfinished(&review, &store, &err) || !find_idle_copy(&review, &copy, &err) ||
-        !check_no_writer(review.tree.top, "this folder", &err))
+    if (err.cause || !restore_if_apply_unfinished(&review, &store, &err) ||
+        !find_idle_copy(&review, &copy, &err) || !check_no_writer(review.tree.top, "this folder", &err))
         return exit_with(EXIT_USAGE, &err);
     guard_find_hooks(&review.launch.facts);
     request.git_reads = guard_git_reads(&review.launch.facts, store_scratch(&store));
@@ -100,7 +100,7 @@ int changes_discard(const Invocation *call)
     const int status = open_review(call, &review, &store);
     if (status != 0)
         return status;
-    store_close(&store); /* while the question stands */
+    store_close(&store); /* no lock while waiting for the answer */
     if (!find_idle_copy(&review, &copy, &err) ||
         !report_confirm(strf("Discard the copy \"%s\", with all that was done in it?", copy.name), &err))
         return exit_with(EXIT_USAGE, &err);

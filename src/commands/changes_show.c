@@ -29,7 +29,7 @@ static int load_changes(const Invocation *call, Store *store, Changes *changes)
               : copy_load(store, copy, &review.tree, &before, &after, &err)))
         return exit_with(EXIT_REFUSED, &err);
     if (run && (run->after || check_no_writer(review.tree.top, "", NULL)))
-        warn_of_doubts(run);
+        warn_of_foreign_changes(run);
     if (run && run->after && !run->ended_ms)
         report_warning("run %lld was cut short; this is what it set out to do", (long long)run->id);
     const Changes every = manifest_compare(&before.manifest, &after.manifest);
@@ -176,8 +176,8 @@ int changes_list(const Invocation *call)
         json_set_bool(entry, "ended", run->ended_ms != 0);
         json_set_bool(entry, "has_checkpoint", run->before && !run->is_damaged);
         json_set_string(entry, "summary", run->summary);
-        table_row(&table, strf("%lld", (long long)run->id), time_text(run->started), run_maker(run),
-                  run_outcome(run));
+        table_row(&table, strf("%lld", (long long)run->id), time_text(run->started), run_author_text(run),
+                  run_outcome_text(run));
     }
     EACH (copy, &copies) {
         vec_push(copy->retired ? &restorable : &in_use, copy->name);

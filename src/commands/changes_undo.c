@@ -17,7 +17,7 @@ static const Checkpoint *unfinished_undo(const Checkpoints *all)
 {
     const Checkpoint *last = NULL;
     EACH (run, all)
-        last = checkpoint_is_quiet(run) ? last : run;
+        last = checkpoint_changed_nothing(run) ? last : run;
     return last && last->undoes && !last->ended_ms ? last : NULL;
 }
 
@@ -51,25 +51,25 @@ static int choose_run(Undoing *u, const Store *store)
                                                                                 : exit_with(EXIT_USAGE, &err);
 }
 
-static bool look(Undoing *u, Store *store, Error *err)
+static bool plan_undo(Undoing *u, Store *store, Error *err)
 {
     if (!review_load_run(&u->review, store, u->run, &u->before, &u->after, err) ||
-        !rewrite_look(store, &u->rewrite, &u->before.manifest, err))
+        !rewrite_begin(store, &u->rewrite, &u->before.manifest, err))
         return false;
-    /* With no recorded end, the present stands in for it; but not the part of it that a first try has undone.
-     */
+    /* If the run's end was not recorded, the present state is used, less what an interrupted
+     * undo has changed. */
     const Manifest *after = u->run->after ? &u->after.manifest : &u->rewrite.start;
     u->undo = undo_plan(&u->before.manifest, after, &u->rewrite.start, &u->review.paths);
     return true;
 }
 
-/* With no room in the store, what the run's own record holds can still be overwritten. */
-static bool look_or_make_do(Undoing *u, Store *store, Error *err)
+/* On a full disk, plans without storing a snapshot. Files that the run's record holds can still be restored. */
+static bool plan_even_on_full_disk(Undoing *u, Store *store, Error *err)
 {
-    if (look(u, store, err))
+    if (plan_undo(u, store, err))
         return true;
-    store->only_looks = true;
-    return u->run->after && !signals_stop() && look(u, store, NULL);
+    store->is_dry_run = true;
+    return u->run->after && !signals_stop() && plan_undo(u, store, NULL);
 }
 
 static StrVec later_runs(const Undoing *u)
@@ -77,8 +77,9 @@ static StrVec later_runs(const Undoing *u)
     StrVec later = {0};
     EACH (run, &u->all)
         if (run->id > u->run->id && run->id != u->rewrite.record.id)
-            vec_push(&later, strf("%lld (%s): %s", (long long)run->id, run_maker(run),
-                                  checkpoint_is_quiet(run) ? "no recorded change" : run_outcome(run)));
+            vec_push(&later,
+                     strf("%lld (%s): %s", (long long)run->id, run_author_text(run),
+                          checkpoint_changed_nothing(run) ? "no recorded change" : run_outcome_text(run)));
     return later;
 }
 
@@ -86,7 +87,7 @@ static void explain(const Undoing *u)
 {
     const Undo *undo = &u->undo;
     const StrVec later = later_runs(u);
-    warn_of_doubts(u->run);
+    warn_of_foreign_changes(u->run);
     list_paths("these runs came later, and are not the ones being undone", &later);
     list_paths("these were edited only after the run, and stay as they are", &undo->kept);
     list_paths("git has been used since the run, so these stay as they are", &undo->git_kept);
@@ -98,7 +99,7 @@ static void explain(const Undoing *u)
                &undo->overwritten);
     const char *summary = changes_summary(&undo->changes);
     if (undo->changes.len > 0)
-        report_notice("undoing run %lld (%s, %s) means: %s", (long long)u->run->id, run_maker(u->run),
+        report_notice("undoing run %lld (%s, %s) means: %s", (long long)u->run->id, run_author_text(u->run),
                       time_text(u->run->started), *summary ? summary : "git's index changed");
 }
 
@@ -110,7 +111,7 @@ static bool same_plan(const Undo *a, const Undo *b)
     return same;
 }
 
-/* The store is not locked while the question stands, so the plan is made again after it. */
+/* The store is unlocked while waiting for the answer, so the plan is made again afterwards and compared. */
 static int confirm(Undoing *u, Store *store)
 {
     Error err = {0};
@@ -121,7 +122,7 @@ static int confirm(Undoing *u, Store *store)
     store_close(store);
     if (!report_confirm("Undo it?", &err))
         return exit_with(EXIT_USAGE, &err);
-    if (!store_open(u->review.tree.top, store, &err) || !look_or_make_do(u, store, &err))
+    if (!store_open(u->review.tree.top, store, &err) || !plan_even_on_full_disk(u, store, &err))
         return exit_with(EXIT_REFUSED, &err);
     const Checkpoints all = checkpoints_list(store);
     if (!check_no_writer(u->review.tree.top, "this folder", &err))
@@ -146,7 +147,7 @@ static bool carry_out(Undoing *u, Store *store, Error *err)
 {
     Rewrite *rewrite = &u->rewrite;
     const Changes *plan = &u->undo.changes;
-    const bool has_space = !store->only_looks && rewrite_record(store, rewrite, plan, err);
+    const bool has_space = !store->is_dry_run && rewrite_record(store, rewrite, plan, err);
     if (!(has_space ? rewrite_write(store, rewrite, err) && copy_rewind(store, u->run, &u->review.paths, err)
                     : u->run->after && !signals_stop() &&
                           rewrite_without_space(store, rewrite, plan, &u->after.manifest, err)) ||
@@ -168,14 +169,14 @@ int changes_undo(const Invocation *call)
     int status = review_open(call, &u.review, &store);
     if (status != 0 || (status = choose_run(&u, &store)) != 0)
         return status;
-    if (!look_or_make_do(&u, &store, &err))
+    if (!plan_even_on_full_disk(&u, &store, &err))
         return exit_with(EXIT_REFUSED, &err);
     explain(&u);
     if (u.undo.changes.len == 0 && !u.rewrite.record.id) {
         if (!check_unblocked(&u.undo, &err))
             return exit_with(EXIT_REFUSED, &err);
         report_notice("there is nothing to undo");
-        Checkpoint cut_short = *u.run; /* if it is, it got nowhere, and must not wait to be finished */
+        Checkpoint cut_short = *u.run; /* if it was interrupted before writing anything, close its record */
         if (cut_short.after && !cut_short.ended_ms && u.review.paths.len == 0) {
             cut_short.after = cut_short.before;
             cut_short.summary = "";

@@ -8,17 +8,17 @@
 
 enum { SHORTEST_ID = 3 };
 
-bool id_names(const char *id, const char *container)
+bool id_matches(const char *id, const char *container)
 {
     const char *bare = strrchr(container, '-');
     return str_eq(container, id) || (strlen(id) >= SHORTEST_ID && bare && str_starts(bare + 1, id));
 }
 
-bool run_is_meant(const Run *run, const char *id, const char *copy)
+bool run_is_selected(const Run *run, const char *id, const char *copy)
 {
     const char *here = place_working();
     if (id)
-        return id_names(id, run_container(run));
+        return id_matches(id, run_container(run));
     return here && path_within(here, json_string(run->record, "workspace", "/nowhere")) &&
            (!copy || str_eq(json_string(run->record, "copy", NULL), copy));
 }
@@ -28,7 +28,7 @@ bool choose_sandbox(const char *id, const char *copy, Run *chosen, Error *err)
     const Runs runs = runs_alive();
     StrVec names = {0};
     EACH (run, &runs) {
-        if (!run_is_meant(run, id, copy) || json_true(run->record, "probe") || run_state(run) > RUN_RUNNING)
+        if (!run_is_selected(run, id, copy) || json_true(run->record, "probe") || run_state(run) > RUN_RUNNING)
             continue;
         vec_push(&names, run_container(run));
         *chosen = *run;

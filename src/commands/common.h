@@ -32,8 +32,8 @@ int start_detached(Launch *launch);
 
 /* An id is a container's name, or at least three characters from the start of its last part. With no id, the
  * run of the current folder is meant, and with `copy` that copy's. */
-bool id_names(const char *id, const char *container);
-bool run_is_meant(const Run *run, const char *id, const char *copy);
+bool id_matches(const char *id, const char *container);
+bool run_is_selected(const Run *run, const char *id, const char *copy);
 
 /* The one running sandbox that is meant. It waits for one that is still starting. */
 bool choose_sandbox(const char *id, const char *copy, Run *chosen, Error *err);

@@ -25,7 +25,8 @@ static int status_of(const Log *log)
     return EXIT_REFUSED;
 }
 
-/* For the command that started the run, a signal is meant for the agent. Only a hang-up is not. */
+/* Prints the log until the run ends. The command that started the run passes signals on to
+ * it, except SIGHUP. */
 static int follow(Log *log, bool is_owner, bool shows_stdout)
 {
     for (int told = 0; !log_is_complete(log); signals_sleep(FOLLOW_MS)) {
@@ -85,7 +86,7 @@ static bool find_log(const char *id, const char *copy, Log *found, Error *err)
     const Logs logs = logs_all();
     EACH (log, &logs) {
         *found = *log;
-        if (run_is_meant(&log->run, id, copy))
+        if (run_is_selected(&log->run, id, copy))
             return true;
     }
     return fail(

@@ -90,7 +90,7 @@ static bool is_planned_mount(const Plan *plan, const char *point)
                         point);
 }
 
-static bool holds(const Exam *exam, const char *name, const Limit *limit, int64_t slack)
+static bool limit_is_enforced(const Exam *exam, const char *name, const Limit *limit, int64_t slack)
 {
     int64_t seen = 0;
     return !limit->effective ||
@@ -114,8 +114,9 @@ static const char *find_breach(const Exam *exam)
         if (!is_planned_mount(plan, *point))
             return strf("%s is mounted, and sagent did not ask for it", *point);
     /* Under gVisor the limits are outside the kernel that the sandbox sees. */
-    if (!*plan->runtime && !(holds(exam, "memory", &plan->memory, PAGE_BYTES) &&
-                             holds(exam, "cpus", &plan->cpus, 1) && holds(exam, "pids", &plan->pids, 0)))
+    if (!*plan->runtime &&
+        !(limit_is_enforced(exam, "memory", &plan->memory, PAGE_BYTES) &&
+          limit_is_enforced(exam, "cpus", &plan->cpus, 1) && limit_is_enforced(exam, "pids", &plan->pids, 0)))
         return strf("the limits are not in force: %s", plan_limits_text(plan));
     return NULL;
 }

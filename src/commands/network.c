@@ -69,22 +69,22 @@ static bool tell_gate(const Run *run, const char *entry, Error *err)
 }
 
 /* For clients that know no proxy. An earlier release's run has no "unrouted", and no such guest. */
-static bool open_raw_way(const Run *run, const char *entry, Error *err)
+static bool forward_raw_tcp(const Run *run, const char *entry, Error *err)
 {
     const Engine engine = run_engine(run);
     const int local = loopback_port(entry);
     RawTarget target = {LOOPBACK, LOOPBACK, local};
     if (!json_true(run->record, "unrouted") || (!local && !raw_target_of(entry, &target)))
         return true;
-    Crossings crossings = {0};
-    PUSH(&crossings.ports, (Port){local, local, PORT_OF_HOST});
+    Forwarding forwarding = {0};
+    PUSH(&forwarding.ports, (Port){local, local, PORT_OF_HOST});
     Child name = engine_root_call(&engine, run_container(run),
                                   STRINGS(SANDBOX_GUEST, "add-host", target.host, target.address));
     Child forward = engine_exec_call(
         &engine, run_container(run),
         STRINGS(SANDBOX_GUEST, "forward", target.host, target.address, strf("%d", target.port)));
     if (local) /* it fails when the gate has that port already */
-        channel_start(run, json_string(run->record, "gate", ""), &crossings, NULL);
+        channel_start(run, json_string(run->record, "gate", ""), &forwarding, NULL);
     return ((local || child_run(&name, err)) && child_run(&forward, err)) ||
            fail_within(err, "it is allowed, but in a running sandbox only through the proxy");
 }
@@ -107,7 +107,7 @@ static int network_allow(const Invocation *call)
         if (!json_string(run->record, "gate", NULL) || run_state(run) != RUN_RUNNING ||
             !path_within(json_string(run->record, "workspace", ""), workspace))
             continue;
-        if (!tell_gate(run, entry, &err) || !open_raw_way(run, entry, &err))
+        if (!tell_gate(run, entry, &err) || !forward_raw_tcp(run, entry, &err))
             return exit_with(EXIT_REFUSED, &err);
         told++;
     }
@@ -130,7 +130,7 @@ static bool add_package_hosts(Launch *launch, Policy *policy, Error *err)
     return true;
 }
 
-static bool judge(Launch *launch, const NetRule *target, const char **reason)
+static bool check_policy(Launch *launch, const NetRule *target, const char **reason)
 {
     Error err = {0};
     if (setting_network(&launch->settings) == NETWORK_NONE) {
@@ -163,7 +163,7 @@ static int network_check(const Invocation *call)
         return exit_with(EXIT_USAGE, &err);
     }
     target.port = target.port ? target.port : str_starts(str_lower(text), "http://") ? 80 : 443;
-    const bool allowed = judge(&launch, &target, &reason);
+    const bool allowed = check_policy(&launch, &target, &reason);
     printf("%s is %s: %s\n", netrule_text(&target),
            allowed ? styled(stdout, STYLE_GREEN, "allowed") : styled(stdout, STYLE_RED, "refused"), reason);
     return allowed ? 0 : EXIT_CHECK_FAILED;

@@ -101,9 +101,9 @@ static int ports_add(const Invocation *call)
             return exit_with(EXIT_USAGE, &err);
         }
     }
-    Crossings crossings = {0};
-    PUSH(&crossings.ports, port);
-    if (!is_there && !channel_start(&run, run_container(&run), &crossings, &err))
+    Forwarding forwarding = {0};
+    PUSH(&forwarding.ports, port);
+    if (!is_there && !channel_start(&run, run_container(&run), &forwarding, &err))
         return exit_with(EXIT_REFUSED, &err);
     puts(describe(&port));
     return 0;

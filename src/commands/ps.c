@@ -25,7 +25,8 @@ static const Run *run_of(const Runs *runs, const Sandbox *sandbox)
     return NULL;
 }
 
-/* The engine's, which may be another user's; and ours that have no container yet, or none any more. */
+/* Lists the engine's sandboxes, other users' too, and adds our runs whose container does not
+ * exist right now. */
 static bool find_sandboxes(const Launch *launch, const Runs *runs, Sandboxes *sandboxes, Error *err)
 {
     if (!engine_sandboxes(&launch->engine, sandboxes, err))
@@ -108,12 +109,12 @@ int command_ps(const Invocation *call)
     return 0;
 }
 
-static bool is_meant(const Sandbox *sandbox, const Invocation *call, const Launch *launch)
+static bool is_selected(const Sandbox *sandbox, const Invocation *call, const Launch *launch)
 {
     if (call->args.len == 0)
         return has_flag(call, "--all") || str_eq(sandbox->workspace, launch->facts.workspace.physical);
     const char *id = call->args.items[0];
-    return id_names(id, sandbox->name) || (strlen(id) >= 3 && str_starts(sandbox->id, id));
+    return id_matches(id, sandbox->name) || (strlen(id) >= 3 && str_starts(sandbox->id, id));
 }
 
 static bool choose(const Invocation *call, Launch *launch, const Sandboxes *sandboxes, StrVec *names,
@@ -123,15 +124,15 @@ static bool choose(const Invocation *call, Launch *launch, const Sandboxes *sand
         return fail(err, "`stop` takes one ID, or --all\nusage: %s stop [ID | --all]", report_name());
     launch_gather_facts(launch, NULL);
     EACH (sandbox, sandboxes)
-        if (is_meant(sandbox, call, launch))
+        if (is_selected(sandbox, call, launch))
             vec_push(names, sandbox->name);
     return call->args.len == 0 || names->len == 1 ||
            fail(err, "%s sandbox has the id \"%s\"\n`%s ps` lists them",
                 names->len ? "more than one" : "no running", text_excerpt(call->args.items[0]), report_name());
 }
 
-/* Returns once each run is closed, so that undo can follow at once. One with no container yet is told itself.
- */
+/* Returns once each run is closed, so that undo can follow at once. A run that is still
+ * starting gets SIGTERM. */
 static bool stop_all(const Launch *launch, const Runs *runs, const StrVec *names, Error *err)
 {
     EACH (run, runs) {

@@ -6,7 +6,7 @@
 #include "sagent/text.h"
 #include "sagent/volumes.h"
 
-static bool list_doomed(const Launch *launch, bool caches_only, StrVec *doomed, Error *err)
+static bool list_volumes(const Launch *launch, bool caches_only, StrVec *volumes, Error *err)
 {
     StrVec names = {0};
     if (!list_our_volumes(launch, &names, err))
@@ -14,7 +14,7 @@ static bool list_doomed(const Launch *launch, bool caches_only, StrVec *doomed, 
     EACH (name, &names) {
         const VolumeKind *kind = volume_kind_of(*name, setting_text(&launch->settings, SET_VOLUME_SUFFIX));
         if (kind->is_cache || !caches_only)
-            vec_push(doomed, *name);
+            vec_push(volumes, *name);
     }
     return true;
 }
@@ -39,26 +39,26 @@ static bool check_unused(const Engine *engine, const StrVec *volumes, Error *err
 
 typedef struct {
     const char *path, *holds;
-} DoomedFolder;
-typedef LIST_OF(DoomedFolder) DoomedFolders;
+} FolderToDelete;
+typedef LIST_OF(FolderToDelete) FoldersToDelete;
 
-static void list_folders(DoomedFolders *folders)
+static void list_folders(FoldersToDelete *folders)
 {
     const StrVec workspaces = stored_workspaces();
     EACH (workspace, &workspaces) {
         const Copies copies = copies_of(*workspace);
         EACH (copy, &copies)
-            PUSH(folders, (DoomedFolder){copy->folder,
-                                         strf("the copy %s of %s, which %s", copy->name,
-                                              path_shown(*workspace, place_home()),
-                                              copy->retired ? "could still be restored" : "is not applied")});
+            PUSH(folders, (FolderToDelete){copy->folder,
+                                           strf("the copy %s of %s, which %s", copy->name,
+                                                path_shown(*workspace, place_home()),
+                                                copy->retired ? "could still be restored" : "is not applied")});
     }
     if (file_exists(place_state(PRIVATE_FOLDER)))
-        PUSH(folders, (DoomedFolder){path_resolve(place_state(PRIVATE_FOLDER)).physical,
-                                     "the sandbox's versions of SAGENT_PRIVATE_DIRS"});
+        PUSH(folders, (FolderToDelete){path_resolve(place_state(PRIVATE_FOLDER)).physical,
+                                       "the sandbox's versions of SAGENT_PRIVATE_DIRS"});
 }
 
-static bool check_folders_unused(const DoomedFolders *folders, Error *err)
+static bool check_folders_unused(const FoldersToDelete *folders, Error *err)
 {
     EACH (folder, folders)
         if (!check_no_writer(folder->path, "this folder", err))
@@ -66,7 +66,7 @@ static bool check_folders_unused(const DoomedFolders *folders, Error *err)
     return true;
 }
 
-static bool confirm(const Launch *launch, const StrVec *volumes, const DoomedFolders *folders, Error *err)
+static bool confirm(const Launch *launch, const StrVec *volumes, const FoldersToDelete *folders, Error *err)
 {
     Buf list = {0};
     EACH (volume, volumes)
@@ -86,10 +86,10 @@ static int reset(const Invocation *call, bool caches_only)
     const int status = load_with_engine(call, &launch);
     if (status != 0)
         return status;
-    DoomedFolders folders = {0};
+    FoldersToDelete folders = {0};
     if (!caches_only)
         list_folders(&folders);
-    if (!list_doomed(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err) ||
+    if (!list_volumes(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err) ||
         !check_folders_unused(&folders, &err))
         return exit_with(EXIT_REFUSED, &err);
     if (volumes.len + folders.len == 0) {
@@ -98,7 +98,7 @@ static int reset(const Invocation *call, bool caches_only)
     }
     if (!confirm(&launch, &volumes, &folders, &err))
         return exit_with(EXIT_USAGE, &err);
-    /* A sandbox may have started while the question stood. */
+    /* A sandbox may have started while we waited for the answer. */
     if (!check_unused(&launch.engine, &volumes, &err) || !check_folders_unused(&folders, &err))
         return exit_with(EXIT_REFUSED, &err);
     if (!engine_remove_volumes(&launch.engine, &volumes, &err)) {

@@ -12,7 +12,7 @@ static int print_command(const Child *command)
     return 0;
 }
 
-/* With no terminal there is none to lose. */
+/* Without a terminal there can be no hang-up, so SAGENT_ON_HANGUP has no effect. */
 static Detaching detaching_of(const Invocation *call, Launch *launch)
 {
     Request *request = &launch->request;

@@ -144,14 +144,14 @@ static void show_host_state(Status *status)
     json_set_strings(status->json, "ports", setting_list(&status->launch.settings, SET_PORTS)->items);
     json_set_strings(status->json, "host_ports", setting_list(&status->launch.settings, SET_HOST_PORTS)->items);
     const Plan *plan = &status->launch.plan;
-    const Ports *const lists[] = {&plan->crossings.ports, &plan->gate_crossings.ports};
+    const Ports *const lists[] = {&plan->forwarding.ports, &plan->gate_forwarding.ports};
     EACH_IN_ARRAY (ports, lists)
         EACH (port, *ports)
             row(status, "Ports", strf("127.0.0.1:%d", port->on_host),
                 strf("%s %d inside", port->kind == PORT_OF_HOST ? "from" : "to", port->inside));
     EACH (each, &plan->engine_ports)
         row(status, "Ports", strf("127.0.0.1:%d", each->port.on_host), strf("to %d inside", each->port.inside));
-    if (plan->crossings.publishes_all)
+    if (plan->forwarding.publishes_all)
         row(status, "Ports", "auto", "whatever listens inside");
 }
 

@@ -38,7 +38,7 @@ static bool named_words(const Invocation *call, StrVec *words, Error *err)
            fail(err, "no tool was named\n`%s tools disable all` turns them all off", report_name());
 }
 
-/* The words that still stand whole are kept; a group that loses a tool is spelt out. */
+/* Removes tools from a list. A group that loses one is replaced by its remaining tools. */
 static StrVec without(const StrVec *words, const StrVec *unwanted)
 {
     StrVec kept = {0};

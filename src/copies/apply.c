@@ -1,4 +1,5 @@
-/* Applying a copy: look, plan, write, and only then move the copy on. Each step can be done twice. */
+/* Applying a copy: take snapshots, plan, write, and only then advance the copy's base. Each step is safe to
+ * repeat. */
 #include <fcntl.h>
 
 #include "internal.h"
@@ -36,7 +37,7 @@ static TextOutcome merge_text(void *context, const Entry *base, const Entry *our
     if (!write_version(tools, path_join(git.folder, "yours"), ours) ||
         !write_version(tools, path_join(git.folder, "base"), base) ||
         !write_version(tools, path_join(git.folder, "copy"), theirs)) {
-        if (tools->reader.state == READER_WELL)
+        if (tools->reader.state == READER_OK)
             error_set_errno(&err, "cannot write to %s", git.folder);
         else
             reader_fail(&tools->reader, &err);
@@ -123,7 +124,7 @@ static bool start_record(Job *job, Error *err)
         shell_join(record->paths.items), (long long)record->id);
 }
 
-static bool look(Job *job, Error *err)
+static bool take_snapshots(Job *job, Error *err)
 {
     const ApplyRequest *request = job->request;
     Copy copy = *request->copy;
@@ -136,11 +137,11 @@ static bool look(Job *job, Error *err)
                       &job->applied->git_problem);
     if (signals_stop())
         return fail(err, "interrupted");
-    if (request->with_commits && (!job->history.has_arrived || !job->history.head))
+    if (request->with_commits && (!job->history.objects_fetched || !job->history.head))
         return fail(err, "--commits cannot be done: %s\nleave it out to take the files",
                     job->applied->git_problem.cause ? job->applied->git_problem.cause
                                                     : "the copy has no commits of this folder's repository");
-    return rewrite_look(job->store, &job->rewrite, &job->base.manifest, err);
+    return rewrite_begin(job->store, &job->rewrite, &job->base.manifest, err);
 }
 
 static bool plan_with_commits(Job *job, MergeInput input, Error *err)
@@ -169,7 +170,7 @@ static bool plan_with_commits(Job *job, MergeInput input, Error *err)
     EACH (path, &commits.conflicts)
         vec_push(&applied->merge.conflicts, strf("%s: unmerged in git", *path));
     applied->merge.carried = carried;
-    applied->commits = commits.story;
+    applied->commits = commits.description;
     applied->merge_is_open = commits.conflicts.len > 0;
     return true;
 }
@@ -193,7 +194,7 @@ static bool advance_base(Job *job, Error *err)
 {
     StrVec blocked = {0};
     const Changes carried =
-        changes_settle(&job->base.manifest, &job->applied->merge.carried, &job->theirs.manifest, &blocked);
+        changes_possible(&job->base.manifest, &job->applied->merge.carried, &job->theirs.manifest, &blocked);
     Snapshot base = {.manifest = manifest_apply(&job->base.manifest, &carried)};
     Copy copy = *job->request->copy;
     if (!snapshot_save(job->store, &base, err))
@@ -207,19 +208,19 @@ static void bring_refs(Job *job)
     const ApplyRequest *request = job->request;
     Applied *applied = job->applied;
     const Tree tree = copy_tree(request->copy, &request->workspace);
-    if (job->history.has_arrived)
-        job->history.has_arrived =
+    if (job->history.objects_fetched)
+        job->history.objects_fetched =
             history_make_refs(request, &job->history, !request->with_commits || applied->merge_is_open,
                               &applied->refs, &applied->git_problem);
     if (request->only.len == 0)
-        history_account(&tree, &job->by_copy, &job->history, &applied->merge);
+        history_list_withheld(&tree, &job->by_copy, &job->history, &applied->merge);
 }
 
 bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Error *err)
 {
     Job job = {store, request, .applied = applied};
     *applied = (Applied){0};
-    if (!start_record(&job, err) || !look(&job, err) || !plan(&job, err) ||
+    if (!start_record(&job, err) || !take_snapshots(&job, err) || !plan(&job, err) ||
         !rewrite_record(store, &job.rewrite, &applied->merge.changes, err) ||
         !rewrite_write(store, &job.rewrite, err))
         return false;

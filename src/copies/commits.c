@@ -109,10 +109,10 @@ static const Entry *take_file(Intake *intake, const char *file, Entry entry)
     AUTO_FD fd = file_open_regular_at(AT_FDCWD, file, O_RDONLY, &info);
     entry.size = fd >= 0 ? info.st_size : 0;
     entry.content = id;
-    return fd >= 0 && intake_file(intake, fd, &entry.size, NULL, id) ? entry_keep(entry) : NULL;
+    return fd >= 0 && intake_file(intake, fd, &entry.size, NULL, id) ? entry_copy(entry) : NULL;
 }
 
-/* As a checkout would write it, but for filters, which are programs. NULL when git cannot give it. */
+/* The file as a checkout would write it, but without filters, which run programs. NULL if git fails. */
 static const Entry *entry_for(const Planner *p, Intake *intake, const Version *version, const Entry *like)
 {
     Child git = view_git_from(&p->view, p->line_endings.items);
@@ -162,9 +162,9 @@ static bool is_left_out_by_git(const Planner *p, const char *path)
            !strings_have(p->plan->conflicts.items, path);
 }
 
-/* Loose edits are merged as they would be without the commits. That gives the right file only if git's result
- * is the copy's own version, and the copy's files bring that along. */
-static bool files_can_carry(const Planner *p, const Version *result, const Version *theirs)
+/* Whether the ordinary merge of files gives the right result for a path with uncommitted edits. It does only if
+ * git's result is the copy's committed version, and the copy's file has that change in it. */
+static bool file_merge_suffices(const Planner *p, const Version *result, const Version *theirs)
 {
     const Entry *in_copy = manifest_find(p->files->theirs, result->path);
     return str_eq(result->object, theirs->object) && !strings_have(p->plan->conflicts.items, result->path) &&
@@ -173,9 +173,10 @@ static bool files_can_carry(const Planner *p, const Version *result, const Versi
             entries_equal(in_copy, manifest_find(p->files->ours, result->path)));
 }
 
-/* Where neither side has loose edits, git's result stands, since git also follows renames. It is put as a
- * change that only the copy made. */
-static void substitute(Planner *p, const TreeChange *to_result, const TreeChange *to_theirs, Substitutes *out)
+/* Where neither side has uncommitted edits, git's merge result is used, since git also follows renames. The
+ * merge of files is given it as a change that only the copy made. */
+static void use_git_result(Planner *p, const TreeChange *to_result, const TreeChange *to_theirs,
+                           Substitutes *out)
 {
     const Version *ours = to_result ? &to_result->from : &to_theirs->from;
     const Version *theirs = to_theirs ? &to_theirs->to : ours, *result = to_result ? &to_result->to : ours;
@@ -200,7 +201,7 @@ static void substitute(Planner *p, const TreeChange *to_result, const TreeChange
     if (both_clean && (wanted || !result->object)) {
         PUSH(&out->base, (Change){path, NULL, present});
         PUSH(&out->theirs, (Change){path, NULL, wanted});
-    } else if (to_result && !files_can_carry(p, result, theirs)) {
+    } else if (to_result && !file_merge_suffices(p, result, theirs)) {
         vec_push(&p->in_the_way, path);
     }
 }
@@ -211,17 +212,17 @@ static void plan_files(Planner *p, const TreeChanges *to_result, const TreeChang
     StrVec blocked = {0};
     EACH (change, to_result) {
         vec_push(&p->plan->touched, change->to.path);
-        substitute(p, change, change_at(to_theirs, change->to.path), &substitutes);
+        use_git_result(p, change, change_at(to_theirs, change->to.path), &substitutes);
     }
     vec_sort(&p->plan->touched);
     EACH (change, to_theirs)
         if (!vec_sorted_has(&p->plan->touched, change->to.path))
-            substitute(p, NULL, change, &substitutes);
+            use_git_result(p, NULL, change, &substitutes);
     changes_sort(&substitutes.base);
     changes_sort(&substitutes.theirs);
     /* A file that git has moved may need a folder that only the workspace has. */
-    const Changes to_base = changes_settle(p->files->base, &substitutes.base, p->files->ours, &blocked);
-    const Changes to_copy = changes_settle(p->files->theirs, &substitutes.theirs, p->files->ours, &blocked);
+    const Changes to_base = changes_possible(p->files->base, &substitutes.base, p->files->ours, &blocked);
+    const Changes to_copy = changes_possible(p->files->theirs, &substitutes.theirs, p->files->ours, &blocked);
     p->plan->base = manifest_apply(p->files->base, &to_base);
     p->plan->theirs = manifest_apply(p->files->theirs, &to_copy);
 }
@@ -247,7 +248,7 @@ static void plan_git_text(Planner *p, const char *name, const char *text)
     intake_bytes(&p->intake, &bytes, NULL, id);
     entry.content = id;
     entry.size = (int64_t)bytes.len;
-    plan_git_file(p, name, entry_keep(entry));
+    plan_git_file(p, name, entry_copy(entry));
 }
 
 static bool write_present_index(const Planner *p, const char *file, Error *err)
@@ -324,12 +325,13 @@ static void plan_branch(Planner *p)
     if (p->stages.len > 0) {
         plan_git_text(p, "MERGE_HEAD", strf("%s\n", p->theirs));
         plan_git_text(p, "MERGE_MSG", merge_message(p));
-        p->plan->story = strf("its commits conflict with %s; see `git status`, resolve them and commit", name);
+        p->plan->description =
+            strf("its commits conflict with %s; see `git status`, resolve them and commit", name);
         return;
     }
     PUSH(&p->plan->git_changes, (Change){path, manifest_find(p->files->ours, path),
-                                         entry_keep((Entry){path, p->result, .kind = ENTRY_BRANCH})});
-    p->plan->story = strf(
+                                         entry_copy((Entry){path, p->result, .kind = ENTRY_BRANCH})});
+    p->plan->description = strf(
         str_eq(p->result, p->theirs) ? "fast-forwarded %s to its commits" : "merged its commits into %s", name);
 }
 
@@ -337,7 +339,7 @@ static bool make_plan(Planner *p, Error *err)
 {
     TreeChanges to_result = {0}, to_theirs = {0};
     if (p->ours && is_ancestor(p, p->theirs, p->ours)) {
-        p->plan->story = strf("%s has all its commits already", str_after(p->branch, "refs/heads/"));
+        p->plan->description = strf("%s has all its commits already", str_after(p->branch, "refs/heads/"));
         return true;
     }
     Child empty_tree = view_git(&p->view, "hash-object", "-t", "tree", "--stdin");

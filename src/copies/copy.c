@@ -117,7 +117,8 @@ void copy_find(const char *name, Facts *facts)
         facts->copy_git = git;
 }
 
-/* A manifest has nothing by which to tell a change within these. The time of the change still does. */
+/* A manifest records nothing within ignored or rebuildable folders. If one has changed since the copy was made,
+ * its two entries get different stamps, so that it shows as a change. */
 static void mark_touched(const Copy *copy, Manifest *base, Manifest *now)
 {
     EACH (entry, now) {
@@ -142,7 +143,7 @@ bool copy_load(Store *store, const Copy *copy, const Tree *workspace, Snapshot *
                     copy->name, tree.top);
     if (!snapshot_load(store, copy->base, base, err) || !snapshot_take(store, &tree, &base->manifest, now, err))
         return false;
-    /* Lists of their own, since the store keeps these. */
+    /* Copied, because the store caches the originals and mark_touched changes them. */
     base->manifest = manifest_apply(&base->manifest, &(Changes){0});
     now->manifest = manifest_apply(&now->manifest, &(Changes){0});
     mark_touched(copy, &base->manifest, &now->manifest);
@@ -228,7 +229,7 @@ bool copy_rewind(Store *store, const Checkpoint *undone, const StrVec *only, Err
         return false;
     const Changes all = manifest_compare(&present.manifest, &earlier.manifest),
                   wanted = changes_selected(&all, only);
-    const Changes back = changes_settle(&present.manifest, &wanted, &earlier.manifest, &blocked);
+    const Changes back = changes_possible(&present.manifest, &wanted, &earlier.manifest, &blocked);
     Snapshot base = {.manifest = manifest_apply(&present.manifest, &back)};
     Copy copy = *found;
     if (!snapshot_save(store, &base, err))

@@ -84,7 +84,7 @@ static const char *install_root(const Search *search, const char *packages)
     return packages;
 }
 
-static void judge_packages(Search *search)
+static void find_unusable_packages(Search *search)
 {
     StrVec roots = {0}, problems = {0};
     const char *node =
@@ -118,7 +118,7 @@ Unusables dependencies_unusable(const Settings *settings, const Facts *facts, co
         vec_sort(&next);
         level = next;
     }
-    judge_packages(&search);
+    find_unusable_packages(&search);
     search.found.len = search.found.len < MOST_FOUND ? search.found.len : MOST_FOUND;
     return search.found;
 }

@@ -1,5 +1,6 @@
-/* Bringing home what a copy's repository holds. Its configuration and hooks are the agent's, so git sees only
- * its objects and refs, through a view. Whatever else has changed in it keeps the copy from being retired. */
+/* Fetching a copy's commits into the workspace's repository. The agent could write the copy's configuration
+ * and hooks, so git reads it through a view. Any other change to its git data keeps the copy from being
+ * retired. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,15 +35,16 @@ bool history_open(const Tree *copy, const Manifest *base, const Manifest *now, G
     const Checkout *checkout = &copy->checkout;
     const char *alternates = path_join(manifest_name(copy, checkout->common), ALTERNATES);
     const Entry *listed = manifest_find(now, alternates);
-    bool leads_away = file_exists(path_join(checkout->common, ALTERNATES)) &&
-                      !(entry_is(listed, ENTRY_FILE) && entries_equal(listed, manifest_find(base, alternates)));
+    bool points_elsewhere =
+        file_exists(path_join(checkout->common, ALTERNATES)) &&
+        !(entry_is(listed, ENTRY_FILE) && entries_equal(listed, manifest_find(base, alternates)));
     EACH_STRING (path, STRINGS(checkout->own, checkout->common)) {
         AUTO_FD folder = folder_open_physical(*path);
         EACH_STRING (part, STRINGS("objects", "refs", "reftable", "logs"))
-            leads_away |= folder < 0 || link_target_at(folder, *part) || has_link(folder, *part, 0);
+            points_elsewhere |= folder < 0 || link_target_at(folder, *part) || has_link(folder, *part, 0);
     }
-    return leads_away ? fail(err, "the copy's .git leads to another repository")
-                      : view_open(checkout, VIEW_HISTORY, view, err);
+    return points_elsewhere ? fail(err, "the copy's .git leads to another repository")
+                            : view_open(checkout, VIEW_HISTORY, view, err);
 }
 
 static bool lines_of(Child git, StrVec *lines, Error *err)
@@ -188,8 +190,9 @@ static bool was_known(const Copy *copy, const StrVec *sorted, const char *ref)
     return false;
 }
 
-/* The branch that the copy started on is spoken for by HEAD, while that is at the same commit. */
-static bool is_heads_twin(const Copy *copy, const History *history, const char *ref)
+/* Whether this is a branch that the copy started with, at the same commit as HEAD. HEAD's ref
+ * then covers it. */
+static bool duplicates_head(const Copy *copy, const History *history, const char *ref)
 {
     const char *name = strchr(ref, ' ');
     bool is_old_branch = copy->refs.len > 0 && !strchr(copy->refs.items[0], ' '); /* format 1 has no names */
@@ -215,17 +218,17 @@ bool history_fetch(Store *store, const ApplyRequest *request, const Manifest *ba
     vec_sort(&known);
     EACH (ref, &history->refs) {
         history->head = str_ends(*ref, " HEAD") ? str_before(*ref, " ") : history->head;
-        if (!was_known(request->copy, &known, *ref) && !is_heads_twin(request->copy, history, *ref))
+        if (!was_known(request->copy, &known, *ref) && !duplicates_head(request->copy, history, *ref))
             vec_push(&history->new_refs, *ref);
     }
     StrVec wanted = objects_of(&history->new_refs);
     vec_add(&wanted, request->with_commits ? history->head : NULL);
-    history->has_arrived = (wanted.len == 0 || transfer(store, request, &view, &wanted, err)) &&
-                           find_staged(request, &view, history, err);
-    return history->has_arrived;
+    history->objects_fetched = (wanted.len == 0 || transfer(store, request, &view, &wanted, err)) &&
+                               find_staged(request, &view, history, err);
+    return history->objects_fetched;
 }
 
-static const char *name_at_home(const char *copy, const char *ref)
+static const char *name_in_workspace(const char *copy, const char *ref)
 {
     const char *branch = str_eq(ref, "refs/stash") ? "stash" : str_after(ref, "refs/heads/");
     if (str_eq(ref, "HEAD") || branch)
@@ -259,14 +262,14 @@ bool history_make_refs(const ApplyRequest *request, const History *history, bool
     EACH (ref, &history->new_refs) {
         const char *name = strchr(*ref, ' ') + 1;
         if ((with_head || !str_eq(name, "HEAD")) &&
-            !make_ref(request, name_at_home(request->copy->name, name), str_before(*ref, " "), made, err))
+            !make_ref(request, name_in_workspace(request->copy->name, name), str_before(*ref, " "), made, err))
             return false;
     }
     return true;
 }
 
 /* git rewrites these in passing, and they hold no work. */
-static bool is_scratch(const char *path)
+static bool is_git_temporary(const char *path)
 {
     const char *name = path_name(path);
     return path_is_git_index(path) || str_starts(name, "sharedindex.") ||
@@ -275,7 +278,7 @@ static bool is_scratch(const char *path)
                         name);
 }
 
-static bool travels_with_refs(const Tree *copy, const char *path)
+static bool is_covered_by_fetch(const Tree *copy, const char *path)
 {
     EACH_STRING (folder, STRINGS(copy->checkout.own, copy->checkout.common)) {
         const char *inside = path_below(path, manifest_name(copy, *folder));
@@ -287,7 +290,7 @@ static bool travels_with_refs(const Tree *copy, const char *path)
     return false;
 }
 
-/* A whole store of objects is named once. */
+/* A path for messages, cut after "objects", so that a folder of git objects is listed once. */
 static const char *brief_name(const char *path)
 {
     const char *objects = strstr(path, "/objects/"),
@@ -295,15 +298,15 @@ static const char *brief_name(const char *path)
     return *shown == '/' ? strf(".%s", shown + 1) : shown;
 }
 
-void history_account(const Tree *copy, const Changes *changes, const History *history, Merge *merge)
+void history_list_withheld(const Tree *copy, const Changes *changes, const History *history, Merge *merge)
 {
     EACH (change, changes) {
         if (!path_in_git(change->path) ||
             entry_is(change->after ? change->after : change->before, ENTRY_FOLDER))
             continue;
-        /* What is only gone is no work that could be lost. */
-        if (!change->after || is_scratch(change->path) ||
-            (history->has_arrived && travels_with_refs(copy, change->path)))
+        /* A deletion holds no work that could be lost. */
+        if (!change->after || is_git_temporary(change->path) ||
+            (history->objects_fetched && is_covered_by_fetch(copy, change->path)))
             continue;
         if (merge->withheld.len == 0 ||
             !str_eq(merge->withheld.items[merge->withheld.len - 1], brief_name(change->path)))

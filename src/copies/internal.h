@@ -22,17 +22,17 @@ typedef struct {
     const char *head;
     StrVec staged; /* paths whose staged version is nowhere else */
     StrVec newly_tracked;
-    bool has_arrived; /* the objects of all those are in the workspace's repository */
+    bool objects_fetched; /* the objects of all those are in the workspace's repository */
 } History;
 
-/* Brings the objects over, but makes no ref. */
+/* Fetches the copy's new objects into the workspace's repository, but makes no ref. */
 bool history_fetch(Store *store, const ApplyRequest *request, const Manifest *base, const Manifest *theirs,
                    History *history, Error *err);
 bool history_make_refs(const ApplyRequest *request, const History *history, bool with_head, StrVec *made,
                        Error *err);
 
-/* Sorts the copy's changes to git's own data into those that are carried and those that are withheld. */
-void history_account(const Tree *copy, const Changes *changes, const History *history, Merge *merge);
+/* Adds to the merge's lists the copy's changes to git's own data that the fetch does not bring over. */
+void history_list_withheld(const Tree *copy, const Changes *changes, const History *history, Merge *merge);
 
 /* What git would do to put the copy's commits on the current branch. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
     Changes git_changes;   /* to the index, the branch and the state of a merge */
     StrVec touched;        /* the paths that the commits change; sorted */
     StrVec conflicts;
-    const char *story;
+    const char *description;
 } CommitPlan;
 
 bool commits_plan(Store *store, const ApplyRequest *request, const char *head, const MergeInput *files,
@@ -67,7 +67,7 @@ typedef struct {
 typedef LIST_OF(Unusable) Unusables;
 Unusables dependencies_unusable(const Settings *settings, const Facts *facts, const char *top);
 
-/* That reason for one node_modules, or NULL. */
+/* Why a node_modules cannot work in the sandbox, or NULL. */
 const char *addons_problem(const char *node_modules, const char *node_version);
 
 const char *node_version_inside(const Settings *settings, const Facts *facts, const char *top);

@@ -89,7 +89,7 @@ bool folder_copy(const char *from, const char *to, StrVec *skipped, Error *err)
     return true;
 }
 
-static bool fill(Store *store, const Tree *workspace, Copy *copy, Error *err)
+static bool fill_copy(Store *store, const Tree *workspace, Copy *copy, Error *err)
 {
     const Checkout *original = &workspace->checkout;
     StrVec skipped = {0};
@@ -124,7 +124,7 @@ bool copy_make(const Tree *workspace, const char *name, Error *err)
     report_notice("making the copy \"%s\"", name);
     if (!tree_remove(copy.folder))
         return fail_errno(err, "cannot remove %s, which an unfinished copy left", copy.folder);
-    if (fill(&store, workspace, &copy, err))
+    if (fill_copy(&store, workspace, &copy, err))
         return true;
     tree_remove(copy.folder);
     snapshot_forget_tree(&store, copy_top(&copy));

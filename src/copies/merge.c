@@ -36,7 +36,7 @@ static bool in_bare_repository(const MergeInput *in, const char *path)
     }
 }
 
-static bool must_stay_behind(const MergeInput *in, const Change *change)
+static bool is_unsafe_to_apply(const MergeInput *in, const Change *change)
 {
     EACH (read, &in->git_reads)
         if (path_within(change->path, *read) ||
@@ -45,15 +45,15 @@ static bool must_stay_behind(const MergeInput *in, const Change *change)
     return in_bare_repository(in, change->path) || vec_sorted_has(&in->outward_links, change->path);
 }
 
-/* A file of the copy has no other names in the workspace. */
-static const Entry *arriving(const Entry *entry, const char *path)
+/* The copy's entry under this path, without its inode, which means nothing in the workspace. */
+static const Entry *entry_from_copy(const Entry *entry, const char *path)
 {
-    return entry ? entry_keep((Entry){path, entry->content, .size = entry->size, .mode = entry->mode,
+    return entry ? entry_copy((Entry){path, entry->content, .size = entry->size, .mode = entry->mode,
                                       .kind = entry->kind})
                  : NULL;
 }
 
-/* Where something of ours that is no folder, or is not held, stands in the way of the path; or NULL. */
+/* The parent of the path that is not a recorded folder in the workspace, and so is in the way; or NULL. */
 static const char *obstacle_to(const Merger *m, const char *path)
 {
     for (const char *folder = path_parent(path); !str_eq(folder, "."); folder = path_parent(folder)) {
@@ -85,7 +85,7 @@ static void keep_both(Merger *m, const char *path, const char *obstacle)
     const char *top = free_name_beside(m->in, obstacle);
     for (const char *part = path; path_within(part, obstacle); part = path_parent(part)) {
         const char *beside = path_join(top, path_below(part, obstacle));
-        PUSH(&m->siblings, (Change){beside, NULL, arriving(manifest_find(m->in->theirs, part), beside)});
+        PUSH(&m->siblings, (Change){beside, NULL, entry_from_copy(manifest_find(m->in->theirs, part), beside)});
     }
     const char *fate = manifest_find(m->in->ours, obstacle) ? "yours stays" : "you deleted it";
     vec_push_once(&m->merge.conflicts, strf("%s: %s, and the copy's is %s", obstacle, fate, top));
@@ -99,7 +99,7 @@ static bool merge_file(Merger *m, const Change *change, const Entry *ours)
     const bool only_theirs_differs =
         str_eq(ours->content, theirs->content) || (base && str_eq(base->content, ours->content));
     const bool only_ours_differs = base && str_eq(base->content, theirs->content);
-    Entry result = *arriving(only_ours_differs ? ours : theirs, change->path);
+    Entry result = *entry_from_copy(only_ours_differs ? ours : theirs, change->path);
     result.mode = base && base->mode == ours->mode ? theirs->mode : ours->mode;
     const TextOutcome outcome = only_theirs_differs || only_ours_differs
                                     ? TEXT_MERGED
@@ -107,7 +107,7 @@ static bool merge_file(Merger *m, const Change *change, const Entry *ours)
     if (outcome == TEXT_CONFLICT)
         vec_push(&m->merge.conflicts, strf("%s: both sides are in it, between markers", change->path));
     if (outcome != TEXT_UNMERGEABLE && !entries_equal(&result, ours))
-        PUSH(&m->wanted, (Change){change->path, ours, entry_keep(result)});
+        PUSH(&m->wanted, (Change){change->path, ours, entry_copy(result)});
     return outcome != TEXT_UNMERGEABLE;
 }
 
@@ -122,26 +122,26 @@ static void merge_path(Merger *m, const Change *change)
          !entries_equal(ours, change->before)))
         return;
     if (!obstacle && (entries_equal(ours, change->before) || (!ours && entry_is(change->after, ENTRY_FOLDER))))
-        PUSH(&m->wanted, (Change){change->path, ours, arriving(change->after, change->path)});
+        PUSH(&m->wanted, (Change){change->path, ours, entry_from_copy(change->after, change->path)});
     else if (!merge_file(m, change, ours))
         keep_both(m, change->path, obstacle ? obstacle : change->path);
 }
 
 /* Whether the copy has nothing of the path that could be lost. */
-static bool is_worthless(const Entry *theirs)
+static bool has_nothing_to_lose(const Entry *theirs)
 {
     return !theirs || theirs->kind == ENTRY_REBUILDABLE || theirs->kind == ENTRY_SPECIAL;
 }
 
-static void sort_change(Merger *m, const Change *change)
+static void classify_change(Merger *m, const Change *change)
 {
     const Entry *left_out = entry_is_left_out(change->after) ? change->after : change->before;
     if (entry_is_left_out(left_out)) {
-        vec_push(is_worthless(change->after) ? &m->merge.dropped : &m->merge.not_covered,
-                 strf("%s (%s)", change->path, entry_excuse(left_out)));
+        vec_push(has_nothing_to_lose(change->after) ? &m->merge.dropped : &m->merge.not_covered,
+                 strf("%s (%s)", change->path, entry_why_left_out(left_out)));
     } else if (manifest_leaves_out(m->in->theirs, change->path)) {
-        return; /* not deleted, but out of sight in a folder that has been named */
-    } else if (must_stay_behind(m->in, change)) {
+        return; /* not deleted: a folder above it was left out, and that is reported */
+    } else if (is_unsafe_to_apply(m->in, change)) {
         vec_add(&m->merge.withheld, entry_is(change->after, ENTRY_FOLDER) ? NULL : change->path);
     } else {
         merge_path(m, change);
@@ -156,8 +156,8 @@ Merge merge_plan(const MergeInput *in)
     const Changes all = manifest_compare(in->base, in->theirs);
     EACH (change, &all)
         if (!path_in_git(change->path) && path_is_selected(change->path, &in->only))
-            sort_change(&m, change);
-    m.merge.changes = changes_settle(in->ours, &m.wanted, in->theirs, &blocked);
+            classify_change(&m, change);
+    m.merge.changes = changes_possible(in->ours, &m.wanted, in->theirs, &blocked);
     EACH (path, &blocked)
         keep_both(&m, *path, *path);
 
@@ -166,6 +166,6 @@ Merge merge_plan(const MergeInput *in)
         if (sibling == m.siblings.items || !str_eq(sibling[-1].path, sibling->path))
             PUSH(&m.merge.changes, *sibling);
     changes_sort(&m.merge.changes);
-    m.merge.changes = changes_settle(in->ours, &m.merge.changes, in->theirs, &m.merge.not_covered);
+    m.merge.changes = changes_possible(in->ours, &m.merge.changes, in->theirs, &m.merge.not_covered);
     return m.merge;
 }

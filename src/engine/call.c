@@ -17,8 +17,8 @@ Child cli_child(const char *const *argv)
 {
     Child child = child_from(argv);
     child.keep_root = true; /* reaching the engine is why one would use sudo */
-    /* Docker's plugins would print advice after a run, as if the agent had. The older name wins over the newer.
-     */
+    /* Docker's plugins would print advice after a run, as if the agent had. The older name wins
+     * over the newer. */
     vec_add(&child.env, "DOCKER_CLI_HOOKS=false", "DOCKER_CLI_HINTS=false");
     return child;
 }

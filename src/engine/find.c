@@ -48,9 +48,9 @@ static bool probe(const char *name, int timeout_ms, Freshness freshness, Engine 
     *engine = (Engine){.program = program_find(name), .timeout_ms = timeout_ms, .endpoint = docker_endpoint()};
     if (!engine->program)
         return fail(err, "%s is not installed", text_escape(name));
-    AUTO_FD turn = -1;
+    AUTO_FD lock = -1;
     engine->cache = freshness == TRUST_CACHE ? cache_folder_for(engine) : NULL;
-    engine->recalled = engine_read_info(engine_recall(engine, "info", &turn), engine, NULL);
+    engine->recalled = engine_read_info(engine_recall(engine, "info", &lock), engine, NULL);
     if (engine->recalled)
         return true;
     /* `--format json` prints the word "json" on older Docker CLIs. */

@@ -4,7 +4,7 @@
 
 enum {
     HELPER_TIMEOUT_MS = 30 * 60 * 1000 /* a large volume takes a while */,
-    TIDYING_TIMEOUT_MS = 10 * 60 * 1000
+    FOLDER_HELPER_TIMEOUT_MS = 10 * 60 * 1000
 };
 
 StrVec engine_helper_options(const Engine *engine, const Helper *helper)
@@ -38,8 +38,8 @@ bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended,
     vec_push(&ended->argv, helper->image);
     vec_extend(&ended->argv, helper->command);
     ended->timeout_ms = HELPER_TIMEOUT_MS;
-    AUTO_FD turn = -1;
-    return (helper->volumes.len == 0 || engine_wait_turn(engine, &turn, err)) && child_run(ended, err);
+    AUTO_FD lock = -1;
+    return (helper->volumes.len == 0 || engine_lock_creation(engine, &lock, err)) && child_run(ended, err);
 }
 
 bool engine_read_image_file(const Engine *engine, const char *image, const char *path, StrVec *lines,
@@ -52,13 +52,13 @@ bool engine_read_image_file(const Engine *engine, const char *image, const char 
     return true;
 }
 
-Child engine_tidying_helper(const StrVec *options, const char *folder, const char *image,
-                            const char *const *command)
+Child engine_folder_helper(const StrVec *options, const char *folder, const char *image,
+                           const char *const *command)
 {
     Child helper = cli_child(options->items);
     vec_add(&helper.argv, "--mount", engine_bind_option(folder, HELPER_FOLDER, true), image);
     vec_extend(&helper.argv, command);
     helper.is_cleanup = true;
-    helper.timeout_ms = TIDYING_TIMEOUT_MS;
+    helper.timeout_ms = FOLDER_HELPER_TIMEOUT_MS;
     return helper;
 }

@@ -35,8 +35,8 @@ const char *engine_image_contents(const Engine *engine, const char *image)
     return child_run(&inspect, NULL) ? str_trim(buf_text(&inspect.out)) : NULL;
 }
 
-/* A builder in a container neither sees the engine's images nor adds to them. Each context has one of its own
- * name that does, except on Podman, where buildx would start a container all the same. */
+/* A buildx builder that runs in a container cannot see or add to the engine's images. The builder named after
+ * the context can. On Podman every buildx builder is a container, so BuildKit is turned off. */
 static void choose_builder(const Engine *engine, StrVec *env)
 {
     vec_push(env, engine->context ? strf("BUILDX_BUILDER=%s", engine->context) : "BUILDX_BUILDER");

@@ -137,7 +137,7 @@ bool engine_read_info(const char *reply, Engine *engine, Error *err)
     engine->title =
         strf("%s%s %s%s", engine->rootless ? "rootless " : "", engine->is_podman ? "Podman" : "Docker",
              text_excerpt(version), engine->is_podman && !podman_cli ? " through the docker CLI" : "");
-    engine->creates_singly = engine->is_podman && version_compare(version, "4.8") < 0;
+    engine->needs_create_lock = engine->is_podman && version_compare(version, "4.8") < 0;
     engine->loses_exit_status = engine->is_podman && !podman_cli && version_compare(version, "4.6") < 0;
     engine->host_address = find_host_address(engine, version);
     inherit_hard_limits(engine);

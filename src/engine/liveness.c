@@ -16,16 +16,16 @@ bool engine_answers(const Engine *engine)
 }
 
 /* A daemon makes its socket anew, unless systemd holds that for it; then its pid file tells. */
-const char *engine_incarnation(const Engine *engine)
+const char *engine_daemon_stamp(const Engine *engine)
 {
-    Buf marks = {0};
+    Buf stamps = {0};
     const bool is_usual =
         engine->socket && str_ends(engine->socket, "/run/docker.sock") && engine->shares_kernel;
     EACH_STRING (path, STRINGS(engine->socket, is_usual ? "/var/run/docker.pid" : NULL)) {
         struct stat info;
-        buf_printf(&marks, "%s ", stat(*path, &info) == 0 ? file_stamp(&info) : "none");
+        buf_printf(&stamps, "%s ", stat(*path, &info) == 0 ? file_stamp(&info) : "none");
     }
-    return buf_text(&marks);
+    return buf_text(&stamps);
 }
 
 bool engine_says_it_failed(const char *message)

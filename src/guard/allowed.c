@@ -70,8 +70,8 @@ static bool matches_any(const char *key, const char *patterns)
     return false;
 }
 
-/* "NAME::" and an unknown scheme each run `git-remote-NAME`, and a leading dash could be taken for an option.
- */
+/* "NAME::" and an unknown scheme each run `git-remote-NAME`, and a leading dash could be taken
+ * for an option. */
 static bool is_plain_url(const char *url)
 {
     const char *scheme = str_before(url, ":/"), *rest = url + strlen(scheme);

@@ -7,14 +7,14 @@
 #include "sagent/report.h"
 #include "sagent/text.h"
 
-enum { MOST_KEPT = 400 /* files a run, against an agent that plants in a loop */ };
+enum { MOST_KEPT = 400 /* files for each run, in case an agent plants them in a loop */ };
 
 static const char *in_store(const char *workspace, const char *name)
 {
     return path_join(store_folder(workspace), name);
 }
 
-static const char *acceptance(const char *path, const char *what)
+static const char *accepted_line(const char *path, const char *what)
 {
     const char *text = strf("%s\n%s", path, what);
     return strf("%s\n", hash_bytes(text, strlen(text)));
@@ -22,7 +22,7 @@ static const char *acceptance(const char *path, const char *what)
 
 bool aside_is_accepted(const char *workspace, const char *path, const char *what)
 {
-    return strstr(file_text(in_store(workspace, "accepted")), acceptance(path, what)) != NULL;
+    return strstr(file_text(in_store(workspace, "accepted")), accepted_line(path, what)) != NULL;
 }
 
 Held aside_keep(const Baseline *baseline, const char *path, const char *state, const Buf *content,
@@ -50,7 +50,7 @@ static const char *latest_group(const char *workspace)
 }
 
 /* Each record's path, without its ending. */
-static StrVec stems_in(const char *group)
+static StrVec records_in(const char *group)
 {
     StrVec stems = {0};
     const StrVec names = folder_list(group);
@@ -65,7 +65,7 @@ static int64_t written_ns(const char *path)
     return stat(path, &info) == 0 ? file_modified_ns(&info) : 0;
 }
 
-/* A later record has all the values that a key then had. */
+/* A later record replaces an earlier one's values for a key, since each has all of them. */
 static void add_settings(Json *settings, const Json *record)
 {
     const StrVec entries = json_strings(record, "entries");
@@ -86,7 +86,7 @@ Json *aside_settings_since(const Baseline *baseline)
     const StrVec groups = folder_list(all);
     EACH (group, &groups) {
         const char *folder = path_join(all, *group);
-        const StrVec stems = written_ns(folder) >= started ? stems_in(folder) : (StrVec){0};
+        const StrVec stems = written_ns(folder) >= started ? records_in(folder) : (StrVec){0};
         EACH (stem, &stems)
             if (written_ns(strf("%s.json", *stem)) >= started)
                 add_settings(settings, json_parse(file_text(strf("%s.json", *stem))));
@@ -97,7 +97,7 @@ Json *aside_settings_since(const Baseline *baseline)
 StrVec guard_set_aside(const char *workspace)
 {
     StrVec lines = {0};
-    const StrVec stems = stems_in(latest_group(workspace));
+    const StrVec stems = records_in(latest_group(workspace));
     EACH (stem, &stems) {
         const Json *record = json_parse(file_text(strf("%s.json", *stem)));
         const char *path = text_escape(json_string(record, "path", ""));
@@ -112,14 +112,14 @@ StrVec guard_set_aside(const char *workspace)
     return lines;
 }
 
-/* It comes first, or a guard that is still running would take the change out again. */
+/* Call it before restoring the file, or a running guard would take the change out again. */
 static void note_accepted(const char *workspace, const char *path, const char *what)
 {
-    const char *line = acceptance(path, what);
+    const char *line = accepted_line(path, what);
     file_append(in_store(workspace, "accepted"), line, strlen(line));
 }
 
-/* What is there now may be the user's later work. */
+/* Saves what is about to be overwritten, which may be the user's later work. */
 static Held keep_replaced(const char *workspace, const Buf *present)
 {
     const char *kept = in_store(workspace, path_join("replaced", hash_bytes(present->data, present->len)));
@@ -166,7 +166,7 @@ static bool put_back(const char *workspace, const char *stem, Error *err)
 bool guard_accept(const char *workspace, Error *err)
 {
     const char *group = latest_group(workspace);
-    const StrVec stems = stems_in(group);
+    const StrVec stems = records_in(group);
     EACH (stem, &stems)
         if (!put_back(workspace, *stem, err))
             return false;

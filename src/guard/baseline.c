@@ -89,7 +89,7 @@ PathStates sensitive_states(const Survey *survey, const Baseline *baseline)
     return sorted(states);
 }
 
-static void fill_in(Baseline *baseline, const Repository *repository)
+static void record_repositories(Baseline *baseline, const Repository *repository)
 {
     const char *hooks = repository->hooks_path;
     if (hooks && is_in_roots(baseline, hooks))
@@ -115,7 +115,7 @@ Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder)
         else if (mount->watch == WATCH_ALL_FILES || mount->watch == WATCH_MEMORY)
             vec_push(&baseline.named, path_join(mount->source, mount->watch == WATCH_MEMORY ? "memory" : ""));
     }
-    fill_in(&baseline, &facts->repository);
+    record_repositories(&baseline, &facts->repository);
     return baseline;
 }
 
@@ -124,7 +124,7 @@ StrVec guard_git_reads(const Facts *facts, const char *scratch)
     Baseline baseline = {facts->workspace.physical, .folder = scratch};
     StrVec paths = {0};
     vec_add(&baseline.roots, baseline.workspace, facts->repository.git_folder.physical);
-    fill_in(&baseline, &facts->repository);
+    record_repositories(&baseline, &facts->repository);
     vec_extend(&baseline.includes, baseline.named.items);
     EACH (path, &baseline.includes)
         vec_add(&paths, path_below(*path, baseline.workspace));

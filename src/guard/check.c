@@ -26,8 +26,8 @@ static void take_out(const Difference *d, const char *state, const Buf *content,
 {
     const char *workspace = d->baseline->workspace, *what = describe(d, entries), *aside = NULL;
     const Held held = aside_keep(d->baseline, d->path, d->now, &d->content, entries);
-    if (entries && d->check != CHECK_LAST) /* first, so that git inside is never without them */
-        hand_settings_in(d->baseline);
+    if (entries && d->check != CHECK_LAST) /* before the removal, so that git inside keeps them */
+        share_removed_settings(d->baseline);
     /* git may have written a configuration again meanwhile. That write prompts another check. */
     const bool can_wait = entries && held.id && d->check != CHECK_LAST;
     if (state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
@@ -103,8 +103,8 @@ static bool is_harmless_line(const Difference *d, ItemKind kind, const char *lin
         return git_todo_is_harmless(line);
     if (kind == ITEM_STRATEGY)
         return git_setting_is_harmless("options.strategy", line);
-    /* git would read the objects of any repository that an alternate names. A quoted one is not decoded here.
-     */
+    /* git would read the objects of any repository that an alternate names. A quoted one is
+     * not decoded here. */
     return *line != '"' && is_in_roots(d->baseline, resolved_from(path_parent(d->path), line));
 }
 
@@ -126,14 +126,15 @@ static void check_lines(const Difference *d, ItemKind kind)
         take_out_all(d);
 }
 
-/* From beside the workspace, a relative path leads to a mount point. It counts as what was mounted there. */
+/* A relative path in the MOUNT_BESIDE folder can lead to an empty mount point. That counts as what was mounted
+ * there. */
 static bool leads_to_checked_folder(const Baseline *baseline, const char *target)
 {
     return is_in_roots(baseline,
                        file_exists(path_join(target, "HEAD")) ? target : place_in_sandbox(baseline, target));
 }
 
-static bool is_ordinary(const Difference *d, ItemKind kind)
+static bool is_routine_change(const Difference *d, ItemKind kind)
 {
     const char *text = buf_text(&d->content), *folder = path_parent(d->path);
     if (kind != ITEM_HOOK && str_starts(d->now, "file ") && !*text && d->check != CHECK_LAST)
@@ -143,10 +144,11 @@ static bool is_ordinary(const Difference *d, ItemKind kind)
                str_eq(resolved_from(d->path, text), path_parent(path_parent(folder))) &&
                is_in_roots(d->baseline, path_parent(path_parent(folder)));
     if (kind == ITEM_POINTER && str_starts(d->now, "file ") && d->content.len == 0)
-        return true;          /* it leads nowhere; the stand-in for another worktree leaves one */
+        return true; /* it leads nowhere; masking another worktree leaves such a file */
+
     if (kind == ITEM_POINTER) /* what it points at is then checked itself */
         return leads_to_checked_folder(d->baseline, pointer_target(d->path));
-    /* Until the end, so that `git rebase --exec` works inside. */
+    /* These are allowed until the run ends, so that `git rebase --exec` works inside. */
     return (kind == ITEM_TODO || kind == ITEM_STRATEGY) && d->check != CHECK_LAST;
 }
 
@@ -155,7 +157,7 @@ static void check_item(const Baseline *baseline, const Item *item, GuardCheck ch
     POOL_SCOPE;
     Difference d = {baseline, check, item->path, .before = state_in(&baseline->states, item->path)};
     d.now = state_of(item->path, &d.content);
-    if (str_eq(d.now, d.before) || !*d.now || str_eq(d.now, "folder") || is_ordinary(&d, item->kind) ||
+    if (str_eq(d.now, d.before) || !*d.now || str_eq(d.now, "folder") || is_routine_change(&d, item->kind) ||
         aside_is_accepted(baseline->workspace, d.path, d.now))
         return;
     const bool is_file = str_starts(d.now, "file ");
@@ -179,7 +181,8 @@ StrVec guard_check(const Baseline *baseline, GuardCheck check)
     loans_recover(loans.journal);
     Survey survey =
         check != CHECK_QUICK ? survey_of(&baseline->roots, &loans) : (Survey){.pointers = baseline->pointers};
-    /* The known ones come first and stay in: a repository without its HEAD gets one back with an undo. */
+    /* Those in the baseline are checked even if they no longer look like repositories: an undo can restore
+     * their HEAD. */
     const StrVec found = survey.git_folders;
     survey.git_folders = (StrVec){0};
     vec_extend(&survey.git_folders, baseline->git_folders.items);
@@ -191,10 +194,10 @@ StrVec guard_check(const Baseline *baseline, GuardCheck check)
         check_item(baseline, item, check);
     if (check == CHECK_LAST) {
         set_hook_copies_aside(baseline);
-        name_sensitive_changes(&survey, baseline);
-        name_stranded_worktrees(&survey, baseline);
+        report_sensitive_changes(&survey, baseline);
+        report_lost_worktrees(&survey, baseline);
     } else {
-        hand_settings_in(baseline); /* another sandbox's guard may have been the faster one */
+        share_removed_settings(baseline); /* another sandbox's guard may have been the faster one */
     }
     return guard_folders(baseline, &survey.git_folders);
 }

@@ -1,5 +1,6 @@
-/* What the host must not obey still works in the sandbox, for the run: it has its own copy of each hooks
- * folder, and is handed the settings that the guard takes out. */
+/* Hooks and git settings that the agent adds keep working inside the sandbox, though not on the host. The
+ * sandbox has its own copy of each hooks folder, and gets the settings that the guard takes out in a separate
+ * file. */
 #include <string.h>
 
 #include "internal.h"
@@ -15,7 +16,7 @@ enum { COPIES_FORMAT = 1 };
 
 bool guard_note_hook_copies(const Plan *plan, Error *err)
 {
-    Json *json = json_object(), *folders = json_child(json, "folders"), *seeds = json_child(json, "states");
+    Json *json = json_object(), *folders = json_child(json, "folders"), *initial = json_child(json, "states");
     json_set_number(json, "format", COPIES_FORMAT);
     EACH (mount, &plan->mounts) {
         PathStates states = {0};
@@ -24,7 +25,7 @@ bool guard_note_hook_copies(const Plan *plan, Error *err)
         json_set_string(folders, mount->source, mount->target);
         add_states(&states, mount->source, 0);
         EACH (file, &states)
-            json_set_string(seeds, file->path, file->state);
+            json_set_string(initial, file->path, file->state);
     }
     return !json_first(folders) ||
            file_ensure(path_join(plan->request.run_folder, COPIES_FILE), json_print_compact(json), err);
@@ -41,14 +42,14 @@ static bool set_hook_aside(const Baseline *baseline, const char *copy, const cha
 void set_hook_copies_aside(const Baseline *baseline)
 {
     const char *record = path_join(baseline->folder, COPIES_FILE);
-    const Json *json = json_parse(file_text(record)), *seeds = json_at(json, "states");
+    const Json *json = json_parse(file_text(record)), *initial = json_at(json, "states");
     StrVec kept = {0}, dropped = {0};
     EACH_JSON (folder, json_at(json, "folders")) {
         PathStates states = {0};
         add_states(&states, folder->string, 0);
         EACH (file, &states) {
             const char *path = path_join(folder->valuestring, path_below(file->path, folder->string));
-            if (!str_eq(cJSON_GetStringValue(json_member(seeds, file->path)), file->state))
+            if (!str_eq(cJSON_GetStringValue(json_member(initial, file->path)), file->state))
                 vec_push(set_hook_aside(baseline, file->path, path) ? &kept : &dropped,
                          shown_path(baseline, path));
         }
@@ -82,14 +83,14 @@ static Buf settings_file(const char *config, const StrVec *entries)
 }
 
 /* The agent can write that folder, so nothing in it is followed. */
-static void hand_in(int shared, const char *name, const Buf *text)
+static void write_if_changed(int shared, const char *name, const Buf *text)
 {
     Buf present = {0};
     if (file_read_at(shared, name, MIB, &present) ? !buf_equal(&present, text) : text->len > 0)
         file_write_at(shared, name, text, 0600);
 }
 
-void hand_settings_in(const Baseline *baseline)
+void share_removed_settings(const Baseline *baseline)
 {
     POOL_SCOPE;
     AUTO_FD shared = folder_open_physical(path_join(baseline->folder, RUN_SHARED));
@@ -105,8 +106,8 @@ void hand_settings_in(const Baseline *baseline)
             EACH_JSON (entry, key)
                 vec_push(&entries, entry->valuestring);
         const Buf text = settings_file(config->string, &entries);
-        hand_in(shared, name, &text);
+        write_if_changed(shared, name, &text);
         git_include_write(&index, folder, is_common ? GIT_WITH_WORKTREES : GIT_THAT_ALONE, name);
     }
-    hand_in(shared, GIT_ASIDE_FILE, &index);
+    write_if_changed(shared, GIT_ASIDE_FILE, &index);
 }

@@ -15,7 +15,7 @@ typedef struct {
 Survey survey_of(const StrVec *roots, Loans *loans);
 void add_implied_folders(Survey *survey, const Baseline *baseline);
 
-/* Where the loans of a run's checks are noted. */
+/* The journal of the permissions that a run's checks have borrowed; see sagent/loan.h. */
 const char *loans_journal(const Baseline *baseline);
 
 /* What is at a path, as in PathState; "" for nothing. A link's content is its target. */
@@ -25,20 +25,21 @@ void add_states(PathStates *states, const char *path, int depth); /* of a file, 
 PathStates sensitive_states(const Survey *survey, const Baseline *baseline);
 const char *saved_path(const Baseline *baseline, const char *state);
 
-/* Puts a state in place of the held one. It overrides the permissions that the agent may have set. With
- * `aside`, what is not held is moved to another name, which is given there. */
+/* Replaces the held content at a path with an earlier state, whatever permissions the agent has set. If
+ * `aside` is given, content that is not held is renamed instead, and `aside` gets its new name. */
 bool state_restore(const char *path, Held held, const char *state, const Buf *content, const char **aside);
 
-/* Keeps what is about to be taken out. For a configuration, `entries` are all the values of the keys concerned.
- */
+/* Keeps what is about to be taken out. For a configuration, `entries` are all the values of
+ * the keys concerned. */
 Held aside_keep(const Baseline *baseline, const char *path, const char *state, const Buf *content,
                 const StrVec *entries);
 
 /* The settings that any guard has taken out of the workspace since this run began: {PATH: {KEY: [ENTRY]}}. */
 Json *aside_settings_since(const Baseline *baseline);
 
-/* The two halves of what works in the sandbox alone. */
-void hand_settings_in(const Baseline *baseline);
+/* The first gives the sandbox the settings that were taken out. The second, at the end of a run, sets aside the
+ * hooks that were installed in its copies. */
+void share_removed_settings(const Baseline *baseline);
 void set_hook_copies_aside(const Baseline *baseline);
 
 bool aside_is_accepted(const char *workspace, const char *path, const char *what);
@@ -61,19 +62,20 @@ typedef struct {
 typedef LIST_OF(Item) Items;
 Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans);
 
-/* The baseline's paths had no link on the way to them. One that is there now redirects all below it. */
+/* The first symlink on the way to a path, or else the path. The baseline's paths had none, so a new one is the
+ * change to check. */
 const char *first_link_to(const char *path);
 const char *resolved_from(const char *file, const char *target);
 const char *pointer_target(const char *pointer);
 bool is_in_roots(const Baseline *baseline, const char *physical);
 
 /* Names, at the end of a run, the changed files that the host may act on. */
-void name_sensitive_changes(const Survey *survey, const Baseline *baseline);
+void report_sensitive_changes(const Survey *survey, const Baseline *baseline);
 
-/* Names the new worktrees that went with the sandbox. */
-void name_stranded_worktrees(const Survey *survey, const Baseline *baseline);
+/* Warns of new worktrees that existed only in the sandbox. */
+void report_lost_worktrees(const Survey *survey, const Baseline *baseline);
 
-/* The path that the sandbox had for it, which differs only in `beside`. */
+/* A host path as the sandbox saw it. The two differ only within `beside`. */
 const char *place_in_sandbox(const Baseline *baseline, const char *physical);
 
 /* Relative to the workspace where it can be, and escaped. */

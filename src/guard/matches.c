@@ -21,8 +21,8 @@ static bool is_listed(const FolderEntries *entries, const char *name)
     return false;
 }
 
-/* A file system that ignores case finds a name in a spelling that it does not list. The first name with a
- * letter settles it, and until then case makes no difference. */
+/* Tests whether the file system ignores case, by looking up the first name that has a letter in another case.
+ * Until there is such a name, case makes no difference. */
 static void learn_case(Search *search, int folder, const FolderEntries *entries)
 {
     EACH (entry, entries) {

@@ -1,4 +1,4 @@
-/* Files that programs on the host act on. A change to one is kept, and named. */
+/* Files that programs on the host act on. A change to one is not reverted, but the user is warned. */
 #include <fnmatch.h>
 #include <string.h>
 
@@ -50,7 +50,7 @@ static bool has_same_content(const char *a, const char *b)
 }
 
 /* A new worktree has its own copy of each file that the workspace had. */
-static bool is_checked_out_anew(const Survey *survey, const Baseline *baseline, const PathState *file)
+static bool is_copy_in_new_worktree(const Survey *survey, const Baseline *baseline, const PathState *file)
 {
     EACH (pointer, &survey->pointers) {
         const char *inside = path_below(file->path, path_parent(*pointer));
@@ -62,7 +62,7 @@ static bool is_checked_out_anew(const Survey *survey, const Baseline *baseline, 
     return false;
 }
 
-void name_sensitive_changes(const Survey *survey, const Baseline *baseline)
+void report_sensitive_changes(const Survey *survey, const Baseline *baseline)
 {
     const PathStates now = sensitive_states(survey, baseline);
     StrVec names = {0};
@@ -70,7 +70,7 @@ void name_sensitive_changes(const Survey *survey, const Baseline *baseline)
     EACH (file, &now)
         if ((file == now.items || !str_eq(file[-1].path, file->path)) &&
             !str_eq(state_in(&baseline->sensitive, file->path), file->state) &&
-            !is_checked_out_anew(survey, baseline, file) && count++ < MOST_NAMED)
+            !is_copy_in_new_worktree(survey, baseline, file) && count++ < MOST_NAMED)
             vec_push(&names, shown_path(baseline, file->path));
     if (count > 0)
         notice_add(baseline->workspace, NOTICE_VITAL,

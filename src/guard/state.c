@@ -49,7 +49,7 @@ static bool put_in_place(int parent, const char *name, Held held, const char *st
                            : file_write_at(parent, staged, content, (mode_t)strtoul(mode, NULL, 8))))
         return false;
     if (target)
-        user_give(parent, staged);
+        user_chown(parent, staged);
     return path_replace(parent, name, held, &(Replacement){.name = staged});
 }
 

@@ -1,4 +1,4 @@
-/* What a run can leave in a folder that reaches beyond that folder. */
+/* Finding set-id files and edited hard links, whose effects reach beyond the folder that they are in. */
 #include <fcntl.h>
 #include <stdlib.h>
 
@@ -66,7 +66,7 @@ static int by_inode(const void *a, const void *b)
     return (x->inode > y->inode) - (x->inode < y->inode);
 }
 
-/* One that the checkpoint covers under another name is put right by undo. */
+/* Leaves out files that the checkpoint covers under another name, since undo restores those. */
 static StrVec linked_outside(Search *search, const Manifest *recorded)
 {
     StrVec paths = {0};

@@ -15,7 +15,7 @@ static bool is_on_this_computer(const Baseline *baseline, const char *dot_git)
     return file_exists(dot_git) || (below && file_exists(path_join(baseline->beside, below)));
 }
 
-void name_stranded_worktrees(const Survey *survey, const Baseline *baseline)
+void report_lost_worktrees(const Survey *survey, const Baseline *baseline)
 {
     StrVec places = {0};
     EACH (folder, &survey->git_folders) {

@@ -13,18 +13,18 @@ GuestCommand guest_attach, guest_detach, guest_hold_terminal;
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, home_furnish, config_link, private_files_write, sign_in_apply, state_merge,
-    setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_offer, gate_connect, channel_ask,
-    relays_start, nested_prepare, terminal_keep, agent_choose;
+GuestStep volumes_prepare, home_prepare, config_link, private_files_write, sign_in_apply, state_merge,
+    setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_prepare, gate_connect, channel_ask,
+    relays_start, nested_prepare, dtach_start, agent_choose;
 
-/* Makes the paths that the set-up names lead somewhere, and warns of those that cannot. */
+/* Links the host paths that the user's set-up names to their copies, and warns of those that have none. */
 GuestStep needs_provide;
 
-/* The last step: every mount within a mounted folder is there, and in a VM stays there for the first seconds.
- */
+/* Checks that each mount within a mounted folder is there. In a VM it keeps checking for a few seconds. */
 GuestStep mounts_verify;
 
-/* After those, when the host has stopped trusting the sandbox: these run what the project chooses. */
+/* These run code that the project chooses, so they come after VERB_READY, when the host stops trusting
+ * requests. */
 GuestStep pins_provide, project_set_up;
 
 /* Runs the agent on a terminal of its own, and returns its exit status. */

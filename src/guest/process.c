@@ -25,12 +25,12 @@ static bool drop_capabilities(Error *err)
            fail_errno(err, "cannot drop capabilities");
 }
 
-static void remove_disguises(void)
+static void restore_prefixed_variables(void)
 {
     StrVec entries = {0};
     vec_extend(&entries, env_all());
     EACH (entry, &entries) {
-        const char *plain = str_after(*entry, DISGUISED_PREFIX);
+        const char *plain = str_after(*entry, VARIABLE_PREFIX);
         if (plain && strchr(plain, '=')) {
             setenv(str_before(plain, "="), strchr(plain, '=') + 1, 1);
             unsetenv(str_before(*entry, "="));
@@ -40,7 +40,7 @@ static void remove_disguises(void)
 
 bool process_prepare(Error *err)
 {
-    remove_disguises();
+    restore_prefixed_variables();
 
     return drop_capabilities(err);
 }
@@ -80,7 +80,7 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err)
     _exit(EXIT_REFUSED);
 }
 
-int process_become(const char *const *command)
+int process_exec(const char *const *command)
 {
     if (!command[0])
         return EXIT_USAGE;
@@ -97,7 +97,7 @@ int process_run_aside(const char *const *command)
     if (pid == 0) {
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(STDERR_FILENO, STDOUT_FILENO);
-        _exit(process_become(command));
+        _exit(process_exec(command));
     }
     int status = 0;
     if (pid < 0 || waitpid(pid, &status, 0) < 0)

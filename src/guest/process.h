@@ -6,11 +6,12 @@
 #include "sagent/error.h"
 #include "sagent/sandbox.h"
 
-/* What every process that the host starts here needs. */
+/* Restores the variables that came under a prefix, and drops capabilities. Each command from the
+ * host calls it. */
 bool process_prepare(Error *err);
 
-/* Becomes the command. Returns only on failure, with the status that a shell would give. */
-int process_become(const char *const *command);
+/* Replaces this process with the command. Returns only on failure, with the status that a shell would give. */
+int process_exec(const char *const *command);
 
 /* Runs a command to its end, and returns its status. The agent's input and output may be a script's data, so
  * it gets neither. */

@@ -33,7 +33,7 @@ static const char *folder_in(const char *variable)
 }
 
 /* Where a folder that is below the home folder by default really is. */
-static const char *moved_folder(const Agent *agent, const char *below)
+static const char *folder_on_host(const Agent *agent, const char *below)
 {
     static const struct {
         const char *variable, *folder;
@@ -47,13 +47,13 @@ static const char *moved_folder(const Agent *agent, const char *below)
 const char *agent_host_folder(const Agent *agent)
 {
     const char *named = folder_in(agent->config_variable);
-    return named ? named : moved_folder(agent, agent->host_folder);
+    return named ? named : folder_on_host(agent, agent->host_folder);
 }
 
 const char *agent_sign_in_file(const Agent *agent)
 {
     const SignIn *sign_in = &agent->sign_in;
-    const char *folder = sign_in->folder ? moved_folder(agent, sign_in->folder) : agent_host_folder(agent);
+    const char *folder = sign_in->folder ? folder_on_host(agent, sign_in->folder) : agent_host_folder(agent);
     return sign_in->file ? path_join(folder, sign_in->file) : NULL;
 }
 
@@ -100,7 +100,8 @@ static void note_transcripts(Gathering *g)
                                                                       : "see the warnings");
 }
 
-/* A link that no variable stands in for is the agent's only way to its volume. */
+/* Tells the guest which folders in its home to link to the agent's volume. If a variable names the volume, the
+ * link is only a convenience. */
 static void describe_links(Gathering *g)
 {
     const Agent *agent = g->agent;

@@ -95,7 +95,7 @@ const GitEntry *git_entry_last(const GitEntries *entries, const char *key)
     return last;
 }
 
-static bool comes_along(const Gathering *g, const GitEntry *entry)
+static bool is_copied(const Gathering *g, const GitEntry *entry)
 {
     EACH_IN_ARRAY (file, file_keys)
         if (str_eq(entry->key, file->key))
@@ -155,7 +155,7 @@ void gather_git(Gathering *g)
     const GitEntries entries = list_config(repository_settings_folder(g->facts));
     Buf config = {0};
     EACH (entry, &entries)
-        if (comes_along(g, entry))
+        if (is_copied(g, entry))
             git_entry_write(&config, entry->key,
                             entry->value && !g->secrets_allowed ? url_without_password(entry->value)
                                                                 : entry->value);

@@ -44,7 +44,7 @@ void note_left_out(Gathering *g, const char *name, const char *why);
 /* A file that the guest writes, for this run alone, below SANDBOX_PRIVATE. */
 void hand_over_file(Gathering *g, const char *name, const char *content);
 
-/* NULL when the user wants none. */
+/* The lines that tell the agent where it runs; NULL with SAGENT_BRIEF off. */
 const char *brief_text(const Gathering *g);
 
 /* The agent's configuration folder on the host. */

@@ -15,8 +15,8 @@ enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_SCRIPTS =
 #define LARGEST_TEXT MIB
 #define LARGEST_NAMED ((int64_t)(256 * MIB))
 
-/* Keys that no setting of the agent's brings in, below the home folder. */
-static const char *const key_folders[] = {
+/* Places of secrets, below the home folder. They are never copied, even if a setting names them. */
+static const char *const secret_folders[] = {
     ".ssh",   ".gnupg",           ".aws",       ".azure",         ".kube",           ".docker",
     ".netrc", ".git-credentials", ".config/gh", ".config/gcloud", ".password-store", "Library/Keychains",
     NULL};
@@ -67,14 +67,15 @@ static bool overlaps(const char *a, const char *b)
     return path_within(a, b) || path_within(b, a);
 }
 
-/* Sign-ins and conversations have settings of their own. */
-static void find_key_places(const Walk *walk)
+/* Adds every agent's sign-in and conversations to those: settings of their own decide whether
+ * they are shared. */
+static void find_secret_places(const Walk *walk)
 {
     const Facts *facts = walk->in->facts;
     const Agents agents = agents_all(settings_agents_folder());
     StrVec places = {0};
     vec_add(&places, facts->config_folder, facts->state_folder, facts->cache_folder);
-    EACH_STRING (name, key_folders)
+    EACH_STRING (name, secret_folders)
         vec_push(&places, path_join(facts->home, *name));
     EACH (agent, &agents) {
         const char *folder = agent_host_folder(agent);
@@ -87,14 +88,14 @@ static void find_key_places(const Walk *walk)
         vec_add(&places, agent_state_file(agent));
     }
     EACH (place, &places)
-        vec_push(walk->key_places, path_resolve(*place).physical);
+        vec_push(walk->secret_places, path_resolve(*place).physical);
 }
 
-static bool holds_keys(const Walk *walk, const char *physical)
+static bool overlaps_secrets(const Walk *walk, const char *physical)
 {
-    if (walk->key_places->len == 0)
-        find_key_places(walk);
-    EACH (place, walk->key_places)
+    if (walk->secret_places->len == 0)
+        find_secret_places(walk);
+    EACH (place, walk->secret_places)
         if (overlaps(physical, *place))
             return true;
     return false;
@@ -134,24 +135,24 @@ static const char *mount_fix(const Walk *walk, const char *why, const char *path
 }
 
 /* A script may need the files beside it. */
-static const char *worth_mounting(const Walk *walk, const Mention *mention, const char *path)
+static const char *path_to_mount(const Walk *walk, const Mention *mention, const char *path)
 {
     const bool is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
-    return is_code && !holds_keys(walk, path_parent(path)) ? path_parent(path) : path;
+    return is_code && !overlaps_secrets(walk, path_parent(path)) ? path_parent(path) : path;
 }
 
-/* NULL when it may come. Otherwise what the user can do, or "" to leave that to the guest. */
-static const char *objection_to(const Walk *walk, const Mention *mention, const char *physical, bool in_config)
+/* NULL if the file may be copied. Otherwise the advice for the user, or "" if the guest should give its own. */
+static const char *why_not_copy(const Walk *walk, const Mention *mention, const char *physical, bool in_config)
 {
-    const char *reach = mention->namer.reach;
+    const char *allowed_folder = mention->referrer.allowed_folder;
     const bool is_folder = file_is_folder(physical),
                is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
-    const char *wanted = worth_mounting(walk, mention, physical);
+    const char *wanted = path_to_mount(walk, mention, physical);
     if (path_within_any(physical, system_folders) || (!in_config && is_installed_program(mention, physical)))
         return "";
-    if (reach && !(*reach && path_within(physical, reach)))
+    if (allowed_folder && !(*allowed_folder && path_within(physical, allowed_folder)))
         return mount_fix(walk, "an agent could have written that setting, so if it is yours ", wanted);
-    if (holds_keys(walk, physical))
+    if (overlaps_secrets(walk, physical))
         return "sagent does not copy keys, sign-ins or conversations that a setting names, so name another file";
     if (walk->drop_secrets && !is_folder &&
         (mention->use == AS_ARGUMENT || (mention->use == AS_IMPORT && !str_ends(physical, ".md"))))
@@ -173,10 +174,10 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-/* What a script loads from beside itself, it names: as a file, or as a module without the suffix. */
+/* Copies the files next to a script whose names occur in it, with or without their suffix: it may load them. */
 static void add_neighbours(Walk *walk, const char *script, const char *name, StrVec *seen, int depth)
 {
-    const char *folder = path_parent(script), *text = text_of(script), *reach = writable_root(script);
+    const char *folder = path_parent(script), *text = text_of(script), *allowed_folder = writable_root(script);
     const StrVec entries = folder_list(folder);
     vec_push(seen, script);
     EACH (entry, &entries) {
@@ -184,8 +185,8 @@ static void add_neighbours(Walk *walk, const char *script, const char *name, Str
         const bool mentioned = has_word(text, is_script ? str_before(*entry, ".") : *entry) ||
                                str_eq(*entry, "package.json"); /* it says how Node.js reads a script */
         const char *physical = mentioned ? trusted_path(path_join(folder, *entry)) : NULL;
-        if (!physical || (reach && !path_within(physical, reach)) || strings_have(seen->items, physical) ||
-            holds_keys(walk, physical))
+        if (!physical || (allowed_folder && !path_within(physical, allowed_folder)) ||
+            strings_have(seen->items, physical) || overlaps_secrets(walk, physical))
             continue;
         const bool among_others = path_within(walk->in->facts->home, folder) ||
                                   str_eq(path_name(folder), "bin") ||
@@ -201,7 +202,7 @@ static void add_neighbours(Walk *walk, const char *script, const char *name, Str
 
 static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth);
 
-static void follow_imports(Walk *walk, Namer file, StrVec *seen, int depth)
+static void follow_imports(Walk *walk, Referrer file, StrVec *seen, int depth)
 {
     if (depth == DEEPEST_IMPORT || strings_have(seen->items, file.physical))
         return;
@@ -211,7 +212,7 @@ static void follow_imports(Walk *walk, Namer file, StrVec *seen, int depth)
         follow(walk, &(Mention){file, "an import", *import, AS_IMPORT, .verbatim = false}, seen, depth + 1);
 }
 
-static void follow_script(Walk *walk, const Mention *mention, Namer file, StrVec *seen)
+static void follow_script(Walk *walk, const Mention *mention, Referrer file, StrVec *seen)
 {
     if (!mention->guards || mention->use == AS_ARGUMENT || walk->scripts_read++ >= MOST_SCRIPTS)
         return;
@@ -223,22 +224,23 @@ static void follow_script(Walk *walk, const Mention *mention, Namer file, StrVec
                seen, 0);
 }
 
-static void bring(Walk *walk, const Mention *mention, Namer file, const char *name, StrVec *seen, int depth)
+static void copy_mentioned(Walk *walk, const Mention *mention, Referrer file, const char *name, StrVec *seen,
+                           int depth)
 {
     const bool is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
     const char *top = str_before(name, "/");
     const bool elsewhere = str_starts(name, ELSEWHERE),
-               has_come = name_matches(agent_of(walk)->setup.files, top);
-    if (!has_come)
+               is_copied_already = name_matches(agent_of(walk)->setup.files, top);
+    if (!is_copied_already)
         walk_add(walk, file.physical, name, false);
     if (mention->use == AS_IMPORT)
         follow_imports(walk, file, seen, depth);
     follow_script(walk, mention, file, seen);
     if (is_code && (elsewhere || str_eq(top, name))) {
         add_neighbours(walk, file.physical, name, seen, 0);
-    } else if (is_code && !has_come) { /* a tool's own folder */
+    } else if (is_code && !is_copied_already) { /* a tool's own folder */
         const char *folder = trusted_path(path_join(agent_host_folder(agent_of(walk)), top));
-        if (folder && !holds_keys(walk, folder))
+        if (folder && !overlaps_secrets(walk, folder))
             walk_add(walk, folder, top, walk->drop_secrets);
     }
 }
@@ -252,12 +254,12 @@ static Json *add_need(Walk *walk, const char *inside, const char *shown, const M
     if (mention)
         json_set_string(
             need, "by",
-            strf("%s in %s", mention->what, path_shown(mention->namer.path, walk->in->facts->home)));
+            strf("%s in %s", mention->what, path_shown(mention->referrer.path, walk->in->facts->home)));
     return need;
 }
 
-/* The agent can write these, so no path of theirs is looked at on the host. */
-static void follow_projects(Walk *walk, const Mention *mention, const char *path, const char *inside)
+/* The agent can write a project's settings, so no path that they name is looked at on the host. */
+static void follow_project_mention(Walk *walk, const Mention *mention, const char *path, const char *inside)
 {
     const Agent *agent = agent_of(walk);
     const char *shown = path ? path_shown(path, walk->in->facts->home) : text_excerpt(mention->text);
@@ -274,7 +276,7 @@ static void follow_projects(Walk *walk, const Mention *mention, const char *path
     } else if (path && (mention->use != AS_PROGRAM || has_script_suffix(path))) {
         json_set_string(need, "fix",
                         mount_fix(walk, "a project's settings bring no file along, so ",
-                                  worth_mounting(walk, mention, path)));
+                                  path_to_mount(walk, mention, path)));
     }
 }
 
@@ -283,15 +285,15 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
     const Agent *agent = agent_of(walk);
     const char *path = mention_on_host(mention, agent), *inside = mention_inside(mention, agent);
     const char *home = walk->in->facts->home;
-    if (mention->namer.of_project) {
-        follow_projects(walk, mention, path, inside);
+    if (mention->referrer.of_project) {
+        follow_project_mention(walk, mention, path, inside);
         if (path && path_within(path, walk->plan->workspace) && path_stays_inside(path + 1))
-            follow_script(walk, mention, (Namer){path, path, path, "", .of_project = true}, seen);
+            follow_script(walk, mention, (Referrer){path, path, path, "", .of_project = true}, seen);
         return;
     }
     if (!path && mention->use == AS_PROGRAM && !strchr(mention->text, '/'))
         path = program_find(inside = mention->text);
-    if (!path || !file_exists(path)) /* it does no better on the host */
+    if (!path || !file_exists(path)) /* it is missing on the host too */
         return;
     const char *physical = trusted_path(path), *resolved = path_resolve(path).physical;
     const char *shown = inside[0] == '/' ? path_shown(strstr(path, "/../") ? resolved : path, home) : inside;
@@ -304,14 +306,14 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
     const bool in_config = name && !str_starts(name, ELSEWHERE);
     const char *objection =
         !physical ? "it is a link out of a folder that an agent could write, so replace it with a copy"
-                  : objection_to(walk, mention, physical, in_config);
+                  : why_not_copy(walk, mention, physical, in_config);
     if (objection && *objection)
         json_set_string(need, "fix", objection);
     json_set_bool(need, "from_elsewhere", !in_config && (!objection || *objection));
     if (!objection || in_config) /* the latter may have come with its folder */
         json_set_string(need, "copy", name);
     if (!objection)
-        bring(walk, mention, namer_of(path, physical, inside), name, seen, depth);
+        copy_mentioned(walk, mention, referrer_of(path, physical, inside), name, seen, depth);
 }
 
 /* Each entry is linked by itself, so that those made inside stay beside them. */
@@ -331,8 +333,8 @@ static void add_home_folder(Walk *walk, const char *below)
     }
 }
 
-/* Only the user hears the answer, so here the host's files may be looked for. */
-static void follow_projects_imports(Walk *walk, const char *name)
+/* The host's files may be looked at here, because only the user is told the result, and not the agent. */
+static void follow_project_imports(Walk *walk, const char *name)
 {
     const Agent *agent = agent_of(walk);
     const char *file = path_join(walk->plan->working_folder, name), *home = walk->in->facts->home;
@@ -363,14 +365,14 @@ void walk_named(Walk *walk)
         const SetupFile file = walk->files.items[i];
         if (name_matches(agent->setup.instructions, file.name))
             follow_imports(walk,
-                           namer_of(path_join(agent_host_folder(agent), file.name), file.source,
-                                    path_join(agent->config_mount, file.name)),
+                           referrer_of(path_join(agent_host_folder(agent), file.name), file.source,
+                                       path_join(agent->config_mount, file.name)),
                            &seen, 0);
     }
     EACH_STRING (folder, setting_on(walk->in->settings, SET_AGENT_CONFIG) ? agent->setup.home_folders : NULL)
         add_home_folder(walk, *folder);
     EACH_STRING (name, agent->setup.project_instructions)
-        follow_projects_imports(walk, *name);
+        follow_project_imports(walk, *name);
     EACH (mention, &survey->mentions)
         follow(walk, mention, &seen, 0);
 }

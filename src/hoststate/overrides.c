@@ -1,6 +1,6 @@
-/* Settings that rest on the host's keys, programs and files. The repository's own configuration is mounted as
- * it is, so the sandbox gets a file that outranks it. No value of the repository's is handed over: one that it
- * includes from elsewhere would otherwise be read out to the agent. */
+/* git settings that depend on the host's keys, programs and files. The repository's own configuration is
+ * mounted as it is, so the sandbox gets a file that overrides it. No value of the repository's is handed over:
+ * the agent could otherwise read any host file by including it. */
 #include "internal.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
@@ -119,9 +119,9 @@ static void list_programs(Gathering *g, const GitEntries *entries)
 }
 
 /* Whether the sandbox has that file of the host's. If not, the user is told. */
-static bool check_shown(Gathering *g, const char *what, const char *path)
+static bool check_shared(Gathering *g, const char *what, const char *path)
 {
-    if (plan_shows(g->plan, path))
+    if (plan_shares_path(g->plan, path))
         return true;
     if (file_exists(path))
         vec_push_once(&g->state.said_once,
@@ -142,20 +142,20 @@ static void follow_paths(Gathering *g, const GitEntries *entries, Buf *config, B
     EACH (entry, entries) {
         const bool is_users = git_entry_is_users_own(entry);
         const char *origin = str_after(entry->origin, "file:");
-        /* The identity comes along from anywhere, and the repository's own files have a warning of their own.
-         */
+        /* The identity comes along from anywhere, and the repository's own files have a warning
+         * of their own. */
         if (!is_users && origin && !str_starts(entry->key, "user.") && !git_key_is_for_signing(entry->key) &&
             g->facts->repository.borrowed.len == 0)
-            check_shown(g, "include.path", physical_from_root(g, origin));
+            check_shared(g, "include.path", physical_from_root(g, origin));
         if (!entry->value || !git_key_matches(entry->key, path_keys) ||
             entry != git_entry_last(entries, entry->key) ||
             (is_users && !str_eq(entry->key, "core.hookspath")) || str_eq(entry->value, "/dev/null"))
             continue;
         const char *path = physical_from_root(g, entry->value);
-        const bool is_shown = check_shown(g, text_excerpt(entry->key), path);
-        if (is_shown && is_users)
+        const bool is_shared = check_shared(g, text_excerpt(entry->key), path);
+        if (is_shared && is_users)
             git_entry_write(config, entry->key, *entry->value == '~' ? path : entry->value);
-        else if (is_shown && *entry->value == '~')
+        else if (is_shared && *entry->value == '~')
             git_entry_write(overrides, entry->key, path);
     }
 }
@@ -164,7 +164,7 @@ void git_add_overrides(Gathering *g, const GitEntries *entries, Buf *config)
 {
     const Repository *repository = &g->facts->repository;
     Buf everywhere = {0}, here = buf_of(""), index = {0};
-    const char *key = g->plan->crossings.ssh_agent ? ssh_signing_key(entries) : NULL;
+    const char *key = g->plan->forwarding.ssh_agent ? ssh_signing_key(entries) : NULL;
     if (key)
         sign_with_agent(entries, key, &everywhere);
     else

@@ -16,9 +16,9 @@ static const char *const forge_users[] = {"git", "gitlab", "gitea", "forgejo", "
 /* Second names, for ssh on port 443. */
 static const struct {
     const char *ssh, *https;
-} twins[] = {{"ssh.github.com", "github.com"},
-             {"altssh.gitlab.com", "gitlab.com"},
-             {"altssh.bitbucket.org", "bitbucket.org"}};
+} alternate_names[] = {{"ssh.github.com", "github.com"},
+                       {"altssh.gitlab.com", "gitlab.com"},
+                       {"altssh.bitbucket.org", "bitbucket.org"}};
 
 /* `start` is all that comes before the repository's path, and NULL unless the URL is one for ssh. */
 typedef struct {
@@ -64,9 +64,9 @@ static void apply_ssh_config(SshServer *server)
 
 static const char *https_host(const SshServer *server)
 {
-    EACH_IN_ARRAY (twin, twins)
-        if (str_eq(server->host, twin->ssh))
-            return twin->https;
+    EACH_IN_ARRAY (alternate, alternate_names)
+        if (str_eq(server->host, alternate->ssh))
+            return alternate->https;
     /* A certificate is for the name, not for the address or the tunnel that ssh takes. */
     const bool is_address = str_only(server->host, DIGITS ".") || host_is_loopback(server->host);
     return is_address && strchr(server->name, '.') ? server->name : server->host;
@@ -131,7 +131,7 @@ static bool starts_with_any(const char *text, const StrVec *prefixes)
     return false;
 }
 
-/* The host's own configuration may include files that stay out, so the sandbox is told what it came to. */
+/* The host's ssh configuration may include files that the sandbox lacks, so it is given the resolved values. */
 static void describe_alias(Gathering *g, SshServer server)
 {
     server.user = server.port = "";
@@ -163,7 +163,7 @@ static void explain_local_remote(Gathering *g, const char *url)
     if (!root || g->facts->repository.out_of_reach || !*path || !strchr("/.", *path))
         return;
     const char *folder = path_resolve(*path == '/' ? path : path_join(root, path)).physical;
-    if (!plan_shows(g->plan, folder) &&
+    if (!plan_shares_path(g->plan, folder) &&
         (file_exists(path_join(folder, ".git")) || file_exists(path_join(folder, "HEAD"))))
         vec_push_once(
             &g->state.said_once,

@@ -1,7 +1,6 @@
-/* The repository that the workspace belongs to. Its `.git` file is the agent's to write, so a git
- * folder elsewhere is mounted only if that folder itself points back at this workspace. Even that is
- * read only from a folder that lies where git keeps those of worktrees and submodules. Any other
- * is the user's to name, with --mount or GIT_DIR. */
+/* The repository that the workspace belongs to. The agent can write its `.git` file, so a git folder elsewhere
+ * is mounted only if it lies where git keeps those of worktrees and submodules, and points back at this
+ * workspace. The user must name any other, with --mount or GIT_DIR. */
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -81,7 +80,7 @@ static void find_submodules(Repository *repository, const char *folder, int dept
             find_submodules(repository, path_join(below, *name), depth + 1);
 }
 
-/* By where it lies, since its `commondir` is the agent's to write. */
+/* Worked out from the folder's path, because the agent can write its `commondir`. */
 static const char *common_folder_of(const char *git_folder)
 {
     const char *above = path_parent(git_folder);

@@ -6,38 +6,39 @@
 #include "sagent/url.h"
 #include "survey.h"
 
-/* Wherever they stand. A description has more, by their whole path. */
+/* Keys that count as secret at any depth. An agent's description can add more, by their whole path. */
 static const char *const secret_keys[] = {
     "env",   "headers",       "http_headers", "query_params", "bearer_token", "experimental_bearer_token",
     "oauth", "headersHelper", "set",          NULL,
 };
 
-static void find_below(Found at, const char *const *steps, const char *project, Founds *founds)
+static void find_below(KeyMatch at, const char *const *steps, const char *project, KeyMatches *matches)
 {
     if (!steps || !*steps) {
-        PUSH(founds, at);
+        PUSH(matches, at);
         return;
     }
     const char *wanted = str_eq(*steps, "PROJECT") ? project : *steps;
     for (Json *item = at.value->child; item; item = item->next) {
         if (wanted && !str_eq(*steps, "*") && !str_eq(item->string, wanted))
             continue;
-        Found next = {at.value, item, {0}};
+        KeyMatch next = {at.value, item, {0}};
         vec_extend(&next.keys, at.keys.items);
         vec_add(&next.keys, item->string);
-        find_below(next, steps + 1, project, founds);
+        find_below(next, steps + 1, project, matches);
     }
 }
 
-Founds keys_find(Json *json, const char *path, const char *project)
+KeyMatches keys_find(Json *json, const char *path, const char *project)
 {
-    Founds founds = {0};
+    KeyMatches matches = {0};
     if (json)
-        find_below((Found){.value = json}, str_split(path, ".").items, project, &founds);
-    return founds;
+        find_below((KeyMatch){.value = json}, str_split(path, ".").items, project, &matches);
+    return matches;
 }
 
-/* Such as the one that turns telemetry off. An address stays out with the key that was meant for it. */
+/* Keeps the variables that are no secret, such as one that turns telemetry off. A URL is dropped
+ * with its key. */
 static bool keep_plain_variables(Json *env, const Agent *agent)
 {
     for (Json *item = env->child, *next = NULL; item; item = next) {
@@ -89,8 +90,8 @@ void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets)
     for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
         if (key->kind != KEY_UNUSABLE && !(key->secret && drop_secrets))
             continue;
-        const Founds founds = keys_find(settings, key->path, NULL);
-        EACH (found, &founds)
+        const KeyMatches matches = keys_find(settings, key->path, NULL);
+        EACH (found, &matches)
             if (is_taken_out(key, cJSON_GetStringValue(found->value), agent))
                 cJSON_DetachItemViaPointer(found->parent, found->value);
     }
@@ -119,7 +120,7 @@ const char *text_with_sandbox_paths(const char *text, const Agent *agent)
     return moved(text, &spellings, agent);
 }
 
-static void move_paths(Json *json, const StrVec *spellings, const Agent *agent, const Founds *verbatim)
+static void move_paths(Json *json, const StrVec *spellings, const Agent *agent, const KeyMatches *verbatim)
 {
     EACH (found, verbatim)
         if (found->value == json)
@@ -136,10 +137,10 @@ Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secre
 {
     Json *copy = json_copy(settings);
     settings_scrub(copy, agent, drop_secrets);
-    Founds verbatim = {0};
+    KeyMatches verbatim = {0};
     for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
-        const Founds founds = keys_find(key->verbatim ? copy : NULL, key->path, NULL);
-        EACH (found, &founds)
+        const KeyMatches matches = keys_find(key->verbatim ? copy : NULL, key->path, NULL);
+        EACH (found, &matches)
             PUSH(&verbatim, *found);
     }
     const StrVec spellings = spellings_of_folder(agent);

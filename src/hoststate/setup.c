@@ -20,13 +20,12 @@ enum { DEEPEST = 24, MOST_FILES = 200000 };
 
 static void visit(Walk *walk, int folder, const char *entry, const char *source, const char *name);
 
-static bool may_come(const Walk *walk, const char *name)
+static bool may_copy(const Walk *walk, const char *name)
 {
     const char *file = path_name(name);
     if (walk->drop_secrets && name_matches(STRINGS(".env", ".env.*", "*.env"), file))
         return false;
-    if (str_eq(name,
-               walk->plan->request.agent->sign_in.file)) /* whatever a pattern matches, it has its own rules */
+    if (str_eq(name, walk->plan->request.agent->sign_in.file)) /* only gather_sign_in may copy it */
         return false;
     return !walk->scripts_only || has_script_suffix(file) || str_eq(file, "package.json");
 }
@@ -58,7 +57,7 @@ static void visit(Walk *walk, int folder, const char *entry, const char *source,
         return;
     if (S_ISDIR(info.st_mode))
         visit_folder(walk, source, name);
-    else if (S_ISREG(info.st_mode) && may_come(walk, name))
+    else if (S_ISREG(info.st_mode) && may_copy(walk, name))
         PUSH(&walk->files, (SetupFile){name, source, file_stamp(&info), .executable = info.st_mode & S_IXUSR});
 }
 
@@ -75,8 +74,8 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const SetupFile *)a)->name, ((const SetupFile *)b)->name);
 }
 
-/* A file may be named twice. A settings file is copied as it was when it was parsed. */
-static void settle(Walk *walk)
+/* A file may have been added twice. A settings file keeps the stamp that it had when it was parsed. */
+static void sort_and_deduplicate(Walk *walk)
 {
     size_t kept = 0;
     if (walk->files.len > 0)
@@ -94,7 +93,7 @@ static Walk walk_setup(const PlanInput *in, const Plan *plan)
 {
     const Agent *agent = plan->request.agent;
     Walk walk = {in, plan, setting_credentials(in->settings) != CREDENTIALS_COPY, .needs = json_array(),
-                 .key_places = pool_alloc(sizeof(StrVec))};
+                 .secret_places = pool_alloc(sizeof(StrVec))};
     const char *root =
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
     AUTO_FD folder = root ? folder_open(root) : -1;
@@ -104,7 +103,7 @@ static Walk walk_setup(const PlanInput *in, const Plan *plan)
             if (fnmatch(*pattern, *entry, FNM_PERIOD) == 0)
                 visit(&walk, folder, *entry, path_join(root, *entry), *entry);
     walk_named(&walk);
-    settle(&walk);
+    sort_and_deduplicate(&walk);
     return walk;
 }
 
@@ -140,7 +139,7 @@ static void note_instructions_above(Gathering *g)
         folder = path_parent(folder);
         EACH_STRING (name, g->agent->setup.project_instructions) {
             const char *path = path_join(folder, *name), *shown = path_shown(path, g->facts->home);
-            if (file_exists(path) && !plan_shows(g->plan, path) &&
+            if (file_exists(path) && !plan_shares_path(g->plan, path) &&
                 !path_within(path, agent_host_folder(g->agent)))
                 vec_push(&g->state.said_once,
                          strf("%s lies above the workspace, so the agent does not read it; add %s", shown,

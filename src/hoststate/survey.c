@@ -22,16 +22,16 @@ typedef struct {
 
 /* One file, while it is read. */
 typedef struct {
-    Namer file;
+    Referrer file;
     Json *values;
-    StrVec variables; /* that a command in it can count on */
+    StrVec variables; /* NAME=VALUE, for expanding the commands in it */
 } Reading;
 
-static void read_document(Surveyor *s, Namer file, const char *plugin);
+static void read_document(Surveyor *s, Referrer file, const char *plugin);
 
-Namer namer_of(const char *path, const char *physical, const char *inside)
+Referrer referrer_of(const char *path, const char *physical, const char *inside)
 {
-    return (Namer){path, physical, inside, .reach = physical ? writable_root(physical) : NULL};
+    return (Referrer){path, physical, inside, .allowed_folder = physical ? writable_root(physical) : NULL};
 }
 
 const Document *survey_document(const SetupSurvey *survey, const char *physical)
@@ -42,25 +42,26 @@ const Document *survey_document(const SetupSurvey *survey, const char *physical)
     return NULL;
 }
 
-static const char *place_of(const Mention *mention, const char *home, const char *config, const char *namer)
+static const char *place_of(const Mention *mention, const char *home, const char *config, const char *referrer)
 {
     const char *text = mention->text;
     if (str_starts(text, MARK_HOME) || str_starts(text, MARK_CONFIG))
         return path_tidy(strf("%s%s", str_starts(text, MARK_HOME) ? home : config, text + 1));
     if (text[0] == '/')
         return path_tidy(text);
-    return mention->use == AS_FILE || mention->use == AS_IMPORT ? path_tidy(path_join(path_parent(namer), text))
-                                                                : NULL;
+    return mention->use == AS_FILE || mention->use == AS_IMPORT
+               ? path_tidy(path_join(path_parent(referrer), text))
+               : NULL;
 }
 
 const char *mention_on_host(const Mention *mention, const Agent *agent)
 {
-    return place_of(mention, place_home(), agent_host_folder(agent), mention->namer.path);
+    return place_of(mention, place_home(), agent_host_folder(agent), mention->referrer.path);
 }
 
 const char *mention_inside(const Mention *mention, const Agent *agent)
 {
-    const char *place = place_of(mention, SANDBOX_HOME, agent->config_mount, mention->namer.inside);
+    const char *place = place_of(mention, SANDBOX_HOME, agent->config_mount, mention->referrer.inside);
     return place && !mention->verbatim ? text_with_sandbox_paths(place, agent) : place;
 }
 
@@ -70,7 +71,7 @@ static const char *shown(const Surveyor *s, const Reading *r)
 }
 
 /* The key that the path's first * matched. */
-static const char *name_of(const SetupKey *key, const Found *found)
+static const char *name_of(const SetupKey *key, const KeyMatch *found)
 {
     const StrVec steps = str_split(key->path, ".");
     for (size_t i = 0; i < steps.len && i < found->keys.len; i++)
@@ -79,7 +80,7 @@ static const char *name_of(const SetupKey *key, const Found *found)
     return "";
 }
 
-static const char *what_of(const SetupKey *key, const Found *found)
+static const char *what_of(const SetupKey *key, const KeyMatch *found)
 {
     return key->what ? str_replace(key->what, "#", text_excerpt(name_of(key, found)))
                      : strings_join(found->keys.items, ".");
@@ -91,9 +92,9 @@ static void add_mention(Surveyor *s, Mention mention)
         PUSH(&s->survey->mentions, mention);
 }
 
-typedef void KeyReader(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found);
+typedef void KeyReader(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found);
 
-static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     const Json *value = found->value, *args = json_member(value, "args");
     const Json *command = cJSON_IsObject(value) ? json_member(value, "command") : value;
@@ -116,12 +117,13 @@ static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, con
                                  strings_have(s->agent->setup.guarding_hooks, name_of(key, found))});
 }
 
-static bool may_read(const Namer *namer, const char *physical)
+static bool may_read(const Referrer *referrer, const char *physical)
 {
-    return physical && (!namer->reach || (*namer->reach && path_within(physical, namer->reach)));
+    return physical && (!referrer->allowed_folder ||
+                        (*referrer->allowed_folder && path_within(physical, referrer->allowed_folder)));
 }
 
-static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     const char *text = cJSON_GetStringValue(found->value);
     if (!text || !*text)
@@ -132,24 +134,24 @@ static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const 
     add_mention(s, mention);
     const char *path = mention_on_host(&mention, s->agent);
     if (key->kind == KEY_SETTINGS_FILE && may_read(&r->file, trusted_path(path)))
-        read_document(s, namer_of(path, trusted_path(path), mention_inside(&mention, s->agent)), NULL);
+        read_document(s, referrer_of(path, trusted_path(path), mention_inside(&mention, s->agent)), NULL);
 }
 
 static void add_variable(Surveyor *s, const Reading *r, const char *name)
 {
     if (!name || !str_only(name, LETTERS DIGITS "_") || env_lookup(r->variables.items, name))
         return;
-    const NamedVariable variable = {name, shown(s, r), .trusted = !r->file.reach};
+    const NamedVariable variable = {name, shown(s, r), .trusted = !r->file.allowed_folder};
     PUSH(&s->facts->setup.variables, variable);
 }
 
-static void read_variable(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_variable(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     (void)key;
     add_variable(s, r, json_string(found->value, "name", cJSON_GetStringValue(found->value)));
 }
 
-static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     (void)key;
     for (const char *c = json_print_compact(found->value); *c; c++)
@@ -157,16 +159,16 @@ static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, 
 }
 
 /* A file that an agent could have written opens no port. */
-static void read_url(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_url(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     const char *url = cJSON_GetStringValue(found->value);
     if (url && host_is_loopback(url_parse(url).host) && !cJSON_IsFalse(json_member(found->parent, "enabled")))
         PUSH(&s->facts->setup.local_servers,
              (LocalServer){strf("%s in %s", what_of(key, found), shown(s, r)), url,
-                           key->kind == KEY_URL || r->file.reach ? SERVER_WANTED : SERVER_OF_MODEL});
+                           key->kind == KEY_URL || r->file.allowed_folder ? SERVER_WANTED : SERVER_OF_MODEL});
 }
 
-static void read_provider(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_provider(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     const ProviderKeys *keys = &s->agent->setup.provider;
     const char *named = json_string(found->value, keys->key_variable, NULL), *name = found->value->string;
@@ -177,8 +179,8 @@ static void read_provider(Surveyor *s, const Reading *r, const SetupKey *key, co
     NetRule rule;
     add_variable(s, r, provider.key_variable);
     if (provider.chosen)
-        read_url(s, r, key, &(Found){found->value, json_at(found->value, keys->url), found->keys});
-    if (!r->file.reach && provider.url && strstr(provider.url, "://") &&
+        read_url(s, r, key, &(KeyMatch){found->value, json_at(found->value, keys->url), found->keys});
+    if (!r->file.allowed_folder && provider.url && strstr(provider.url, "://") &&
         netrule_parse(provider.url, &rule, NULL) && rule.kind != RULE_SUBDOMAINS && rule.kind != RULE_PRESET)
         PUSH(&s->facts->setup.providers, provider);
 }
@@ -191,16 +193,16 @@ static void read_plugin_version(Surveyor *s, const Reading *r, const char *folde
         return;
     EACH_STRING (name, setup->plugins.files) {
         const char *path = path_join(root, *name);
-        Namer file =
-            namer_of(path, trusted_path(path), strf("%s/%s/%s", s->agent->config_mount, folder, *name));
-        if (r->file.reach) /* an agent could have turned it on */
-            file.reach = "";
+        Referrer file =
+            referrer_of(path, trusted_path(path), strf("%s/%s/%s", s->agent->config_mount, folder, *name));
+        if (r->file.allowed_folder) /* an agent could have turned it on */
+            file.allowed_folder = "";
         read_document(s, file, strf(MARK_CONFIG "/%s", folder));
     }
 }
 
 /* NAME@MARKET is in MARKET/NAME/VERSION. */
-static void read_plugin(Surveyor *s, const Reading *r, const SetupKey *key, const Found *found)
+static void read_plugin(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     (void)key;
     const StrVec parts = str_split(found->value->string ? found->value->string : "", "@");
@@ -214,7 +216,7 @@ static void read_plugin(Surveyor *s, const Reading *r, const SetupKey *key, cons
         read_plugin_version(s, r, path_join(folder, *version));
 }
 
-static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
+static void read_keys(Surveyor *s, Referrer file, Json *values, const char *plugin)
 {
     static KeyReader *const readers[KEY_KIND_COUNT] = {
         [KEY_SHELL_COMMAND] = read_command,
@@ -231,7 +233,8 @@ static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
     const AgentSetup *setup = &s->agent->setup;
     const Repository *repository = &s->facts->repository;
     Reading r = {file, values, {0}};
-    if (s->drop_secrets && !file.of_project && !file.of_argument) { /* what will not be there names nothing */
+    /* Keys that the sandbox will not get are ignored. */
+    if (s->drop_secrets && !file.of_project && !file.of_argument) {
         r.values = json_copy(values);
         settings_scrub(r.values, s->agent, true);
     }
@@ -243,10 +246,10 @@ static void read_keys(Surveyor *s, Namer file, Json *values, const char *plugin)
     EACH_STRING (name, plugin ? setup->plugins.root_variables : NULL)
         vec_push(&r.variables, strf("%s=%s", *name, plugin));
     for (const SetupKey *key = setup->keys; key && key->path; key++) {
-        const Founds founds =
+        const KeyMatches matches =
             keys_find(readers[key->kind] ? r.values : NULL, key->path,
                       repository->main_root ? repository->main_root : s->facts->working_folder);
-        EACH (found, &founds)
+        EACH (found, &matches)
             readers[key->kind](s, &r, key, found);
     }
 }
@@ -267,7 +270,7 @@ static void parse(Document *document, const Agent *agent)
     }
 }
 
-static void read_document(Surveyor *s, Namer file, const char *plugin)
+static void read_document(Surveyor *s, Referrer file, const char *plugin)
 {
     Buf content = {0};
     struct stat info;
@@ -277,7 +280,7 @@ static void read_document(Surveyor *s, Namer file, const char *plugin)
         return;
     Document document = {file, file_stamp(&info), .content = content};
     parse(&document, s->agent);
-    if (document.unread) /* a copy made now is made again */
+    if (document.unread) /* so that it is copied again once parsed */
         document.stamp = "unread";
     PUSH(&s->survey->documents, document);
     s->facts->setup.unread |= document.unread;
@@ -300,14 +303,14 @@ static void read_users_own(Surveyor *s)
         EACH (name, &names) {
             const char *below = *folder ? path_join(folder, *name) : *name, *path = path_join(root, below);
             if (name_matches(STRINGS(*pattern), below))
-                read_document(s, namer_of(path, trusted_path(path), path_join(agent->config_mount, below)),
+                read_document(s, referrer_of(path, trusted_path(path), path_join(agent->config_mount, below)),
                               NULL);
         }
     }
     const char *state = agent_state_file(agent);
     if (state)
-        read_document(s, namer_of(state, trusted_path(state), path_join(agent->config_mount, path_name(state))),
-                      NULL);
+        read_document(
+            s, referrer_of(state, trusted_path(state), path_join(agent->config_mount, path_name(state))), NULL);
 }
 
 static void read_projects(Surveyor *s)
@@ -319,22 +322,23 @@ static void read_projects(Surveyor *s)
             const char *path = path_join(*folder, *name);
             const char *physical = path_resolve(path_join(tree, path_below(path, workspace))).physical;
             if (path_within(physical, tree))
-                read_document(s, (Namer){path, physical, path, .reach = "", .of_project = true}, NULL);
+                read_document(s, (Referrer){path, physical, path, .allowed_folder = "", .of_project = true},
+                              NULL);
         }
     }
 }
 
-/* One in the workspace is the project's, whoever names it. */
+/* Settings files among the agent's arguments. One in the workspace is trusted no more than a project's. */
 static void read_arguments(Surveyor *s)
 {
     EACH (named, &s->facts->named_paths) {
         const char *path = named->path.physical;
         if (!named->use.option->is_settings || !named->path.is_file || !trusted_path(named->path.given))
             continue;
-        Namer file = namer_of(path, path, path);
+        Referrer file = referrer_of(path, path, path);
         file.of_argument = true;
         file.of_project = path_within(path, s->facts->workspace.physical);
-        file.reach = file.of_project ? "" : file.reach;
+        file.allowed_folder = file.of_project ? "" : file.allowed_folder;
         read_document(s, file, NULL);
     }
 }

@@ -7,11 +7,11 @@
 typedef struct {
     Json *parent, *value;
     StrVec keys; /* of the objects on the way */
-} Found;
-typedef LIST_OF(Found) Founds;
+} KeyMatch;
+typedef LIST_OF(KeyMatch) KeyMatches;
 
 /* Without a project, the path's PROJECT is any. */
-Founds keys_find(Json *json, const char *path, const char *project);
+KeyMatches keys_find(Json *json, const char *path, const char *project);
 
 /* A copy of settings as the sandbox gets them: without what cannot work there, and with its paths. */
 Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secrets);
@@ -45,22 +45,23 @@ Words words_of_shell_file(const char *name, const char *text);
 /* The words that start with @, outside code spans and blocks. */
 StrVec imports_of(const char *text);
 
-/* In a word, these stand for the folders that are elsewhere inside. No path has such a start. */
+/* At the start of a word, these stand for the home and configuration folders, whose paths differ inside. */
 #define MARK_HOME "\1"
 #define MARK_CONFIG "\2"
 
-/* A file that names others. */
+/* A settings or instructions file, as the source of a Mention. */
 typedef struct {
     const char *path, *physical; /* on the host */
     const char *inside;
-    /* An agent could have written it: then it brings only what lies in `reach`, which is "" for nothing. */
-    const char *reach;
+    /* NULL for a trusted file. If an agent could have written it, it may name only files in this folder, and ""
+     * allows none. */
+    const char *allowed_folder;
     bool of_project;
     bool of_argument; /* the agent gets it as it is */
-} Namer;
+} Referrer;
 
 typedef struct {
-    Namer file;
+    Referrer file;
     const char *stamp;
     Buf content;
     Json *values;        /* NULL when it cannot be parsed */
@@ -70,12 +71,12 @@ typedef struct {
 
 /* A program or file that settings or instructions name. */
 typedef struct {
-    Namer namer;
+    Referrer referrer;
     const char *what; /* "a PreToolUse hook" */
-    const char *text; /* as written, but for the marks */
+    const char *text; /* as written, apart from MARK_HOME and MARK_CONFIG */
     enum { AS_PROGRAM, AS_SCRIPT, AS_ARGUMENT, AS_FILE, AS_IMPORT } use;
     bool verbatim;
-    bool guards; /* it can refuse what the agent does, so what it runs in turn is looked for too */
+    bool guards; /* a hook that can block the agent, so the scripts that it runs are copied too */
 } Mention;
 
 struct SetupSurvey {
@@ -85,7 +86,7 @@ struct SetupSurvey {
 };
 
 const Document *survey_document(const SetupSurvey *survey, const char *physical);
-Namer namer_of(const char *path, const char *physical, const char *inside);
+Referrer referrer_of(const char *path, const char *physical, const char *inside);
 
 /* Where a mention leads on the host, and inside; NULL for a bare name. */
 const char *mention_on_host(const Mention *mention, const Agent *agent);
@@ -101,14 +102,14 @@ typedef struct {
     StrVec entered; /* the physical folders on the way here, against link loops */
     Json *needs;    /* what the guest links or looks for */
     StrVec said_once;
-    StrVec *key_places; /* what is never copied; filled in when first needed */
+    StrVec *secret_places; /* what is never copied; filled in when first needed */
     int scripts_read;
 } Walk;
 
 /* Adds a file or a whole folder under that name. */
 void walk_add(Walk *walk, const char *physical, const char *name, bool scripts_only);
 
-/* Adds the files that the set-up names, and the needs. */
+/* Adds the files that the set-up names, and lists in `needs` the paths that the guest must link or check. */
 void walk_named(Walk *walk);
 
 /* The host's path for a name in the volume. */

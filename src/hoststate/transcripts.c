@@ -89,8 +89,8 @@ static void share_worktrees(Facts *facts, const Request *request)
     const StrVec present = folder_list_fd(listed);
     StrVec names = {0};
     vec_add(&names, asked ? transcripts_folder_name(path_join(folder, asked)) : NULL);
-    /* One that the host has no folder for may be in use in another sandbox, whose files must stay where they
-     * are. */
+    /* A worktree without a transcripts folder on the host may be in use in another sandbox. A mount would move
+     * that one's files, so it gets none. */
     EACH (worktree, &present) {
         const char *name = transcripts_folder_name(path_join(folder, *worktree));
         if (names.len < MOST_WORKTREES && file_is_folder(path_join(all, name)))
@@ -118,7 +118,7 @@ void transcripts_find(const Settings *settings, const Request *request, Facts *f
         share(facts, agent, agent->file_history, agent->file_history, "file history", WATCH_NOTHING);
 }
 
-static size_t tidy(int folder, int64_t since)
+static size_t remove_new_links(int folder, int64_t since)
 {
     POOL_SCOPE;
     size_t removed = 0;
@@ -130,7 +130,7 @@ static size_t tidy(int folder, int64_t since)
             continue;
         if (S_ISDIR(info.st_mode)) {
             AUTO_FD inner = folder_force_open_at(folder, *name);
-            removed += inner >= 0 ? tidy(inner, since) : 0;
+            removed += inner >= 0 ? remove_new_links(inner, since) : 0;
         } else if (info.st_ctime >= since) { /* older links are the user's own */
             removed += unlinkat(folder, *name, 0) == 0;
         }
@@ -142,5 +142,5 @@ size_t transcripts_tidy(const char *folder, int64_t since)
 {
     AUTO_FD parent = folder_open_physical(path_parent(folder));
     AUTO_FD top = folder_force_open_at(parent, path_name(folder));
-    return top >= 0 ? tidy(top, since) : 0;
+    return top >= 0 ? remove_new_links(top, since) : 0;
 }

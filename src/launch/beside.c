@@ -1,5 +1,5 @@
-/* The folder that stands around the workspace in the sandbox. Each run has a new one, outside its run folder,
- * so that no clean-up takes along the work that is left there. */
+/* The folder that is mounted as the workspace's parent (MOUNT_BESIDE). Each run has a new one. It lies outside
+ * the run folder, so that cleaning up never deletes work that was left there. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -26,15 +26,15 @@ static bool make_mount_point(const Mount *mount, const char *path, Error *err)
 
 bool beside_open(const Plan *plan, Error *err)
 {
-    EACH (room, &plan->mounts) {
-        if (room->kind != MOUNT_BESIDE)
+    EACH (beside, &plan->mounts) {
+        if (beside->kind != MOUNT_BESIDE)
             continue;
         EACH (mount, &plan->mounts) {
-            const char *below = path_below(mount->target, room->target);
-            if (below && !make_mount_point(mount, path_join(room->source, below), err))
+            const char *below = path_below(mount->target, beside->target);
+            if (below && !make_mount_point(mount, path_join(beside->source, below), err))
                 return false;
         }
-        chmod(room->source,
+        chmod(beside->source,
               0755); /* for the sandbox's other users, such as apt's; on the host its parent is closed */
     }
     return true;
@@ -59,7 +59,7 @@ static bool holds_work(int folder, const char *name, int depth)
     return false;
 }
 
-/* This run's, and those of ended runs whose work the user has moved away. */
+/* Removes this run's folder if it is empty, and those of ended runs that the user has emptied since. */
 static void remove_empty_folders(int all, const Run *run)
 {
     const StrVec ids = folder_list_fd(all);
@@ -90,8 +90,8 @@ void beside_report(const Run *run, const StrVec *left)
     EACH (name, left) {
         const char *kept = path_join(beside_folder(run), *name),
                    *place = path_join(path_parent(workspace), *name);
-        /* Only a checkout is worth moving: the place may be in the home folder, and the name .profile. A copy's
-         * worktree is registered in the copy, so it would not work beside the original. */
+        /* Moving it into place is suggested only for a git checkout: the agent could have made a ~/.profile. A
+         * copy's worktree is registered in the copy, so it would not work beside the original. */
         const bool can_move = **name != '.' && file_exists(path_join(kept, ".git")) && !file_exists(place) &&
                               !json_string(run->record, "copy", NULL);
         notice_add(

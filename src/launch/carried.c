@@ -1,5 +1,5 @@
-/* Files that the agent's arguments name outside the mounts: taken in before the run, or brought out after it.
- */
+/* Files that the agent's arguments name outside the mounts: taken in before the run, or brought
+ * out after it. */
 #include <fcntl.h>
 #include <unistd.h>
 

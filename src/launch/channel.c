@@ -9,7 +9,7 @@
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
 
-/* Ports that are published unasked: not the system's, and not those that the kernel hands out at random. */
+/* The range that `auto` publishes: no system ports, and none that the kernel hands out at random. */
 enum { LOWEST_FOUND = 1024, HIGHEST_FOUND = 32767, MOST_FOUND = 50 };
 
 typedef struct {
@@ -19,13 +19,13 @@ typedef struct {
 
 typedef struct {
     const Run *run;
-    const Crossings *crossings;
-    bool is_listed; /* a channel to the gate is our own business */
+    const Forwarding *forwarding;
+    bool is_listed; /* false for the gate's channel, which `sagent ports` does not show */
     LIST_OF(Forward) forwards;
-    Child carrier;
+    Child exec_call;
     Mux mux;
     bool is_ready;
-    Buf listening;                   /* the guest's latest word on that */
+    Buf listening;                   /* the guest's latest list of listening ports */
     bool removed[HIGHEST_FOUND + 1]; /* by the user, so it is not published again */
 } Channel;
 
@@ -33,7 +33,7 @@ static bool add_forward(Channel *channel, const Port *port, Error *err)
 {
     AUTO_FD listener = port->kind == PORT_OF_HOST ? -1 : socket_listen(LOOPBACK, port->on_host);
     if (port->kind != PORT_OF_HOST && listener < 0)
-        return port_refuse(port, err);
+        return port_fail_to_listen(port, err);
     const int record = channel->is_listed ? forward_record(channel->run, port, err) : -1;
     if (channel->is_listed && record < 0)
         return false;
@@ -101,9 +101,9 @@ static void publish_listening(Channel *channel)
 static int connect_for_guest(Mux *mux, MuxStream *stream, int target)
 {
     const Channel *channel = mux->context;
-    if (target == TARGET_SSH_AGENT && channel->crossings->ssh_agent) {
+    if (target == TARGET_SSH_AGENT && channel->forwarding->ssh_agent) {
         stream->inspect = ssh_agent_inspect;
-        return socket_connect_unix(channel->crossings->ssh_agent);
+        return socket_connect_unix(channel->forwarding->ssh_agent);
     }
     EACH (forward, &channel->forwards)
         if (forward->port.kind == PORT_OF_HOST && forward->port.inside == target)
@@ -115,26 +115,26 @@ static void on_note(Mux *mux, const char *text)
 {
     Channel *channel = mux->context;
     channel->is_ready |= str_eq(text, NOTE_READY);
-    if (channel->crossings->publishes_all && str_starts(text, NOTE_LISTENING)) {
+    if (channel->forwarding->publishes_all && str_starts(text, NOTE_LISTENING)) {
         channel->listening.len = 0;
         buf_puts(&channel->listening, text);
     }
 }
 
-static bool start_carrier(Channel *channel, const char *container, Error *err)
+static bool start_guest_end(Channel *channel, const char *container, Error *err)
 {
     StrVec command = {0};
-    vec_add(&command, SANDBOX_GUEST, "channel", channel->crossings->publishes_all ? CHANNEL_WATCH : NULL);
-    vec_add(&command, channel->crossings->ssh_agent ? strf("%d", TARGET_SSH_AGENT) : NULL);
-    EACH (port, &channel->crossings->ports)
+    vec_add(&command, SANDBOX_GUEST, "channel", channel->forwarding->publishes_all ? CHANNEL_WATCH : NULL);
+    vec_add(&command, channel->forwarding->ssh_agent ? strf("%d", TARGET_SSH_AGENT) : NULL);
+    EACH (port, &channel->forwarding->ports)
         vec_add(&command, port->kind == PORT_OF_HOST ? strf("%d", port->inside) : NULL);
     const Engine engine = run_engine(channel->run);
-    channel->carrier = engine_exec_call(&engine, container, command.items);
-    channel->carrier.keeps_input_open = true;
-    if (!child_start(&channel->carrier, err))
+    channel->exec_call = engine_exec_call(&engine, container, command.items);
+    channel->exec_call.keeps_input_open = true;
+    if (!child_start(&channel->exec_call, err))
         return false;
-    channel->mux.input = child_output_fd(&channel->carrier, STDOUT_FILENO);
-    channel->mux.output = child_output_fd(&channel->carrier, STDIN_FILENO);
+    channel->mux.input = child_output_fd(&channel->exec_call, STDOUT_FILENO);
+    channel->mux.output = child_output_fd(&channel->exec_call, STDIN_FILENO);
     mux_open(&channel->mux);
     return true;
 }
@@ -144,27 +144,27 @@ static bool open_channel(Channel *channel, const char *container, Error *err)
     /* Both grow inside a POOL_SCOPE when something starts to listen. */
     LIST_RESERVE(&channel->forwards);
     LIST_RESERVE(&channel->mux.listeners);
-    EACH (port, &channel->crossings->ports)
+    EACH (port, &channel->forwarding->ports)
         if (!add_forward(channel, port, err))
             return false;
-    if (!start_carrier(channel, container, err))
+    if (!start_guest_end(channel, container, err))
         return false;
     const int64_t deadline = clock_ms() + CHANNEL_START_MS;
     while (!channel->is_ready && clock_ms() < deadline && mux_serve(&channel->mux, -1, CHANNEL_START_MS))
         continue;
     if (channel->is_ready)
         return true;
-    if (child_finish(&channel->carrier, err))
+    if (child_finish(&channel->exec_call, err))
         return fail(err, "the sandbox did not answer");
-    const char *said = str_after(str_trim(buf_text(&channel->carrier.err)), "sagent: ");
+    const char *said = str_after(str_trim(buf_text(&channel->exec_call.err)), "sagent: ");
     return said && fail(err, "%s", said);
 }
 
 static void serve(Channel *channel)
 {
-    const Crossings *crossings = channel->crossings;
+    const Forwarding *forwarding = channel->forwarding;
     int hangups = 0;
-    while ((channel->forwards.len > 0 || crossings->publishes_all || crossings->ssh_agent) &&
+    while ((channel->forwards.len > 0 || forwarding->publishes_all || forwarding->ssh_agent) &&
            (!signals_stop() || signals_stop() == SIGHUP)) {
         if (channel->listening.len > 0)
             publish_listening(channel);
@@ -179,17 +179,17 @@ static void serve(Channel *channel)
     }
 }
 
-/* The parent reads `verdict` to its end: "ok", or what went wrong. */
-static _Noreturn void become_channel(Channel *channel, const char *container, int verdict)
+/* The parent reads `result_pipe` to its end: "ok", or what went wrong. */
+static _Noreturn void become_channel(Channel *channel, const char *container, int result_pipe)
 {
     Error err = {0};
-    verdict = process_leave_parent("sandbox-channel", verdict);
+    result_pipe = process_leave_parent("sandbox-channel", result_pipe);
     signals_catch_stop();
     const bool opened = open_channel(channel, container, &err);
     const char *text = opened ? "ok" : strf("%s\n%s", err.cause, err.fix ? err.fix : "");
     if (opened) {
-        fd_write(verdict, text, strlen(text));
-        close(verdict);
+        fd_write(result_pipe, text, strlen(text));
+        close(result_pipe);
         serve(channel);
     }
     EACH (forward, &channel->forwards) {
@@ -197,29 +197,29 @@ static _Noreturn void become_channel(Channel *channel, const char *container, in
         fd_close(&forward->record);
     }
     if (!opened)
-        fd_write(verdict, text, strlen(text));
-    if (channel->carrier.pid > 0) { /* the guest's end leaves when its input closes */
-        child_dismiss(&channel->carrier, CHANNEL_START_MS);
-        channel->carrier.is_cleanup = true;
-        child_finish(&channel->carrier, NULL);
+        fd_write(result_pipe, text, strlen(text));
+    if (channel->exec_call.pid > 0) { /* the guest's end leaves when its input closes */
+        child_close_input(&channel->exec_call, CHANNEL_START_MS);
+        channel->exec_call.is_cleanup = true;
+        child_finish(&channel->exec_call, NULL);
     }
     _exit(0);
 }
 
-bool channel_start(const Run *run, const char *container, const Crossings *crossings, Error *err)
+bool channel_start(const Run *run, const char *container, const Forwarding *forwarding, Error *err)
 {
-    int verdict[2] = {-1, -1};
-    const pid_t pid = pipe_open(verdict) ? fork() : -1;
+    int result_pipe[2] = {-1, -1};
+    const pid_t pid = pipe_open(result_pipe) ? fork() : -1;
     if (pid == 0) {
         Channel *channel = pool_alloc(sizeof *channel);
-        *channel = (Channel){run, crossings, str_eq(container, run_container(run)), .listening = buf_of("")};
+        *channel = (Channel){run, forwarding, str_eq(container, run_container(run)), .listening = buf_of("")};
         channel->mux =
             (Mux){.is_host = true, .connect = connect_for_guest, .on_note = on_note, .context = channel};
-        become_channel(channel, container, verdict[1]);
+        become_channel(channel, container, result_pipe[1]);
     }
     Buf said = {0};
-    fd_close(&verdict[1]);
-    AUTO_FD answer = verdict[0];
+    fd_close(&result_pipe[1]);
+    AUTO_FD answer = result_pipe[0];
     if (pid < 0 || !fd_read(answer, MIB, &said))
         return fail_errno(err, "cannot start a process");
     return str_eq(buf_text(&said), "ok") || fail(err, "%s", said.len ? said.data : "the channel ended at once");

@@ -79,7 +79,7 @@ bool run_is_attached(const Run *run)
     return lock_is_held(path_join(run->folder, ATTACHED_FILE));
 }
 
-/* With its terminal gone, the engine's CLI ends but what it started inside would stay. */
+/* When the terminal closes, the engine's CLI ends, but its `attach` inside would stay. */
 static void end_client(const Run *run, const char *token)
 {
     const Engine engine = run_engine(run);

@@ -57,7 +57,7 @@ static const char *find_missing_device(const Engine *engine)
     return NULL;
 }
 
-void launch_look_inside(Launch *launch)
+void launch_scan_workspace(Launch *launch)
 {
     Facts *facts = &launch->facts;
     if (setting_on(&launch->settings, SET_GUARD) && !facts->copy_tree)

@@ -15,18 +15,18 @@ static const char *target_of(const LogEntry *entry)
     return entry->port == 80 || entry->port == 443 ? entry->host : strf("%s:%d", entry->host, (int)entry->port);
 }
 
-/* A hook takes the file after each of the agent's tools. */
+/* Lists refused hosts in a file, which a hook shows to the agent after each tool call. */
 static void tell_agent(const Session *session, const StrVec *refused)
 {
-    Buf untold = {0};
+    Buf unreported = {0};
     if (refused->len == 0)
         return;
-    file_read_at(session->shared, REFUSED_FILE, KIB, &untold);
-    StrVec hosts = str_split(buf_text(&untold), ", ");
+    file_read_at(session->shared, REFUSED_FILE, KIB, &unreported);
+    StrVec hosts = str_split(buf_text(&unreported), ", ");
     EACH (host, refused)
         vec_push_once(&hosts, *host);
-    untold = buf_of(strings_join(hosts.items, ", "));
-    file_write_at(session->shared, REFUSED_FILE, &untold, 0600);
+    unreported = buf_of(strings_join(hosts.items, ", "));
+    file_write_at(session->shared, REFUSED_FILE, &unreported, 0600);
 }
 
 static void count_refusal(Refusals *refusals, const char *target)
@@ -106,7 +106,7 @@ void gate_dismiss(Session *session)
 {
     if (session->gate_state != GATE_OPEN)
         return;
-    child_dismiss(&session->gate, session->launch->engine.timeout_ms);
+    child_close_input(&session->gate, session->launch->engine.timeout_ms);
     session->gate_state = GATE_DISMISSED;
 }
 

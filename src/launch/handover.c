@@ -15,16 +15,16 @@
 
 /* Another sandbox could swap a folder for a link between our checks and the engine's mount. So the
  * guest is told which folder each must be. A VM or gVisor has inode numbers of its own. */
-static void pin_folders(const Launch *launch, Json *handover)
+static void record_inodes(const Launch *launch, Json *handover)
 {
-    Json *pins = json_child(handover, "inodes");
+    Json *inodes = json_child(handover, "inodes");
     EACH (mount, &launch->plan.mounts) {
         if (mount->kind != MOUNT_FOLDER || !launch->engine.shares_kernel || *launch->plan.runtime)
             continue;
         struct stat info = {0};
         AUTO_FD parent = folder_open_physical(path_parent(mount->source));
         fstatat(parent, path_name(mount->source), &info, AT_SYMLINK_NOFOLLOW);
-        json_set_string(pins, mount->target, strf("%llu", (unsigned long long)info.st_ino));
+        json_set_string(inodes, mount->target, strf("%llu", (unsigned long long)info.st_ino));
     }
 }
 
@@ -66,7 +66,7 @@ static void describe_mounts(const Launch *launch, Json *handover)
     json_set_string(handover, "workspace", plan->workspace);
     json_set_bool(handover, "workspace_has_files",
                   folder_has_entries(launch->facts.copy_tree ? launch->facts.copy_tree : plan->workspace));
-    pin_folders(launch, handover);
+    record_inodes(launch, handover);
     list_inner_mounts(launch, handover);
 }
 
@@ -95,8 +95,8 @@ static bool write_handover(const Session *session)
 
     Json *handover = state.handover;
     json_set_string(handover, "name", report_name());
-    if (str_eq(setting_agent_version(&launch->settings, launch->request.agent),
-               "latest")) /* a pinned one is always the image's */
+    /* The guest may then prefer a newer copy that the agent has installed itself. */
+    if (str_eq(setting_agent_version(&launch->settings, launch->request.agent), "latest"))
         json_set_string(handover, "agent", launch->request.agent->name);
     json_set_bool(handover, "gated", launch->plan.gate != NULL);
     json_set_bool(handover, "unrouted", launch->plan.unrouted);
@@ -119,7 +119,7 @@ static bool write_handover(const Session *session)
                             ? strf("the host has no %s", launch->facts.missing_device)
                             : "start again with --docker, or set SAGENT_DOCKER=1");
     json_set_bool(handover, "has_channel",
-                  crossings_any(&launch->plan.crossings) || crossings_any(&launch->plan.gate_crossings));
+                  forwarding_any(&launch->plan.forwarding) || forwarding_any(&launch->plan.gate_forwarding));
     EACH (each, &launch->plan.engine_ports)
         json_set_number(json_child(handover, "relays"), strf("%d", each->relay), each->port.inside);
     StrVec raw_targets = {0};
@@ -130,7 +130,7 @@ static bool write_handover(const Session *session)
     if (!launch->request.captured)
         describe_project(launch, json_child(handover, "project"));
     const Buf text = buf_of(json_print_compact(handover));
-    errno = EINTR; /* once the guest has it, the command runs */
+    errno = EINTR; /* after a stop signal it is not written, since it starts the agent */
     return !signals_stop() && file_write_at(session->shared, HANDOVER_FILE, &text, 0600);
 }
 

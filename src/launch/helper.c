@@ -4,7 +4,7 @@
 #include "sagent/volumes.h"
 #include "session.h"
 
-bool own_volumes(const Launch *launch, Error *err)
+bool give_volumes_to_agent(const Launch *launch, Error *err)
 {
     const Plan *plan = &launch->plan;
     const User user = launch->facts.user;

@@ -1,5 +1,5 @@
-/* Joining a running sandbox with a shell. The run's record answers every question, so the engine is asked none.
- */
+/* Joining a running sandbox with a shell. The run's record answers every question, so the engine
+ * is asked none. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -98,7 +98,8 @@ static bool has_started(int receipt)
     return fstat(receipt, &info) != 0 || info.st_size > 0;
 }
 
-/* Until the shell has started, what is said is the engine's complaint about a container that has gone. */
+/* Until the shell has started, stderr is held back: it can only be the engine saying that the container is
+ * gone. */
 static void pass_stderr_on(Child *enter)
 {
     if (has_started(*(const int *)enter->context)) {

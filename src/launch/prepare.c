@@ -1,4 +1,4 @@
-/* The stages that only look: settings, engine, plan, image. */
+/* The stages before a run: settings, engine, plan, image and copy. */
 #include "sagent/copies.h"
 #include "sagent/hoststate.h"
 #include "sagent/launch.h"
@@ -9,7 +9,7 @@
 
 enum { RUN_ID_DIGITS = 12, SETUP_ROUNDS = 8 };
 
-static Engine stand_in(void)
+static Engine made_up_engine(void)
 {
     return (Engine){.title = "the engine",
                     .cpus = INT32_MAX,
@@ -29,7 +29,7 @@ Launch launch_new(const Agent *agent)
                     .run_id = id,
                     .run_folder = path_resolve(place_state(strf("runs/%s", id))).physical},
         .settings = settings_defaults(),
-        .engine = stand_in(),
+        .engine = made_up_engine(),
     };
 }
 
@@ -57,7 +57,7 @@ PlanInput launch_plan_input(const Launch *launch)
 bool launch_plan(Launch *launch, Error *err)
 {
     const PlanInput input = launch_plan_input(launch);
-    launch_look_inside(launch);
+    launch_scan_workspace(launch);
     return plan_make(&input, &launch->request, &launch->plan, err) && engine_check_usable(&launch->engine, err);
 }
 
@@ -97,7 +97,7 @@ bool launch_read_setup(Launch *launch, Error *err)
     return true;
 }
 
-static bool look(Launch *launch, Error *err)
+static bool run_stages(Launch *launch, Error *err)
 {
     return launch_find_engine(launch, err) && launch_gather_facts(launch, err) && launch_plan(launch, err) &&
            launch_find_image(launch, err) && launch_read_setup(launch, err);
@@ -109,7 +109,7 @@ static void distrust_cache(Launch *launch)
     launch->freshness = ASK_ENGINE;
 }
 
-static void report_news(const Launch *launch, const Plan *before)
+static void report_new_messages(const Launch *launch, const Plan *before)
 {
     const Plan *plan = &launch->plan;
     EACH (warning, &plan->warnings)
@@ -126,19 +126,19 @@ bool launch_prepare_afresh(Launch *launch, Error *err)
 {
     const Plan before = launch->plan;
     distrust_cache(launch);
-    if (!look(launch, err))
+    if (!run_stages(launch, err))
         return false;
-    report_news(launch, &before);
+    report_new_messages(launch, &before);
     return true;
 }
 
 bool launch_prepare(Launch *launch, Error *err)
 {
-    bool allowed = look(launch, err);
-    /* Neither a refusal nor a build rests on what the engine said earlier. */
+    bool allowed = run_stages(launch, err);
+    /* Before refusing or building, ask the engine itself, in case the cache is out of date. */
     if ((!allowed || !launch->image.present) && launch->engine.recalled) {
         distrust_cache(launch);
-        allowed = look(launch, err);
+        allowed = run_stages(launch, err);
     }
     if (!allowed)
         return false;
@@ -147,7 +147,7 @@ bool launch_prepare(Launch *launch, Error *err)
         !str_starts(launch->settings.file, "/dev/"))
         report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
                        launch->settings.file);
-    report_news(launch, &(Plan){0});
+    report_new_messages(launch, &(Plan){0});
     return true;
 }
 
@@ -183,6 +183,6 @@ bool launch_ensure_image(Launch *launch, Error *err)
     const Plan before = launch->plan;
     if (!launch_read_setup(launch, err))
         return false;
-    report_news(launch, &before);
+    report_new_messages(launch, &before);
     return true;
 }

@@ -21,7 +21,7 @@ static void note_overlap(const Run *run)
     fd_close(&file);
 }
 
-/* Each of two runs sees the other's work as its own. */
+/* Marks runs that write to the same folder at once: each one's checkpoint will include the other's changes. */
 static bool find_overlap(const Session *session)
 {
     const Runs writers = runs_writing(session->launch->plan.workspace);
@@ -80,8 +80,9 @@ static bool start_guard(Session *session, Error *err)
     return true;
 }
 
-/* False only when the user asked for it: a default that fails is a warning. */
-static bool tolerate(const Settings *settings, SettingId id, const char *consequence, Error *err)
+/* Whether the launch may go on after a protection has failed. If the user set it, no; a default gives a
+ * warning. */
+static bool may_go_on_without(const Settings *settings, SettingId id, const char *consequence, Error *err)
 {
     if (signals_stop())
         return false;
@@ -102,7 +103,7 @@ static bool begin_checkpoint(const Session *session, Error *err)
                       "--copy=NAME gives each a folder of its own");
     if (is_wanted && take_checkpoint(session, &store, err))
         return true;
-    if (is_wanted && !tolerate(settings, SET_CHECKPOINT, "this run has no checkpoint", err))
+    if (is_wanted && !may_go_on_without(settings, SET_CHECKPOINT, "this run has no checkpoint", err))
         return false;
     if (!is_wanted && file_exists(path_join(store_folder(workspace), "runs")))
         store_open(workspace, &store, NULL);
@@ -110,7 +111,7 @@ static bool begin_checkpoint(const Session *session, Error *err)
     return true;
 }
 
-static bool begin(Session *session, Error *err)
+static bool start_protections(Session *session, Error *err)
 {
     const Launch *launch = session->launch;
     const Settings *settings = &launch->settings;
@@ -119,17 +120,17 @@ static bool begin(Session *session, Error *err)
     notices_report(launch->plan.workspace);
     return copy_hooks(&launch->plan, err) &&
            (!setting_on(settings, SET_GUARD) || start_guard(session, err) ||
-            tolerate(settings, SET_GUARD, "this run has no guard", err)) &&
+            may_go_on_without(settings, SET_GUARD, "this run has no guard", err)) &&
            (!writes_here || begin_checkpoint(session, err));
 }
 
 bool protect_begin(Session *session, Error *err)
 {
-    /* A large tree's lists would otherwise stay in memory for the whole run. */
+    /* The scope frees a large tree's lists. It would free the error too, so that is copied out. */
     Buf problem = buf_of("");
     {
         POOL_SCOPE;
-        if (!begin(session, err))
+        if (!start_protections(session, err))
             buf_printf(&problem, "%s\n%s", err->cause, err->fix ? err->fix : "");
     }
     *err = (Error){0};
@@ -148,7 +149,7 @@ static bool open_checkpoint(const Run *run, Store *store, int64_t *id)
            store_open(workspace_of(run), store, NULL);
 }
 
-void protect_withdraw(const Run *run)
+void protect_drop_checkpoint(const Run *run)
 {
     AUTO_STORE store = {0};
     int64_t id = 0;
@@ -157,13 +158,14 @@ void protect_withdraw(const Run *run)
         checkpoint_drop(&store, id);
 }
 
-static void name_uncovered(const char *workspace, const Changes *changes)
+static void report_uncovered(const char *workspace, const Changes *changes)
 {
     StrVec paths = {0};
     EACH (change, changes) {
         const Entry *left_out = entry_is_left_out(change->before) ? change->before : change->after;
         if (entry_is(left_out, ENTRY_TOO_LARGE) || entry_is(left_out, ENTRY_UNREADABLE))
-            vec_push(&paths, strf("%s %s (%s)", change_verb(change), change->path, entry_excuse(left_out)));
+            vec_push(&paths,
+                     strf("%s %s (%s)", change_verb(change), change->path, entry_why_left_out(left_out)));
     }
     if (paths.len > 0)
         notice_add(workspace, NOTICE_VITAL,
@@ -184,7 +186,7 @@ static const Checkpoint *close_checkpoint(const Run *run, Store *store)
         checkpoint->ended_late = run->is_abandoned;
         checkpoint->overlapped |= file_exists(path_join(run->folder, OVERLAP_FILE));
         if (checkpoint_end(store, checkpoint, &changes, &err)) {
-            name_uncovered(store->workspace, &changes);
+            report_uncovered(store->workspace, &changes);
             return checkpoint;
         }
         notice_add(
@@ -200,9 +202,9 @@ const char *protect_finish(const Run *run)
 {
     Baseline baseline;
     const StrVec left_beside = beside_tidy(run);
-    AUTO_FD turn = open(path_join(run->folder, BASELINE_FILE), O_RDONLY | O_CLOEXEC);
+    AUTO_FD baseline_lock = open(path_join(run->folder, BASELINE_FILE), O_RDONLY | O_CLOEXEC);
     if (baseline_load(path_join(run->folder, BASELINE_FILE), &baseline)) {
-        flock(turn, LOCK_EX); /* the watcher may be in the middle of a check */
+        flock(baseline_lock, LOCK_EX); /* the watcher may be in the middle of a check */
         baseline.beside =
             left_beside.len > 0 && !json_string(run->record, "copy", NULL) ? beside_folder(run) : NULL;
         vec_add(&baseline.roots, baseline.beside);
@@ -212,9 +214,10 @@ const char *protect_finish(const Run *run)
     AUTO_STORE store = {0};
     Error err = {0};
     const Checkpoint *closed = close_checkpoint(run, &store);
-    traces_settle(run, closed ? &store.latest.manifest : NULL);
+    traces_check(run, closed ? &store.latest.manifest : NULL);
     if (closed &&
-        !copies_trim_store(&store, checkpoint_is_quiet(closed) ? TRIM_AFTER_QUIET_RUN : TRIM_WHEN_GROWN, &err))
+        !copies_trim_store(&store, checkpoint_changed_nothing(closed) ? TRIM_AFTER_NO_CHANGE : TRIM_WHEN_GROWN,
+                           &err))
         report_problem("old checkpoints were not cleared away", &err);
     return closed ? closed->summary : "";
 }

@@ -1,9 +1,9 @@
-/* No handler runs on `kill -9`, and the engine would keep the sandbox going with nobody watching.
- * So a second process waits on a pipe that closes when we die, however we die. The pipe carries orders, and the
- * pid of each engine call that makes a container or a volume.
+/* The reaper: a second process that removes the sandbox if sagent dies, even by `kill -9`. It waits on a pipe
+ * that closes when sagent does. The pipe also carries orders, and the pid of each engine call that makes a
+ * container or a volume.
  *
- * That process also runs the guard. A user may have few watches, so it has the run's only one, and wakes us
- * with a NUL on its stderr whenever something has stirred. */
+ * The reaper runs the guard too. A user may have only a few inotify instances, so it holds the run's only one,
+ * and wakes sagent with a NUL on its stderr whenever a watched folder changes. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -25,23 +25,23 @@ static void wake_parent(void)
     fd_write(STDERR_FILENO, "", 1);
 }
 
-/* False when dismissed. */
-static bool wait_for_death(const Run *run, int lifeline, Pids *calls)
+/* True when sagent has died, and false when it has sent ORDER_LEAVE. */
+static bool serve_while_parent_lives(const Run *run, int orders, Pids *calls)
 {
-    Watcher watcher = {.watch = watch_open(), .lifeline = lifeline, .turn = -1};
+    Watcher watcher = {.watch = watch_open(), .orders = orders, .baseline_lock = -1};
     const int spool = watch_add(watcher.watch, path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER));
-    for (bool stirred = false;;) {
+    for (bool saw_change = false;;) {
         wake_parent();
-        const int rest_ms = watcher_serve(&watcher, stirred);
+        const int wait_ms = watcher_serve(&watcher, saw_change);
         if (watcher.is_active)
             wake_parent();
-        struct pollfd fds[] = {{.fd = lifeline, .events = POLLIN}, {.fd = watcher.watch, .events = POLLIN}};
-        poll(fds, COUNT(fds), spool < 0 ? UNWATCHED_MS : rest_ms);
-        stirred = watch_drain(watcher.watch, spool);
+        struct pollfd fds[] = {{.fd = orders, .events = POLLIN}, {.fd = watcher.watch, .events = POLLIN}};
+        poll(fds, COUNT(fds), spool < 0 ? UNWATCHED_MS : wait_ms);
+        saw_change = watch_drain(watcher.watch, spool);
         pid_t order = 0;
         if (!fds[0].revents)
             continue;
-        if (fd_read_full(lifeline, &order, sizeof order) != sizeof order)
+        if (fd_read_full(orders, &order, sizeof order) != sizeof order)
             return true;
         if (order == ORDER_LEAVE)
             return false;
@@ -62,7 +62,7 @@ static bool any_alive(const Pids *calls)
     return false;
 }
 
-static _Noreturn void reap(Session *session, int lifeline, int news)
+static _Noreturn void reap(Session *session, int orders, int wakeups)
 {
     const Launch *launch = session->launch;
     Pids calls = {0};
@@ -70,9 +70,9 @@ static _Noreturn void reap(Session *session, int lifeline, int news)
     signal(SIGPIPE, SIG_IGN);
     setsid();
     streams_detach();
-    dup2(news, STDERR_FILENO);
-    os_name_process("sandbox-reaper"); /* out of the way of `pkill -9 sclaude` */
-    if (!wait_for_death(&session->run, lifeline, &calls))
+    dup2(wakeups, STDERR_FILENO);
+    os_name_process("sandbox-reaper"); /* so that `pkill -9 sclaude` spares it */
+    if (!serve_while_parent_lives(&session->run, orders, &calls))
         _exit(0);
     run_advance(&session->run, RUN_STOPPING);
     streams_detach();
@@ -81,7 +81,7 @@ static _Noreturn void reap(Session *session, int lifeline, int news)
     const int64_t deadline = clock_ms() + launch->engine.timeout_ms;
     for (bool again = true; again; signals_sleep(PAUSE_MS)) {
         again = any_alive(&calls) && clock_ms() < deadline;
-        session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
+        session->run.container_may_remain = !engine_remove(&launch->engine, launch->plan.container);
     }
     run_close(&session->run);
     _exit(0);
@@ -89,19 +89,19 @@ static _Noreturn void reap(Session *session, int lifeline, int news)
 
 bool reaper_start(Session *session)
 {
-    int orders[2] = {-1, -1}, news[2] = {-1, -1};
-    const pid_t pid = pipe_open(orders) && pipe_open(news) ? fork() : -1;
+    int orders[2] = {-1, -1}, wakeups[2] = {-1, -1};
+    const pid_t pid = pipe_open(orders) && pipe_open(wakeups) ? fork() : -1;
     const int code = errno;
-    EACH_IN_ARRAY (end, news)
+    EACH_IN_ARRAY (end, wakeups)
         fd_set_nonblocking(*end);
     if (pid == 0) {
         fd_close(&orders[1]);
-        fd_close(&news[0]);
-        reap(session, orders[0], news[1]);
+        fd_close(&wakeups[0]);
+        reap(session, orders[0], wakeups[1]);
     }
     fd_close(&orders[0]);
-    fd_close(&news[1]);
-    session->reaper = (Reaper){orders[1], news[0]};
+    fd_close(&wakeups[1]);
+    session->reaper = (Reaper){orders[1], wakeups[0]};
     errno = code;
     return pid > 0;
 }
@@ -119,16 +119,16 @@ bool reaper_start_call(const Reaper *reaper, Child *call, Error *err)
     return true;
 }
 
-bool reaper_hear(Reaper *reaper)
+bool reaper_drain(Reaper *reaper)
 {
-    char news[4096];
-    const ssize_t len = read(reaper->news, news, sizeof news);
+    char wakeups[4096];
+    const ssize_t len = read(reaper->wakeups, wakeups, sizeof wakeups);
     if (len == 0)
-        fd_close(&reaper->news);
-    /* The rest is what it had to say at once, because a full disk could not keep it. */
+        fd_close(&reaper->wakeups);
+    /* Any other bytes are warnings that it could not save, because the disk is full. */
     for (ssize_t i = 0; i < len; i++)
-        if (news[i])
-            fputc(news[i], stderr);
+        if (wakeups[i])
+            fputc(wakeups[i], stderr);
     return len > 0;
 }
 
@@ -136,5 +136,5 @@ void reaper_dismiss(Reaper *reaper)
 {
     reaper_order(reaper, ORDER_LEAVE);
     fd_close(&reaper->orders);
-    fd_close(&reaper->news);
+    fd_close(&reaper->wakeups);
 }

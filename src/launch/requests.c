@@ -13,22 +13,22 @@ typedef bool Handler(Session *session, const SpoolRequest *request, Buf *answer,
 static bool on_here(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     (void)request, (void)answer, (void)err;
-    if (session->processes < 0)
-        session->processes = pidns_watch(session->shared);
+    if (session->exit_watch < 0)
+        session->exit_watch = pidns_watch(session->shared);
     return true;
 }
 
 static bool on_volumes(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     (void)request, (void)answer;
-    return own_volumes(session->launch, err);
+    return give_volumes_to_agent(session->launch, err);
 }
 
 static bool on_setup(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     const PlanInput input = launch_plan_input(session->launch);
     mkdirat(session->shared, STAGING_FOLDER, 0700);
-    user_give(session->shared, STAGING_FOLDER);
+    user_chown(session->shared, STAGING_FOLDER);
     AUTO_FD staging = folder_open_at(session->shared, STAGING_FOLDER);
     if (staging < 0)
         return fail_errno(err, "cannot write to %s", session->run.folder);
@@ -41,10 +41,10 @@ static bool on_channel(Session *session, const SpoolRequest *request, Buf *answe
 {
     (void)request, (void)answer;
     const Plan *plan = &session->launch->plan;
-    return (!crossings_any(&plan->crossings) ||
-            channel_start(&session->run, plan->container, &plan->crossings, err)) &&
-           (!crossings_any(&plan->gate_crossings) ||
-            channel_start(&session->run, plan->gate, &plan->gate_crossings, err));
+    return (!forwarding_any(&plan->forwarding) ||
+            channel_start(&session->run, plan->container, &plan->forwarding, err)) &&
+           (!forwarding_any(&plan->gate_forwarding) ||
+            channel_start(&session->run, plan->gate, &plan->gate_forwarding, err));
 }
 
 static bool on_outcome(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
@@ -61,7 +61,7 @@ static bool on_clipboard(Session *session, const SpoolRequest *request, Buf *ans
 {
     if (!setting_on(&session->launch->settings, SET_CLIPBOARD))
         return fail(err, "the host's clipboard is not shared\nSAGENT_CLIPBOARD=1 on the host shares it");
-    if (child_poll(&session->engine)) /* a heap of requests must not outlast the sandbox */
+    if (child_poll(&session->engine)) /* do not go on serving queued requests after the end */
         return fail(err, "the sandbox has ended");
     if (str_eq(request->verb, VERB_COPY))
         return clipboard_copy(&request->body, err);
@@ -74,7 +74,7 @@ static bool on_clipboard(Session *session, const SpoolRequest *request, Buf *ans
 static const struct {
     const char *verb;
     Handler *handle;
-    bool from_agent; /* the others count only until the agent runs, while the guest alone can ask */
+    bool from_agent; /* false: refused once the agent runs, since it could then forge the request */
 } handlers[] = {
     {VERB_HERE, on_here, false},           {VERB_VOLUMES, on_volumes, false},
     {VERB_SETUP, on_setup, false},         {VERB_READY, on_outcome, false},
@@ -110,7 +110,7 @@ static void serve(Session *session, const char *name)
     Error err = {0};
     if (!spool_take(session->spool, name, &request))
         return;
-    fd_close(&session->turn);
+    fd_close(&session->create_lock);
     if (dispatch(session, &request, &answer, &err))
         spool_answer(session->spool, &request, &answer);
     else

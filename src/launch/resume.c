@@ -43,7 +43,7 @@ static const char *command_text(const Launch *launch)
     return shell_join(plan_run_command(&launch->plan, &launch->engine, launch->facts.env).argv.items);
 }
 
-/* A race is lost before the container exists, so none of the input has been read. */
+/* Retrying is safe: Podman reports the race before the container exists, so no input has been read. */
 static bool run_despite_races(Launch *launch, Outcome *outcome, Error *err)
 {
     for (int lost = 0; !launch_run(launch, outcome, err); lost++)
@@ -52,7 +52,8 @@ static bool run_despite_races(Launch *launch, Outcome *outcome, Error *err)
     return true;
 }
 
-/* No other rejected command is tried twice: it would fail again, and may have used up some of the input. */
+/* After a rejection, tries again only if fresh facts give another command. The same one would fail again, and
+ * may have used up some of the input. */
 static bool run_despite_cache(Launch *launch, Outcome *outcome, Error *err)
 {
     if (run_despite_races(launch, outcome, err))

@@ -35,15 +35,15 @@ static bool make_mount_points(const Plan *plan, Error *err)
 
 static bool check_ports(const Plan *plan, Error *err)
 {
-    EACH (port, &plan->crossings.ports) {
+    EACH (port, &plan->forwarding.ports) {
         AUTO_FD probe = port->kind == PORT_OF_HOST ? -1 : socket_listen(LOOPBACK, port->on_host);
         if (port->kind != PORT_OF_HOST && probe < 0)
-            return port_refuse(port, err);
+            return port_fail_to_listen(port, err);
     }
     return true;
 }
 
-/* With the home folder writable no link could be trusted, and the user has been told so. */
+/* The home folder is not recorded, or no link in it could ever be trusted again. */
 static void remember_writable_folders(const Launch *launch)
 {
     EACH (mount, &launch->plan.mounts)
@@ -59,7 +59,7 @@ static bool open_session(Session *session, Error *err)
     const PlanInput input = launch_plan_input(launch);
     if (!run_open(&input, &launch->plan, &session->run, err) || !check_ports(&launch->plan, err) ||
         !make_mount_points(&launch->plan, err) || !beside_open(&launch->plan, err) ||
-        !worktrees_describe(launch, err))
+        !worktrees_prepare(launch, err))
         return false;
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
@@ -82,27 +82,27 @@ static const char *conversation_id(const Session *session)
 }
 
 /* Only the host's own view of the engine counts: the agent can print anything and exit with anything. */
-static bool lost_engine(const Session *session, const char *incarnation)
+static bool lost_engine(const Session *session, const char *daemon_stamp)
 {
     const Engine *engine = &session->launch->engine;
     if (!agent_has_run(session) || signals_stop() || !engine_has_daemon(engine))
         return false;
     return (session->engine.status != 0 && !engine_answers(engine)) ||
-           !str_eq(engine_incarnation(engine), incarnation);
+           !str_eq(engine_daemon_stamp(engine), daemon_stamp);
 }
 
-static void conclude(Session *session, const char *incarnation, Outcome *outcome)
+static void fill_outcome(Session *session, const char *daemon_stamp, Outcome *outcome)
 {
     const Launch *launch = session->launch;
-    session->run.unfinished |= session->ending == ENDS_HUNG;
+    session->run.container_may_remain |= session->ending == ENDS_HUNG;
     /* The CLI may have ended without the container. */
-    if (!session->run.unfinished && (session->engine.status != 0 || signals_stop()))
-        session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
+    if (!session->run.container_may_remain && (session->engine.status != 0 || signals_stop()))
+        session->run.container_may_remain = !engine_remove(&launch->engine, launch->plan.container);
     *outcome = (Outcome){
         .status = session->ending == ENDS_REFUSED    ? EXIT_REFUSED
                   : session->ending == ENDS_BY_FORCE ? EXIT_SIGNAL_BASE + signals_stop()
                                                      : session->engine.status,
-        .engine_lost = lost_engine(session, incarnation),
+        .engine_lost = lost_engine(session, daemon_stamp),
         .conversation = conversation_id(session),
         .packages = packages_installed(session),
         .output = session->engine.out,
@@ -117,8 +117,8 @@ static bool explain_no_start(const Session *session, Outcome *outcome, Error *er
         return fail(err, "%s is not responding, and has not started the sandbox\n" ENGINE_HANGS_FIX, title);
     outcome->rejected = true;
     outcome->raced = engine_says_it_raced(session->held_stderr);
-    if (!sandbox_has_started(session) && !session->run.unfinished)
-        protect_withdraw(&session->run);
+    if (!sandbox_has_started(session) && !session->run.container_may_remain)
+        protect_drop_checkpoint(&session->run);
     return fail(err, "%s could not start the sandbox\n%s\n`%s doctor` checks the usual causes", title,
                 session->held_stderr, report_name());
 }
@@ -142,28 +142,29 @@ static bool check_mounts_held(const Session *session, Error *err)
 static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
 {
     const Launch *launch = session->launch;
-    const char *incarnation = engine_incarnation(&launch->engine);
+    const char *daemon_stamp = engine_daemon_stamp(&launch->engine);
     const Terminal terminal = terminal_save();
     session->engine = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
     if (!launch->request.captured)
         stderr_relay_attach(session);
     outcome->rejected = !gate_start(session, err);
-    if (outcome->rejected || !engine_wait_turn(&launch->engine, &session->turn, err) ||
+    if (outcome->rejected || !engine_lock_creation(&launch->engine, &session->create_lock, err) ||
         !reaper_start_call(&session->reaper, &session->engine, err))
         return false;
     const bool handed_over = protect_begin(session, err) && handover_write(session, err);
     run_advance(&session->run, handed_over ? RUN_PREPARING : RUN_STOPPING);
     if (!handed_over)
-        protect_withdraw(&session->run);
-    /* The guest then gives up, and leaves the explanation to us. A full disk has no room even for that. */
+        protect_drop_checkpoint(&session->run);
+    /* An empty hand-over makes the guest exit silently. If the disk is too full for that, so does a missing
+     * spool. */
     if (!handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
         tree_remove_at(session->shared, SPOOL_FOLDER);
     supervise(session);
-    fd_close(&session->turn);
+    fd_close(&session->create_lock);
     child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
         terminal_restore(&terminal, session->engine.status != 0 && agent_has_run(session));
-    conclude(session, incarnation, outcome);
+    fill_outcome(session, daemon_stamp, outcome);
     if (!check_mounts_held(session, err))
         return false;
     if (!agent_has_run(session) && session->ending != ENDS_REFUSED)
@@ -178,17 +179,17 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     *outcome = (Outcome){0};
     runs_sweep();
     Session session = {
-        .launch = launch, .shared = -1, .spool = -1, .reaper = {-1, -1}, .processes = -1, .turn = -1};
+        .launch = launch, .shared = -1, .spool = -1, .reaper = {-1, -1}, .exit_watch = -1, .create_lock = -1};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     if (agent_has_run(&session) && !launch->request.captured)
         node_remember_pin(launch->plan.workspace, session.shared);
     gate_stop(&session);
-    int *const open[] = {&session.turn, &session.shared, &session.spool, &session.processes};
+    int *const open[] = {&session.create_lock, &session.shared, &session.spool, &session.exit_watch};
     EACH_IN_ARRAY (fd, open)
         fd_close(*fd);
     reaper_order(&session.reaper, ORDER_STOP_GUARDING);
     run_close(&session.run);
-    reaper_hear(&session.reaper);
+    reaper_drain(&session.reaper);
     notices_report(launch->plan.workspace);
     farewell_report(&session, outcome);
     reaper_dismiss(&session.reaper);

@@ -16,7 +16,7 @@
 #define RECORD_FILE "run.json"
 
 enum {
-    RECORD_FORMAT = 2 /* 1 lacks what traces_settle needs */,
+    RECORD_FORMAT = 2 /* 1 lacks what traces_check needs */,
     CALL_TIMEOUT_MS = 10000,
     SECONDS_TO_TAKE_THE_LOCK = 60
 };
@@ -37,7 +37,7 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_bool(record, "keeps_terminal", plan->keeps_terminal);
     json_set_bool(record, "unrouted", plan->unrouted);
     json_set_bool(record, "probe", plan->request.captured);
-    traces_describe(in, plan, record);
+    traces_prepare(in, plan, record);
     json_set_bool(record, "nested", plan->nested);
     json_set_string(record, "gate", plan->gate);
     json_set_bool(record, "gate_has_volume", plan->gate_sockets.kind == MOUNT_GATE_VOLUME);
@@ -110,8 +110,8 @@ static const char *keeper_name(const Run *run)
     return strf(KEEPER_FILE "-%s", path_name(run->folder));
 }
 
-/* Against the host's own Claude Code, which would remove an empty one from under the sandbox. */
-static void keep_shared_folders(const Run *run)
+/* Puts a file in each. The host's Claude Code removes empty ones, which would unmount them in the sandbox. */
+static void add_keeper_files(const Run *run)
 {
     const StrVec folders = json_strings(run->record, "shared_folders");
     EACH (folder, &folders) {
@@ -122,11 +122,12 @@ static void keep_shared_folders(const Run *run)
 
 static bool make_masks(const Run *run, Error *err)
 {
-    const char *shut = path_join(run->folder, RUN_SHUT_FOLDER);
+    const char *unreadable = path_join(run->folder, RUN_UNREADABLE_FOLDER);
     return folder_make(path_join(run->folder, RUN_EMPTY_FOLDER), err) &&
-           file_write(path_join(run->folder, RUN_EMPTY_FILE), &(Buf){0}, 0400, err) && folder_make(shut, err) &&
-           (chmod(shut, 0) == 0 || fail_errno(err, "cannot close %s", shut)) &&
-           file_write(path_join(run->folder, RUN_SHUT_FILE), &(Buf){0}, 0, err);
+           file_write(path_join(run->folder, RUN_EMPTY_FILE), &(Buf){0}, 0400, err) &&
+           folder_make(unreadable, err) &&
+           (chmod(unreadable, 0) == 0 || fail_errno(err, "cannot close %s", unreadable)) &&
+           file_write(path_join(run->folder, RUN_UNREADABLE_FILE), &(Buf){0}, 0, err);
 }
 
 bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
@@ -137,7 +138,7 @@ bool run_open(const PlanInput *in, const Plan *plan, Run *run, Error *err)
         return false;
     if (!(lock_wait(run->lock) || fail_errno(err, "cannot lock %s", run->folder)) || !save_record(run, err))
         return false;
-    keep_shared_folders(run);
+    add_keeper_files(run);
     return folder_make(path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER), err) && make_masks(run, err) &&
            make_placeholders(run, err);
 }
@@ -172,7 +173,7 @@ static void remove_gate(const Run *run)
         engine_remove_gate_volume(&engine, gate);
 }
 
-void run_settle(Run *run)
+void run_finish_protection(Run *run)
 {
     run_advance(run, RUN_CLOSING);
     if (!run->summary)
@@ -183,14 +184,14 @@ void run_close(Run *run)
 {
     run_advance(run, RUN_CLOSING);
     channels_stop(run);
-    if (!run->unfinished)
+    if (!run->container_may_remain)
         remove_gate(run);
     tidy_shared_folders(run);
-    run_settle(run);
-    worktrees_settle(run);
+    run_finish_protection(run);
+    worktrees_move_transcripts(run);
     if (json_first(json_at(run->record, "mount_points")))
         remove_placeholders(run);
-    tree_remove(run->unfinished ? path_join(run->folder, RUN_SHARED) : run->folder);
+    tree_remove(run->container_may_remain ? path_join(run->folder, RUN_SHARED) : run->folder);
     fd_close(&run->lock);
 }
 
@@ -259,9 +260,9 @@ static bool sweep(const char *folder)
         return false;
     const Engine engine = run_engine(&run);
     const char *container = json_string(run.record, "container", NULL);
-    run.unfinished = container && !engine_remove(&engine, container);
+    run.container_may_remain = container && !engine_remove(&engine, container);
     run_close(&run);
-    return !run.unfinished;
+    return !run.container_may_remain;
 }
 
 size_t runs_sweep(void)

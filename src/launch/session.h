@@ -11,24 +11,24 @@
 
 enum { TOKEN_DIGITS = 16 };
 
-/* Fixed in size: the agent decides how many there are. */
+/* The connections that the gate refused. Fixed in size, because the agent decides how many there are. */
 typedef struct {
     size_t count;
     char hosts[120];
     bool more;
 } Refusals;
 
-/* The pipes to and from the second process. */
+/* The pipes to and from the reaper; see reaper.c. */
 typedef struct {
-    int orders, news;
+    int orders, wakeups;
 } Reaper;
 
-/* Why a run ends. Where it is in its life is the run's own state. */
+/* Why a run ends. How far it has got is its RunState. */
 typedef enum {
     ENDS_BY_ITSELF,
     ENDS_REFUSED, /* the guest has given up, and said why */
     ENDS_HUNG,    /* the engine never started it, and has stopped answering */
-    ENDS_BY_FORCE /* it was removed, having outlasted a signal */
+    ENDS_BY_FORCE /* it ignored a stop signal, and was removed */
 } Ending;
 
 typedef struct {
@@ -36,8 +36,8 @@ typedef struct {
     Run run;
     Child engine;         /* its CLI, attached to the sandbox */
     int shared, spool;    /* opened before the agent runs, so that it cannot swap them for links */
-    int processes;        /* readable once the sandbox has none; -1 when only the engine can tell */
-    int turn;             /* held until the container exists */
+    int exit_watch;       /* readable once all the sandbox's processes are dead, or -1 */
+    int create_lock;      /* see engine_lock_creation */
     int64_t start_checks; /* how often the engine has been given more time to start it */
     Ending ending;
     Child gate;
@@ -68,43 +68,49 @@ void gate_serve(Session *session);
 void gate_dismiss(Session *session);
 void gate_stop(Session *session);
 
-/* Before the agent can write; and once nothing runs in the sandbox any more, returning a summary of the
- * changes. */
+/* The first starts the guard and takes the checkpoint, before the agent can write. The second finishes both
+ * once nothing runs in the sandbox any more, and returns a summary of the changes. */
 bool protect_begin(Session *session, Error *err);
 const char *protect_finish(const Run *run);
 
+/* The state of the guard during a run. It lives in the reaper's process. */
 typedef struct {
-    int watch, lifeline, turn;
+    int watch;         /* see watch_open */
+    int orders;        /* the pipe from sagent */
+    int baseline_lock; /* held during each check */
     bool is_active;
     Baseline baseline;
     size_t watched;
-    bool owes_quick_check, owes_whole_check;
-    int64_t rested_ms; /* when the next whole one may be */
+    bool quick_check_due, whole_check_due;
+    int64_t next_whole_check_ms; /* the earliest time for the next whole check */
 } Watcher;
 void watcher_start(Watcher *watcher, const Run *run);
 
-/* Makes the checks that are due, and returns how long the next wait may be. */
-int watcher_serve(Watcher *watcher, bool stirred);
+/* Makes the checks that are due. Returns the milliseconds until the next one, or -1 if none is waiting. */
+int watcher_serve(Watcher *watcher, bool saw_change);
 
-/* The folder around the workspace. Tidying removes all but the work that is left there, and gives its names. */
+/* The run's MOUNT_BESIDE folder. beside_tidy removes the mount points in it, and returns the names
+ * of the rest. */
 const char *beside_folder(const Run *run);
 bool beside_open(const Plan *plan, Error *err);
 StrVec beside_tidy(const Run *run);
 void beside_report(const Run *run, const StrVec *left);
 
-/* The transcripts of worktrees that had no mount. The first notes what the second needs. */
-bool worktrees_describe(const Launch *launch, Error *err);
-void worktrees_settle(const Run *run);
+/* Moving the transcripts of the agent's new worktrees from the volume to the host. Prepare before the run, and
+ * move after it. */
+bool worktrees_prepare(const Launch *launch, Error *err);
+void worktrees_move_transcripts(const Run *run);
 
-/* What the second needs goes into the run's record. `recorded` is the workspace at the end, or NULL. */
-void traces_describe(const PlanInput *in, const Plan *plan, Json *record);
-void traces_settle(const Run *run, const Manifest *recorded);
+/* Checking for set-id files and edited hard links. Prepare before the run, and check after it. `recorded` is
+ * the closing snapshot of the workspace, or NULL. */
+void traces_prepare(const PlanInput *in, const Plan *plan, Json *record);
+void traces_check(const Run *run, const Manifest *recorded);
 
 /* Drops the checkpoint of a run that the engine would not start. */
-void protect_withdraw(const Run *run);
+void protect_drop_checkpoint(const Run *run);
 
-/* Runs the root helper that gives the volumes to the agent. */
-bool own_volumes(const Launch *launch, Error *err);
+/* Runs the root helper that makes the agent's user the owner of the volumes. */
+bool give_volumes_to_agent(const Launch *launch, Error *err);
 
 /* Forks a process that removes the sandbox if this one dies without reaper_dismiss. */
 bool reaper_start(Session *session);
@@ -114,8 +120,8 @@ void reaper_dismiss(Reaper *reaper);
 enum { ORDER_LEAVE = 0, ORDER_GUARD = -1, ORDER_STOP_GUARDING = -2 };
 void reaper_order(const Reaper *reaper, pid_t order);
 
-/* Empties `news`, and tells whether there was any. */
-bool reaper_hear(Reaper *reaper);
+/* Reads the reaper's wake-ups, and tells whether there were any. */
+bool reaper_drain(Reaper *reaper);
 
 /* Prints the lines that have not been said of this subject before; and notes that they now have been. */
 void once_report(const char *subject, const StrVec *lines, const StrVec *except);

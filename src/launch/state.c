@@ -34,7 +34,7 @@ static void touch(const char *path)
 void run_advance(Run *run, RunState state)
 {
     POOL_SCOPE;
-    run->passed |= 1U << state;
+    run->states_reached |= 1U << state;
     touch(path_join(run->folder, states[state].mark));
     if (state >= RUN_STOPPING) /* for a shell that is on its way in */
         touch(path_join(run->folder, RUN_SHARED "/" CLOSED_FILE));
@@ -43,7 +43,7 @@ void run_advance(Run *run, RunState state)
 bool run_has_been(const Run *run, RunState state)
 {
     POOL_SCOPE;
-    return run->passed & 1U << state || file_exists(path_join(run->folder, states[state].mark));
+    return run->states_reached & 1U << state || file_exists(path_join(run->folder, states[state].mark));
 }
 
 RunState run_state(const Run *run)
@@ -65,7 +65,7 @@ bool run_await(const Run *run, RunState state, int timeout_ms)
     return run_state(run) >= state;
 }
 
-/* Only the process that started a run moves it to the early states, so in those its pid is still its own. */
+/* Before RUN_STOPPING the sagent that started the run is alive, so its pid cannot have been reused. */
 bool run_signal(const Run *run, int number)
 {
     const int64_t pid = json_number(run->record, "pid", 0);

@@ -1,5 +1,5 @@
-/* The engine's CLI shares stderr with the agent. Everything passes through at once, except what the CLI
- * says when it cannot start or loses its daemon: that waits until we know whether we can do better. */
+/* The engine's CLI shares stderr with the agent. Everything passes through at once, except the CLI's errors on
+ * failing to start or losing its daemon. Those are held back, since sagent may retry or explain them better. */
 #include <string.h>
 #include <unistd.h>
 

@@ -28,13 +28,13 @@ static void stop_sandbox(Session *session)
     if (child_poll(&session->engine))
         return;
     session->ending = ENDS_BY_FORCE;
-    session->run.unfinished = !engine_remove(&launch->engine, launch->plan.container);
+    session->run.container_may_remain = !engine_remove(&launch->engine, launch->plan.container);
     child_kill(&session->engine);
 }
 
-/* A start has no deadline of its own: an image's first run is slow, and so is a busy computer. A daemon that
- * answers nothing else is hung. Podman would wait for its own start, so it can only be given time.
- * Returns how long until the next look, or -1 for never. */
+/* A start has no fixed deadline, because an image's first run is slow, and so is a busy computer. Instead, a
+ * daemon that answers no other call counts as hung. Podman cannot be tested so, and gets MOST_START_CHECKS.
+ * Returns the milliseconds until the next check, or -1 once the sandbox has started. */
 static int watch_start(Session *session, int64_t since_ms)
 {
     POOL_SCOPE;
@@ -59,20 +59,20 @@ static int sooner(int a_ms, int b_ms)
 }
 
 /* The engine takes a good while to clear a dead container away, so we finish our own work meanwhile. */
-static void wind_down(Session *session)
+static void finish_early(Session *session)
 {
     gate_dismiss(session);
     reaper_order(&session->reaper, ORDER_STOP_GUARDING);
-    run_settle(&session->run);
-    fd_close(&session->processes);
+    run_finish_protection(&session->run);
+    fd_close(&session->exit_watch);
 }
 
-static void hear_reaper(Session *session)
+static void handle_wakeups(Session *session)
 {
     POOL_SCOPE;
     const Plan *plan = &session->launch->plan;
-    /* In a terminal they would be drawn over, so they wait for the end. */
-    if (reaper_hear(&session->reaper) && !plan->terminal)
+    /* In a terminal the agent would draw over the guard's warnings, so there they wait for the end. */
+    if (reaper_drain(&session->reaper) && !plan->terminal)
         notices_report(plan->workspace);
 }
 
@@ -96,19 +96,19 @@ void supervise(Session *session)
             break;
         }
         struct pollfd fds[] = {
-            {.fd = session->processes, .events = POLLIN},
-            {.fd = session->reaper.news, .events = POLLIN},
+            {.fd = session->exit_watch, .events = POLLIN},
+            {.fd = session->reaper.wakeups, .events = POLLIN},
             {.fd = signals_fd(), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDERR_FILENO), .events = POLLIN},
             {.fd = session->gate_state != GATE_NONE ? child_output_fd(&session->gate, STDOUT_FILENO) : -1,
              .events = POLLIN},
         };
-        poll(fds, COUNT(fds), sooner(wait_ms, session->reaper.news < 0 ? UNWATCHED_MS : -1));
+        poll(fds, COUNT(fds), sooner(wait_ms, session->reaper.wakeups < 0 ? UNWATCHED_MS : -1));
         signals_drain();
-        hear_reaper(session);
+        handle_wakeups(session);
         if (fds[0].revents)
-            wind_down(session);
+            finish_early(session);
         child_collect(&session->engine);
     }
     run_advance(&session->run, RUN_STOPPING);

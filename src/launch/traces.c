@@ -1,12 +1,12 @@
-/* Dealing with what a run has left that reaches beyond its folders. */
+/* After a run: disarming the set-id files that it left, and warning of hard links that it edited. */
 #include "sagent/guard.h"
 #include "sagent/path.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"
 #include "session.h"
 
-/* On a rootless engine, root inside is nobody much outside. */
-void traces_describe(const PlanInput *in, const Plan *plan, Json *record)
+/* A rootless engine needs no root helper: its root is an unprivileged user on the host. */
+void traces_prepare(const PlanInput *in, const Plan *plan, Json *record)
 {
     if (in->engine->rootless || !plan->image)
         return;
@@ -20,7 +20,7 @@ static bool run_root_helper(const Run *run, const char *folder, int64_t since_ms
 {
     const User user = user_current();
     const StrVec options = json_strings(run->record, "root_helper");
-    Child helper = engine_tidying_helper(
+    Child helper = engine_folder_helper(
         &options, folder, json_string(run->record, "image", ""),
         STRINGS("/opt/sagent/bin/drop-set-id", HELPER_FOLDER, strf("%u", (unsigned)user.uid),
                 strf("%u", (unsigned)user.gid),
@@ -49,7 +49,7 @@ static void drop_set_id(const Run *run, const char *folder, const StrVec *suspec
                 text_escape(folder), text_list(&changed)));
 }
 
-void traces_settle(const Run *run, const Manifest *recorded)
+void traces_check(const Run *run, const Manifest *recorded)
 {
     const char *workspace = json_string(run->record, "workspace", "");
     const int64_t since_ms = json_number(run->record, "started_ms", 0);

@@ -9,7 +9,7 @@
 
 enum { RECORD_FORMAT = 1 };
 
-bool worktrees_describe(const Launch *launch, Error *err)
+bool worktrees_prepare(const Launch *launch, Error *err)
 {
     const Plan *plan = &launch->plan;
     const Agent *agent = plan->request.agent;
@@ -46,19 +46,19 @@ static bool is_last(const Run *run, const char *workspace)
     return true;
 }
 
-void worktrees_settle(const Run *run)
+void worktrees_move_transcripts(const Run *run)
 {
     const Json *record = json_parse(file_text(path_join(run->folder, RECORD_FILE)));
     const char *workspace = json_string(run->record, "workspace", "");
     const char *seen = path_join(store_folder(workspace), STAMP_FILE);
     /* Its time changes with each worktree that comes or goes. Without that, no container need start. */
     struct stat info;
-    if (run->unfinished || lstat(json_string(record, "folder", ""), &info) != 0 ||
+    if (run->container_may_remain || lstat(json_string(record, "folder", ""), &info) != 0 ||
         str_eq(file_text(seen), file_stamp(&info)) || !is_last(run, workspace))
         return;
     const StrVec options = json_strings(record, "options"), command = json_strings(record, "command");
-    Child helper = engine_tidying_helper(&options, json_string(record, "transcripts", ""),
-                                         json_string(record, "image", ""), command.items);
+    Child helper = engine_folder_helper(&options, json_string(record, "transcripts", ""),
+                                        json_string(record, "image", ""), command.items);
     Error err = {0};
     if (!child_run(&helper, &err) || !file_ensure(seen, file_stamp(&info), &err))
         notice_add(workspace, NOTICE_ROUTINE,

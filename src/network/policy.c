@@ -12,8 +12,8 @@ static const char *const github[] = {
     "codeload.github.com", "*.githubusercontent.com", NULL,
 };
 
-/* ssh, and Git LFS's uploads. */
-static const char *const github_past_broker[] = {
+/* ssh and Git LFS's uploads. The broker cannot control their credentials, so with it they are left out. */
+static const char *const github_unbrokered[] = {
     "github.com:22", "ssh.github.com:443", "lfs.github.com", "github-cloud.s3.amazonaws.com", NULL,
 };
 
@@ -79,7 +79,7 @@ void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *e
         add_all(policy, packages);
     } else if (str_eq(entry, "@github")) {
         add_all(policy, github);
-        add_all(policy, brokered ? NULL : github_past_broker);
+        add_all(policy, brokered ? NULL : github_unbrokered);
     } else if (str_eq(entry, "@agent")) {
         add_all(policy, agent_servers(agent).items);
         add_all(policy, brokered ? NULL : agent->account_hosts);
@@ -135,7 +135,7 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
         add_cloud(&policy, plan);
     if (policy.packages && !plan->brokered && !setting_is_none(in->settings, SET_GO_VERSION))
         add_all(&policy, STRINGS(GO_STORAGE));
-    EACH (port, &plan->gate_crossings.ports)
+    EACH (port, &plan->gate_forwarding.ports)
         if (port->inside != loopback_port(plan->upstream))
             policy_add_host_port(&policy, port->inside);
     vec_extend(&policy.not_public, not_public);
@@ -227,7 +227,7 @@ static bool is_private(const Policy *policy, const Network *address)
     return false;
 }
 
-static const char *judge_listing(const Policy *policy, const NetRule *target, int port)
+static const char *matching_rule_text(const Policy *policy, const NetRule *target, int port)
 {
     EACH (rule, &policy->rules)
         if (netrule_covers(rule, target, port))
@@ -247,7 +247,7 @@ bool policy_allows(const Policy *policy, const NetRule *target, const char **rea
         *reason = "it would get round the credential broker";
         return false;
     }
-    const char *listed = judge_listing(policy, target, port);
+    const char *listed = matching_rule_text(policy, target, port);
     const bool private =
         !policy->any_address &&
         (target->kind == RULE_NETWORK ? is_private(policy, &target->network) : host_is_loopback(target->host));

@@ -53,7 +53,7 @@ static void add_confinement(const Plan *plan, const Engine *engine, StrVec *argv
         engine_ports_publish(plan, argv);
 }
 
-static bool steers_the_engine(const char *name)
+static bool affects_engine_cli(const char *name)
 {
     EACH_STRING (start, STRINGS("PATH", "HOME", "TMPDIR", "USER", "DOCKER", "CONTAINER", "PODMAN", "REGISTR",
                                 "STORAGE", "XDG_", "DBUS_", "LD_", "DYLD_", "SSL_", "SSH_", "GO"))
@@ -72,7 +72,7 @@ static void add_environment(const Plan *plan, const char *const *host_env, Child
             continue;
         }
         if (!str_eq(env_lookup(host_env, name), variable->value) || env_lookup(child->env.items, name)) {
-            name = variable->from_project || steers_the_engine(name) ? strf(DISGUISED_PREFIX "%s", name) : name;
+            name = variable->from_project || affects_engine_cli(name) ? strf(VARIABLE_PREFIX "%s", name) : name;
             vec_push(&child->env, strf("%s=%s", name, variable->value));
         }
         vec_add(&child->argv, "--env", name);

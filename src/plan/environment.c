@@ -171,7 +171,7 @@ static bool is_brokered(const PlanInput *in, const Plan *plan, const char *name)
 }
 
 /* Each counts as a secret, since nothing tells which is not. */
-static void pass_those_in_settings(const PlanInput *in, Plan *plan)
+static void pass_named_in_settings(const PlanInput *in, Plan *plan)
 {
     const bool secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY;
     EACH (variable, &in->facts->setup.variables) {
@@ -245,6 +245,6 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
     pass_addresses(in, proxy_variables, plan);
     pass_secrets(in, plan);
     plan_joining_environment(in, plan);
-    pass_those_in_settings(in, plan);
+    pass_named_in_settings(in, plan);
     return true;
 }

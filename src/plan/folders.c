@@ -11,21 +11,21 @@ typedef struct {
     const Folders *all;
     const char *path;
     bool masked;
-} Case;
+} Candidate;
 
-typedef const char *Rule(const Case *c);
+typedef const char *Rule(const Candidate *c);
 
 bool folder_holds_home(const Facts *facts, const char *physical)
 {
     return path_within(facts->home, physical);
 }
 
-static const char *shown(const Case *c, const char *path)
+static const char *shown(const Candidate *c, const char *path)
 {
     return path_shown(path, c->facts->home);
 }
 
-static const char *must_be_a_folder(const Case *c)
+static const char *must_be_a_folder(const Candidate *c)
 {
     const ResolvedPath *path = c->folder->path;
     if (path->is_folder || (c->folder->may_be_file && path->is_file))
@@ -35,12 +35,12 @@ static const char *must_be_a_folder(const Case *c)
                                     : "it is not a folder";
 }
 
-static const char *not_everything(const Case *c)
+static const char *not_everything(const Candidate *c)
 {
     return str_eq(c->path, "/") ? "it is the root folder, which holds the whole computer" : NULL;
 }
 
-static const char *not_home(const Case *c)
+static const char *not_home(const Candidate *c)
 {
     if (!folder_holds_home(c->facts, c->path) || setting_on(c->settings, SET_ALLOW_HOME))
         return NULL;
@@ -49,7 +49,7 @@ static const char *not_home(const Case *c)
 }
 
 /* The agent could have made such a link, to choose what the next run mounts. */
-static const char *no_planted_link(const Case *c)
+static const char *no_planted_link(const Candidate *c)
 {
     if (c->folder->planted)
         return "it is reached through a symlink that lies where an agent could write";
@@ -64,7 +64,7 @@ static const char *no_planted_link(const Case *c)
     return NULL;
 }
 
-static const char *no_engine_socket(const Case *c)
+static const char *no_engine_socket(const Candidate *c)
 {
     EACH (socket, &c->facts->engine_sockets)
         if (path_within(*socket, c->path) && !c->masked)
@@ -73,7 +73,7 @@ static const char *no_engine_socket(const Case *c)
     return NULL;
 }
 
-static const char *not_our_state(const Case *c)
+static const char *not_our_state(const Candidate *c)
 {
     EACH_STRING (ours, STRINGS(c->facts->state_folder, c->facts->cache_folder))
         if (path_within(c->path, *ours) || (path_within(*ours, c->path) && !c->masked))
@@ -81,7 +81,7 @@ static const char *not_our_state(const Case *c)
     return NULL;
 }
 
-static bool can_replace(const Case *c, const ResolvedPath *file)
+static bool can_replace(const Candidate *c, const ResolvedPath *file)
 {
     bool reachable = path_within(file->physical, c->path);
     EACH (link, &file->links)
@@ -89,7 +89,7 @@ static bool can_replace(const Case *c, const ResolvedPath *file)
     return reachable;
 }
 
-static const char *settings_stay_read_only(const Case *c)
+static const char *settings_stay_read_only(const Candidate *c)
 {
     const ResolvedPath *file = &c->facts->settings_file;
     if (!c->folder->writable || c->masked)
@@ -125,13 +125,13 @@ const char *folder_covers_system(const char *path)
     return NULL;
 }
 
-static const char *not_over_the_system(const Case *c)
+static const char *not_over_the_system(const Candidate *c)
 {
     const char *system = c->folder->target ? NULL : folder_covers_system(c->path);
     return system ? strf("it would cover the sandbox's own system folder %s", system) : NULL;
 }
 
-static const char *not_repeated(const Case *c)
+static const char *not_repeated(const Candidate *c)
 {
     for (const Folder *earlier = c->all->items; earlier < c->folder; earlier++)
         if (str_eq(earlier->path->physical, c->path))
@@ -139,7 +139,7 @@ static const char *not_repeated(const Case *c)
     return NULL;
 }
 
-static const char *visible_to_the_engine(const Case *c)
+static const char *visible_to_the_engine(const Candidate *c)
 {
     const EngineShares *shares = &c->facts->shares;
     if (!shares->restricted || setting_on(c->settings, SET_SKIP_SHARE_CHECK))
@@ -154,7 +154,7 @@ static const char *visible_to_the_engine(const Case *c)
         shares->fix);
 }
 
-static bool check(const Case *c, Rule *const *rules, Error *err)
+static bool check(const Candidate *c, Rule *const *rules, Error *err)
 {
     for (; *rules; rules++) {
         const char *objection = (*rules)(c);
@@ -179,7 +179,8 @@ bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all,
                                   visible_to_the_engine,
                                   NULL};
     const char *path = folder->path->physical;
-    const Case c = {in->facts, in->settings, folder, all, path, .masked = folder_holds_home(in->facts, path)};
+    const Candidate c = {in->facts, in->settings, folder,
+                         all,       path,         .masked = folder_holds_home(in->facts, path)};
     return check(&c, rules, err);
 }
 
@@ -190,5 +191,5 @@ bool carried_file_check(const PlanInput *in, const NamedPath *named, Error *err)
     const Folders all = folders_wanted(in);
     const Folder file = {&named->path, strf("%s file", named->use.name),
                          named->use.option->path == PATH_WRITTEN, .otherwise = "name another file"};
-    return check(&(Case){in->facts, in->settings, &file, &all, .path = named->path.physical}, rules, err);
+    return check(&(Candidate){in->facts, in->settings, &file, &all, .path = named->path.physical}, rules, err);
 }

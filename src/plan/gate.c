@@ -72,7 +72,7 @@ static bool check_server(const Plan *plan, const char *variable, Error *err)
 static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
 {
     const Agent *agent = plan->request.agent;
-    bool has_key = facts->setup.unread; /* a provider may yet turn up */
+    bool has_key = facts->setup.unread; /* unparsed settings may yet name a provider */
     for (const AgentKey *key = agent->keys; key->variable; key++)
         has_key |= withhold(facts, key->variable, plan);
     EACH (provider, &plan->providers)
@@ -104,8 +104,8 @@ bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
     if (!plan->unrouted && !plan->brokered)
         return true;
     plan->gate = strf("sagent-gate-%s", plan->request.run_id);
-    /* A volume costs two more calls to the engine, but a folder that is shared with a VM cannot hold sockets.
-     */
+    /* A volume costs two more calls to the engine, but a folder that is shared with a VM
+     * cannot hold sockets. */
     const bool native = in->engine->shares_kernel;
     plan->gate_sockets = (Mount){native ? MOUNT_FOLDER : MOUNT_GATE_VOLUME,
                                  native ? path_join(plan->request.run_folder, RUN_GATE) : plan->gate,

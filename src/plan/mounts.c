@@ -39,7 +39,7 @@ Folders folders_wanted(const PlanInput *in)
                                 .optional = !setting_chosen(in->settings, SET_DROP_DIR)});
     const char *git_folder = facts->repository.out_of_reach ? NULL : facts->repository.git_folder.physical;
     EACH (extra, &facts->extra_mounts)
-        if (!extra->writable || !str_eq(extra->path.physical, git_folder)) /* it follows, with a guard */
+        if (!extra->writable || !str_eq(extra->path.physical, git_folder)) /* the git folder is added below */
             PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
                                     .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS", .may_be_file = true});
     want_named_folders(in, &folders);
@@ -60,14 +60,14 @@ bool plan_covers(const Plan *plan, const char *path, MountKind kind)
     return false;
 }
 
-bool plan_shows(const Plan *plan, const char *path)
+bool plan_shares_path(const Plan *plan, const char *path)
 {
     return plan_covers(plan, path, MOUNT_FOLDER);
 }
 
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount)
 {
-    return plan_shows(plan, path_parent(mount->target));
+    return plan_shares_path(plan, path_parent(mount->target));
 }
 
 StrVec plan_folders_made_at_home(const Plan *plan)
@@ -177,8 +177,9 @@ static void add_volumes(const PlanInput *in, Plan *plan)
     }
 }
 
-/* To mount something there, the engine makes the file: no other program could do it as early. */
-static void add_keepers(const Facts *facts, Plan *plan)
+/* Mounts a KEEPER_FILE in the volume's folder below each shared one. The engine makes the file for the mount,
+ * early enough to stop another sandbox's Claude Code from removing that folder as empty. */
+static void add_keeper_files(const Facts *facts, Plan *plan)
 {
     EACH (shared, &facts->shared_folders) {
         const char *covered =
@@ -192,7 +193,7 @@ bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
 {
     const bool allowed = add_folders(in, plan, err);
     add_volumes(in, plan);
-    add_keepers(in->facts, plan);
+    add_keeper_files(in->facts, plan);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, .purpose = "hand-over for this run", .is_internal = true});
 

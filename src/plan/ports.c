@@ -20,7 +20,7 @@ Port port_parse(const char *text, PortKind kind)
                   (int)strtol(strchr(text, ':') ? strchr(text, ':') + 1 : text, NULL, 10), kind};
 }
 
-bool port_refuse(const Port *port, Error *err)
+bool port_fail_to_listen(const Port *port, Error *err)
 {
     if (errno != EADDRINUSE)
         return fail(err, "cannot listen on port %d on this computer: %s\npick another, such as %d:%d",
@@ -66,7 +66,8 @@ bool raw_target_of(const char *entry, RawTarget *target)
     if (!netrule_parse(entry, &rule, NULL) || rule.kind != RULE_NAME || host_is_loopback(rule.host) ||
         rule.port == 0 || rule.port == 80 || rule.port == 443)
         return false;
-    /* By its name, so that one which is allowed later needs no knowledge of the others. */
+    /* The address is a hash of the name, so a host that is allowed later needs no list of the
+     * addresses in use. */
     const unsigned long hash = strtoul(str_copy(hash_short(rule.host), 4), NULL, 16);
     *target = (RawTarget){rule.host, strf(RAW_TCP_PREFIX "%lu.%lu", hash >> 8, hash & 0xff), rule.port};
     return true;
@@ -91,14 +92,14 @@ static bool reach_local_server(const PlanInput *in, const LocalServer *server, P
     if (!port || (server->need == SERVER_PROXY &&
                   (plan->offline || (plan->gate && port != loopback_port(plan->upstream)))))
         return true;
-    const Port *granted = find_host_port(&plan->crossings.ports, port);
+    const Port *granted = find_host_port(&plan->forwarding.ports, port);
     if (is_chosen && plan->gate && (is_allowed || granted))
-        return add_port(&plan->gate_crossings.ports, granted ? *granted : (Port){port, port, PORT_OF_HOST},
+        return add_port(&plan->gate_forwarding.ports, granted ? *granted : (Port){port, port, PORT_OF_HOST},
                         err);
     if (granted)
         return true;
     if (is_chosen && !plan->offline && is_allowed)
-        return add_port(&plan->crossings.ports, (Port){port, port, PORT_OF_HOST}, err);
+        return add_port(&plan->forwarding.ports, (Port){port, port, PORT_OF_HOST}, err);
     vec_push_once(
         server->need == SERVER_OPTIONAL ? &plan->said_once : &plan->warnings,
         strf("%s names this computer's loopback, which the sandbox cannot reach\n--host-port %d lets it",
@@ -133,7 +134,7 @@ static bool plan_local_servers(const PlanInput *in, Plan *plan, Error *err)
     EACH (entry, setting_list(in->settings, SET_NETWORK_ALLOW)) {
         const int port = loopback_port(*entry);
         if (plan->unrouted && port &&
-            !add_port(&plan->gate_crossings.ports, (Port){port, port, PORT_OF_HOST}, err))
+            !add_port(&plan->gate_forwarding.ports, (Port){port, port, PORT_OF_HOST}, err))
             return false;
     }
     return true;
@@ -149,13 +150,13 @@ static void plan_ssh_agent(const PlanInput *in, Plan *plan)
                                   "start one with `eval \"$(ssh-agent)\"; ssh-add`");
         return;
     }
-    plan->crossings.ssh_agent = socket;
+    plan->forwarding.ssh_agent = socket;
     plan_set_variable(plan, "SSH_AUTH_SOCK", SANDBOX_SSH_AGENT);
 }
 
-/* The name by which Docker Desktop's users know their computer. With no route to it, it leads to the host
- * ports. */
-static void name_the_host(const PlanInput *in, Plan *plan)
+/* Defines host.docker.internal, as Docker Desktop does. With no network it is the loopback, where the ports of
+ * SAGENT_HOST_PORTS are. */
+static void add_host_name(const PlanInput *in, Plan *plan)
 {
     const char *address = str_eq(plan->network, "none") ? LOOPBACK : in->engine->host_address;
     if (address)
@@ -173,11 +174,11 @@ static void plan_raw_targets(const PlanInput *in, Plan *plan)
     }
     /* A port that the gate has too is reached through the gate alone. */
     Ports direct = {0};
-    EACH (port, &plan->crossings.ports)
-        if (port->kind != PORT_OF_HOST || !find_host_port(&plan->gate_crossings.ports, port->inside))
+    EACH (port, &plan->forwarding.ports)
+        if (port->kind != PORT_OF_HOST || !find_host_port(&plan->gate_forwarding.ports, port->inside))
             PUSH(&direct, *port);
-    plan->crossings.ports = direct;
-    EACH (port, &plan->gate_crossings.ports)
+    plan->forwarding.ports = direct;
+    EACH (port, &plan->gate_forwarding.ports)
         if (port->inside != loopback_port(plan->upstream))
             PUSH(&plan->raw_targets, (RawTarget){LOOPBACK, LOOPBACK, port->inside});
 }
@@ -185,14 +186,14 @@ static void plan_raw_targets(const PlanInput *in, Plan *plan)
 static void leave_low_ports_to_engine(const PlanInput *in, Plan *plan)
 {
     Ports ours = {0};
-    EACH (port, &plan->crossings.ports) {
+    EACH (port, &plan->forwarding.ports) {
         if (port->kind == PORT_PUBLISHED && port->on_host < LOWEST_USER_PORT && in->facts->user.uid != 0 &&
             !plan->offline)
             PUSH(&plan->engine_ports, (EnginePort){*port, FIRST_RELAY_PORT + (int)plan->engine_ports.len});
         else
             PUSH(&ours, *port);
     }
-    plan->crossings.ports = ours;
+    plan->forwarding.ports = ours;
 }
 
 void engine_ports_publish(const Plan *plan, StrVec *argv)
@@ -203,28 +204,30 @@ void engine_ports_publish(const Plan *plan, StrVec *argv)
 
 bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
 {
-    /* A sign-out is kept from every server, and a probe must not take a running sandbox's ports. */
+    /* A sign-out must reach no server, not even a local one. Below, doctor's probe publishes no port, since a
+     * running sandbox may have it. */
     if (plan->offline && setting_network(in->settings) != NETWORK_NONE)
         return true;
     const StrVec none = {0};
     EACH (item, plan->request.captured ? &none : setting_list(in->settings, SET_PORTS)) {
-        plan->crossings.publishes_all |= str_eq(*item, "auto");
-        if (!str_eq(*item, "auto") && !add_port(&plan->crossings.ports, port_parse(*item, PORT_PUBLISHED), err))
+        plan->forwarding.publishes_all |= str_eq(*item, "auto");
+        if (!str_eq(*item, "auto") &&
+            !add_port(&plan->forwarding.ports, port_parse(*item, PORT_PUBLISHED), err))
             return false;
     }
     EACH (item, setting_list(in->settings, SET_HOST_PORTS))
-        if (!add_port(&plan->crossings.ports, port_parse(*item, PORT_OF_HOST), err))
+        if (!add_port(&plan->forwarding.ports, port_parse(*item, PORT_OF_HOST), err))
             return false;
     if (!plan_local_servers(in, plan, err))
         return false;
     plan_ssh_agent(in, plan);
-    name_the_host(in, plan);
+    add_host_name(in, plan);
     plan_raw_targets(in, plan);
     leave_low_ports_to_engine(in, plan);
     return true;
 }
 
-bool crossings_any(const Crossings *crossings)
+bool forwarding_any(const Forwarding *forwarding)
 {
-    return crossings->ports.len > 0 || crossings->publishes_all || crossings->ssh_agent;
+    return forwarding->ports.len > 0 || forwarding->publishes_all || forwarding->ssh_agent;
 }

@@ -19,7 +19,7 @@ static void explain_refused_folder(const Facts *facts, Plan *plan)
 {
     const Repository *repository = &facts->repository;
     const char *folder = repository->refused_git_folder;
-    if (!folder || (repository->git_folder_to_offer && plan_shows(plan, folder)))
+    if (!folder || (repository->git_folder_to_offer && plan_shares_path(plan, folder)))
         return;
     const char *fix = repository->git_folder_to_offer
                           ? strf("if that is this project's repository, add %s",
@@ -33,7 +33,7 @@ static void explain_refused_folder(const Facts *facts, Plan *plan)
 static void explain_borrowed(const Facts *facts, Plan *plan)
 {
     EACH (folder, &facts->repository.borrowed)
-        if (!plan_shows(plan, folder->path))
+        if (!plan_shares_path(plan, folder->path))
             vec_push(&plan->warnings,
                      strf("this repository takes its %s from %s, which git cannot reach in the sandbox\n"
                           "if you set it up that way, add %s",
@@ -56,20 +56,20 @@ static void pass_variables(const Facts *facts, Plan *plan)
 }
 
 /* git unregisters a worktree whose .git it cannot find, so each gets an empty stand-in. */
-static void add_stand_ins(const Facts *facts, Plan *plan)
+static void mask_other_worktrees(const Facts *facts, Plan *plan)
 {
     EACH (dot_git, &facts->repository.other_worktrees)
-        if (!plan_shows(plan, *dot_git) && !plan_covers(plan, *dot_git, MOUNT_VOLUME))
+        if (!plan_shares_path(plan, *dot_git) && !plan_covers(plan, *dot_git, MOUNT_VOLUME))
             PUSH(&plan->mounts,
                  (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE), *dot_git, false,
                          .purpose = "stand-in for another worktree", .is_internal = true});
 }
 
 /* For `git worktree add ../NAME`. The host's own folder above the workspace stays out of sight. */
-static void add_room_beside(const PlanInput *in, Plan *plan)
+static void add_folder_beside(const PlanInput *in, Plan *plan)
 {
     const char *above = path_parent(plan->workspace);
-    if (setting_on(in->settings, SET_READ_ONLY) || plan_shows(plan, above) ||
+    if (setting_on(in->settings, SET_READ_ONLY) || plan_shares_path(plan, above) ||
         plan_covers(plan, above, MOUNT_VOLUME) || folder_covers_system(above) ||
         path_within_any(above, STRINGS("/etc", "/run", "/usr/lib", "/usr/local", "/usr/share", "/var/lib")))
         return;
@@ -98,7 +98,7 @@ bool plan_repository(const PlanInput *in, Plan *plan, Error *err)
                  "apply it, and make a new one");
     explain_refused_folder(facts, plan);
     explain_borrowed(facts, plan);
-    add_stand_ins(facts, plan);
-    add_room_beside(in, plan);
+    mask_other_worktrees(facts, plan);
+    add_folder_beside(in, plan);
     return true;
 }

@@ -14,8 +14,8 @@ static bool is_mounted(const Plan *plan, const char *target)
     return false;
 }
 
-/* A mount point cannot be renamed or removed. */
-static void pin(Plan *plan, const char *source, const char *target, bool writable, const char *purpose)
+/* Mounting a path onto itself is useful too: a mount point cannot be renamed or removed. */
+static void mount_once(Plan *plan, const char *source, const char *target, bool writable, const char *purpose)
 {
     if (!is_mounted(plan, target))
         PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, source, target, writable, .purpose = purpose,
@@ -44,8 +44,8 @@ static void plan_hooks(const Facts *facts, const char *hooks, Plan *plan)
 {
     const char *inside = path_below(hooks, plan->workspace);
     if (inside && (overlaps(inside, &facts->protected_paths) || overlaps(inside, &facts->hidden)))
-        pin(plan, hooks, hooks, false, "git hooks");
-    else if (plan_shows(plan, hooks))
+        mount_once(plan, hooks, hooks, false, "git hooks");
+    else if (plan_shares_path(plan, hooks))
         PUSH(&plan->mounts,
              (Mount){MOUNT_FOLDER, strf("%s/" RUN_HOOKS "/%zu", plan->request.run_folder, plan->mounts.len),
                      hooks, true, "this run's own git hooks", WATCH_HOOK_COPY, .is_internal = true});
@@ -55,7 +55,7 @@ static void plan_guard(const Facts *facts, Plan *plan)
 {
     const ResolvedPath *dot_git = &facts->repository.dot_git;
     if (dot_git->exists && dot_git->links.len == 0)
-        pin(plan, dot_git->physical, dot_git->physical, dot_git->is_folder, "cannot be renamed");
+        mount_once(plan, dot_git->physical, dot_git->physical, dot_git->is_folder, "cannot be renamed");
     EACH (hooks, &facts->repository.hook_folders)
         plan_hooks(facts, *hooks, plan);
 }
@@ -77,16 +77,17 @@ static bool is_read_only(const Plan *plan, const char *target)
     return false;
 }
 
-/* Whether the match needs a mount. With a folder above it renamed, the next run could miss it. */
-static bool pin_folders_above(const Facts *facts, const Match *match, Plan *plan)
+/* Makes the folders above a match mount points: if the agent renamed one, the next run's pattern could miss it.
+ * False if the match is in a private folder, and so needs no mount. */
+static bool mount_folders_above(const Facts *facts, const Match *match, Plan *plan)
 {
     const char *tree = facts->copy_tree ? facts->copy_tree : plan->workspace;
     if (is_private(facts, match->path))
         return false;
     for (const char *above = path_parent(match->path); !str_eq(above, "."); above = path_parent(above))
         if (!is_read_only(plan, path_join(plan->workspace, above)))
-            pin(plan, path_join(tree, above), path_join(plan->workspace, above), true,
-                "holds a hidden or protected path");
+            mount_once(plan, path_join(tree, above), path_join(plan->workspace, above), true,
+                       "holds a hidden or protected path");
     return true;
 }
 
@@ -100,7 +101,7 @@ static bool check_count(const Matches *matches, SettingId id, Error *err)
 static void plan_protected(const Facts *facts, Plan *plan)
 {
     const char *tree = facts->copy_tree ? facts->copy_tree : plan->workspace;
-    /* Another mount of the same files, such as a pin, must not be a way in. */
+    /* No other mount of the same files may leave them writable. */
     EACH (mount, &plan->mounts) {
         const char *inside = mount->kind == MOUNT_FOLDER ? path_below(mount->source, tree) : NULL;
         mount->writable &= !(inside && lies_within(inside, &facts->protected_paths));
@@ -108,8 +109,8 @@ static void plan_protected(const Facts *facts, Plan *plan)
     EACH (match, &facts->protected_paths) {
         const char *target = path_join(plan->workspace, match->path);
         if (!is_read_only(plan, target) && !lies_within(match->path, &facts->hidden) &&
-            pin_folders_above(facts, match, plan))
-            pin(plan, path_join(tree, match->path), target, false, "protected");
+            mount_folders_above(facts, match, plan))
+            mount_once(plan, path_join(tree, match->path), target, false, "protected");
     }
 }
 
@@ -121,14 +122,15 @@ static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
                 err,
                 "SAGENT_HIDE matches %s, but git tracks it, so the history would reveal it\nleave it out with !%s after the pattern, or take it out of git",
                 text_escape(hidden->path), text_escape(hidden->path));
-        /* A link can lead into a hidden folder, which must not then be pinned open for it. */
+        /* A link can lead into a hidden folder, and a mount for its target would expose that folder. */
         if (!lies_within(path_parent(hidden->path), &facts->hidden) &&
             !is_mounted(plan, path_join(plan->workspace, hidden->path)) &&
-            pin_folders_above(facts, hidden, plan))
-            PUSH(&plan->mounts, (Mount){MOUNT_MASK,
-                                        path_join(plan->request.run_folder,
-                                                  hidden->is_folder ? RUN_SHUT_FOLDER : RUN_SHUT_FILE),
-                                        path_join(plan->workspace, hidden->path), false, .purpose = "hidden"});
+            mount_folders_above(facts, hidden, plan))
+            PUSH(&plan->mounts,
+                 (Mount){MOUNT_MASK,
+                         path_join(plan->request.run_folder,
+                                   hidden->is_folder ? RUN_UNREADABLE_FOLDER : RUN_UNREADABLE_FILE),
+                         path_join(plan->workspace, hidden->path), false, .purpose = "hidden"});
     }
     return true;
 }
@@ -158,7 +160,8 @@ bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
                 err,
                 "SAGENT_PRIVATE_DIRS names %s, which is a symlink or a file\nremove it, or name another folder",
                 text_escape(folder->name));
-        pin(plan, folder->store, path_join(plan->workspace, folder->name), true, "the sandbox's own version");
+        mount_once(plan, folder->store, path_join(plan->workspace, folder->name), true,
+                   "the sandbox's own version");
     }
     announce_private_folders(facts, plan);
     if (!check_count(&facts->hidden, SET_HIDE, err) || !check_count(&facts->protected_paths, SET_PROTECT, err))

@@ -11,7 +11,7 @@
 #include "sagent/signals.h"
 #include "sagent/text.h"
 
-static void feed(Child *child)
+static void write_input(Child *child)
 {
     int *fd = &child->pipes[STDIN_FILENO];
     if (*fd < 0)
@@ -63,7 +63,7 @@ void child_send(const Child *child, const char *bytes, size_t len)
     }
 }
 
-void child_dismiss(Child *child, int timeout_ms)
+void child_close_input(Child *child, int timeout_ms)
 {
     fd_close(&child->pipes[STDIN_FILENO]);
     child->timed_from_ms = clock_ms();
@@ -82,13 +82,13 @@ static void wait_for_activity(const Child *child, int timeout_ms)
     signals_drain();
 }
 
-/* The child's exit ends this, not the end of its pipes: a daemon that it left may hold those. */
-static ChildEnd serve(Child *child)
+/* Waits for the child's exit, not for its pipes to close: a daemon that it started may keep those open. */
+static ChildEnd wait_for_end(Child *child)
 {
     for (;;) {
         const bool exited = child_poll(child);
         const int64_t left_ms = child->timed_from_ms + child->timeout_ms - clock_ms();
-        feed(child);
+        write_input(child);
         const bool got_out = collect(child, STDOUT_FILENO), got_err = collect(child, STDERR_FILENO);
         if (child->out.len + child->err.len > (child->output_limit ? child->output_limit : 16 * MIB))
             return CHILD_FLOODED;
@@ -104,7 +104,7 @@ static ChildEnd serve(Child *child)
 }
 
 /* Warnings come first, so the last line is the likeliest to hold the reason. */
-static const char *last_words(const Child *child)
+static const char *last_error_line(const Child *child)
 {
     const StrVec lines = str_split(buf_text(child->err.len ? &child->err : &child->out), "\r\n");
     for (size_t i = lines.len; i-- > 0;) {
@@ -117,7 +117,7 @@ static const char *last_words(const Child *child)
 
 bool child_finish(Child *child, Error *err)
 {
-    const ChildEnd end = serve(child);
+    const ChildEnd end = wait_for_end(child);
     child_kill(child);
     child->end = end;
     EACH_IN_ARRAY (fd, child->pipes)
@@ -131,7 +131,7 @@ bool child_finish(Child *child, Error *err)
     case CHILD_INTERRUPTED:
         return fail(err, "interrupted");
     default:
-        return child->status == 0 || fail(err, "%s: %s", name, last_words(child));
+        return child->status == 0 || fail(err, "%s: %s", name, last_error_line(child));
     }
 }
 

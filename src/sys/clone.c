@@ -87,7 +87,8 @@ bool file_copy_at(int from, int folder, const char *name, bool *unreadable)
         return true;
 #endif
     AUTO_FD to = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return to >= 0 && (fd_clone_part(from, 0, 0, to) || fd_copy(from, to, unreadable)); /* no length is all */
+    /* A length of 0 clones the whole file. */
+    return to >= 0 && (fd_clone_part(from, 0, 0, to) || fd_copy(from, to, unreadable));
 }
 
 bool file_copy_details_at(int folder, const char *name, const struct stat *info)
@@ -97,7 +98,7 @@ bool file_copy_details_at(int folder, const char *name, const struct stat *info)
 #else
     const struct timespec times[] = {info->st_atim, info->st_mtim};
 #endif
-    user_give(folder, name);
+    user_chown(folder, name);
     utimensat(folder, name, times, AT_SYMLINK_NOFOLLOW);
     return S_ISLNK(info->st_mode) ||
            fchmodat(folder, name, info->st_mode & (S_ISDIR(info->st_mode) ? 03777 : 0777), 0) == 0;

@@ -64,7 +64,7 @@ static bool replace(int folder, const char *name, const Buf *content, mode_t mod
     AUTO_FD fd = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return false;
-    user_give(folder, temporary);
+    user_chown(folder, temporary);
     if (fd_write(fd, content->data, content->len) && fchmod(fd, mode) == 0 && (!durable || fsync(fd) == 0) &&
         renameat(folder, temporary, folder, name) == 0)
         return true;
@@ -118,6 +118,6 @@ int file_open(const char *path, int flags, Error *err)
     if (fd < 0)
         error_set_errno(err, "cannot open %s", text_escape(path));
     else
-        user_give(AT_FDCWD, path);
+        user_chown(AT_FDCWD, path);
     return fd;
 }

@@ -25,7 +25,7 @@ bool folder_make(const char *path, Error *err)
     if (!str_eq(path, path_parent(path)) && !folder_make(path_parent(path), err))
         return false;
     if (mkdir(path, 0700) == 0) {
-        user_give(AT_FDCWD, path);
+        user_chown(AT_FDCWD, path);
         return true;
     }
     return (errno == EEXIST && file_is_folder(path)) || fail_errno(err, "cannot create %s", text_escape(path));
@@ -44,7 +44,7 @@ int folder_open_at(int folder, const char *name)
 int folder_force_open_at(int folder, const char *name)
 {
     int fd = folder_open_at(folder, name);
-    if (fd >= 0 && faccessat(fd, ".", X_OK, 0) != 0 && errno == EACCES) /* it opens, but would list as empty */
+    if (fd >= 0 && faccessat(fd, ".", X_OK, 0) != 0 && errno == EACCES) /* readable but not searchable */
         fd_close(&fd);
     return fd < 0 && errno == EACCES && fchmodat(folder, name, 0700, AT_SYMLINK_NOFOLLOW) == 0
                ? folder_open_at(folder, name)

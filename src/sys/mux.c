@@ -21,7 +21,7 @@ typedef struct {
 #define LARGEST_FRAME (64 * KIB)
 #define WINDOW (512 * KIB)
 #define ENOUGH_UNSENT (128 * KIB) /* a short queue keeps a request from waiting behind a download */
-#define MOST_UNSENT (64 * MIB)    /* the far end asks and asks, and does not read the answers */
+#define MOST_UNSENT (64 * MIB)    /* beyond this, the far end is not reading, and is cut off */
 
 void mux_open(Mux *mux)
 {
@@ -137,7 +137,7 @@ static bool on_stream_frame(Mux *mux, MuxStream *stream, const Header *header, c
     if (!stream->in_use || stream->got_close)
         return false;
     stream->got_close = header->type == FRAME_CLOSE;
-    if (stream->fd < 0) { /* what was under way when we closed it */
+    if (stream->fd < 0) { /* frames that were sent before our CLOSE arrived */
         stream->in_use = !stream->got_close;
         return true;
     }

@@ -49,7 +49,7 @@ static Address path_address(const char *path)
 }
 
 /* Without TCP_NODELAY, a small write after another would wait 40 ms for an acknowledgement. */
-static int set_up(int fd)
+static int configure(int fd)
 {
     if (fd < 0)
         return -1;
@@ -59,7 +59,7 @@ static int set_up(int fd)
     return fd;
 }
 
-static int give_up(int fd, int code)
+static int close_with_errno(int fd, int code)
 {
     fd_close(&fd);
     errno = code;
@@ -68,20 +68,21 @@ static int give_up(int fd, int code)
 
 static int listen_at(Address address)
 {
-    const int fd = set_up(socket(address.any.sa_family, SOCK_STREAM, 0));
+    const int fd = configure(socket(address.any.sa_family, SOCK_STREAM, 0));
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    return bind(fd, &address.any, address.len) == 0 && listen(fd, BACKLOG) == 0 ? fd : give_up(fd, errno);
+    return bind(fd, &address.any, address.len) == 0 && listen(fd, BACKLOG) == 0 ? fd
+                                                                                : close_with_errno(fd, errno);
 }
 
 static int connect_to(Address address)
 {
-    const int fd = set_up(socket(address.any.sa_family, SOCK_STREAM, 0));
+    const int fd = configure(socket(address.any.sa_family, SOCK_STREAM, 0));
     if (connect(fd, &address.any, address.len) != 0 && errno != EINPROGRESS)
-        return give_up(fd, errno);
+        return close_with_errno(fd, errno);
     int code = 0;
     poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, REFUSAL_MS);
     getsockopt(fd, SOL_SOCKET, SO_ERROR, &code, &(socklen_t){sizeof code});
-    return code == 0 ? fd : give_up(fd, code);
+    return code == 0 ? fd : close_with_errno(fd, code);
 }
 
 int socket_listen(const char *address, int port)
@@ -96,7 +97,7 @@ int socket_listen_unix(const char *path)
 
 int socket_accept(int listener)
 {
-    return set_up(accept(listener, NULL, NULL));
+    return configure(accept(listener, NULL, NULL));
 }
 
 int socket_connect(const char *address, int port)

@@ -26,13 +26,13 @@ int pidns_watch(int folder)
 
 #else
 
-static pid_t announcer(int folder)
+static pid_t lock_holder(int folder)
 {
     struct flock lock = {.l_type = F_WRLCK};
     return fcntl(folder, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
 }
 
-/* A process chooses only its name, which is the first line and has its newlines escaped. */
+/* The text is safe to search: a process can choose only its name in it, in which newlines are escaped. */
 static const char *status_field(int64_t pid, const char *name)
 {
     const char *label = strf("\n%s:\t", name);
@@ -42,15 +42,15 @@ static const char *status_field(int64_t pid, const char *name)
 
 int pidns_watch(int folder)
 {
-    const pid_t member = announcer(folder);
+    const pid_t member = lock_holder(folder);
     int64_t first = 0;
     if (member <= 0 || !str_to_number(status_field(member, "PPid"), INT32_MAX, &first))
         return -1;
     AUTO_FD watch = (int)syscall(SYS_pidfd_open, (pid_t)first, 0);
-    /* Exactly one level below us, so that a namespace made inside cannot stand in. The lock is still held,
-     * so neither number has been reused. */
+    /* The parent must be pid 1 exactly one namespace below ours, or one made inside the sandbox could pass for
+     * it. If the lock is still held afterwards, neither pid has been reused. */
     const bool is_first = str_eq(status_field(first, "NSpid"), strf("%lld\t1", (long long)first));
-    return is_first && announcer(folder) == member ? fd_take(&watch) : -1;
+    return is_first && lock_holder(folder) == member ? fd_take(&watch) : -1;
 }
 
 #endif

@@ -18,24 +18,24 @@ const char *place_xdg(const char *variable, const char *fallback)
     return folder[0] == '/' ? path_tidy(folder) : path_join(place_home(), fallback);
 }
 
-static const char *ours(const char *variable, const char *fallback, const char *below)
+static const char *sagent_folder(const char *variable, const char *fallback, const char *below)
 {
     return path_join(path_join(place_xdg(variable, fallback), "sagent"), below);
 }
 
 const char *place_config(const char *below)
 {
-    return ours("XDG_CONFIG_HOME", ".config", below);
+    return sagent_folder("XDG_CONFIG_HOME", ".config", below);
 }
 
 const char *place_state(const char *below)
 {
-    return ours("XDG_STATE_HOME", ".local/state", below);
+    return sagent_folder("XDG_STATE_HOME", ".local/state", below);
 }
 
 const char *place_cache(const char *below)
 {
-    return ours("XDG_CACHE_HOME", ".cache", below);
+    return sagent_folder("XDG_CACHE_HOME", ".cache", below);
 }
 
 const char *place_working(void)

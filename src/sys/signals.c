@@ -46,7 +46,8 @@ void signals_catch_stop(void)
     handle(SIGINT, 0);
     handle(SIGTERM, 0);
     struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup means it */
+    /* Under nohup it must stay ignored. */
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
         handle(SIGHUP, 0);
     signal(SIGPIPE, SIG_IGN);
 }

@@ -15,7 +15,7 @@
 #include "sagent/signals.h"
 #include "sagent/text.h"
 
-enum { POLITE_MS = 500, CANNOT_EXEC = 127 };
+enum { TERM_GRACE_MS = 500, CANNOT_EXEC = 127 };
 
 Child child_from(const char *const *argv)
 {
@@ -52,7 +52,7 @@ void exec_program(const char *const *argv)
         execv(program, args.as_execv_wants);
 }
 
-static _Noreturn void become(const Child *child, const int streams[3])
+static _Noreturn void exec_child(const Child *child, const int streams[3])
 {
     signals_reset();
     if (child->streams != STREAMS_TERMINAL)
@@ -67,7 +67,7 @@ static _Noreturn void become(const Child *child, const int streams[3])
         else
             unsetenv(*entry);
     }
-    if ((child->keep_root || user_become()) && (!child->folder || chdir(child->folder) == 0))
+    if ((child->keep_root || user_drop_root()) && (!child->folder || chdir(child->folder) == 0))
         exec_program(child->argv.items);
     const char *message = strf("cannot run %s: %s\n", child->argv.items[0], strerror(errno));
     fd_write(STDERR_FILENO, message, strlen(message));
@@ -107,7 +107,7 @@ static bool fork_child(Child *child, const int streams[3], Error *err)
     child->started_ms = child->timed_from_ms = clock_ms();
     child->pid = fork();
     if (child->pid == 0)
-        become(child, streams);
+        exec_child(child, streams);
     return child->pid > 0 || fail_errno(err, "cannot start %s", child->argv.items[0]);
 }
 
@@ -156,13 +156,13 @@ static void signal_child(const Child *child, int number)
 
 void child_kill(Child *child)
 {
-    const int64_t deadline = clock_ms() + POLITE_MS;
+    const int64_t deadline = clock_ms() + TERM_GRACE_MS;
     if (!child_poll(child))
         signal_child(child, SIGTERM);
     while (!child_poll(child)) {
         if (clock_ms() >= deadline)
             signal_child(child, SIGKILL);
-        signals_sleep(POLITE_MS / 10);
+        signals_sleep(TERM_GRACE_MS / 10);
     }
 }
 

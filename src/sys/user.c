@@ -29,14 +29,14 @@ const char *user_home(void)
     return usable ? home : home_of(user.uid);
 }
 
-void user_give(int folder, const char *name)
+void user_chown(int folder, const char *name)
 {
     const User user = user_current();
     const int changed = user.through_sudo ? fchownat(folder, name, user.uid, user.gid, AT_SYMLINK_NOFOLLOW) : 0;
     (void)changed; /* some file systems have no owners */
 }
 
-bool user_become(void)
+bool user_drop_root(void)
 {
     const User user = user_current();
     return !user.through_sudo ||

@@ -23,10 +23,10 @@ int watch_add(int watch, const char *folder)
 
 bool watch_drain(int watch, int except)
 {
-    bool stirred = false;
+    bool saw_change = false;
     for (struct kevent event; kevent(watch, NULL, 0, &event, 1, &(struct timespec){0}) > 0;)
-        stirred |= (int)event.ident != except;
-    return stirred;
+        saw_change |= (int)event.ident != except;
+    return saw_change;
 }
 
 #else

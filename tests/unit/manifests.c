@@ -25,7 +25,7 @@ Manifest manifest_of(const char *words)
     Changes changes = {0};
     const StrVec list = str_split(words, " ");
     EACH (word, &list) {
-        const Entry *entry = entry_keep(entry_of(*word));
+        const Entry *entry = entry_copy(entry_of(*word));
         PUSH(&changes, (Change){entry->path, NULL, entry});
     }
     changes_sort(&changes);

@@ -207,7 +207,8 @@ TEST(a_repository_has_room_beside_it_where_that_covers_nothing_else)
         const char *above = path_parent((*row)[0]);
         assert_text(mode_at(&world, above), (*row)[1]);
         /* It holds nothing of the host's, so nothing may be taken to be there. */
-        assert_true(str_starts(above, "/srv/docs") || !plan_shows(&world.plan, path_join(above, "other")));
+        assert_true(str_starts(above, "/srv/docs") ||
+                    !plan_shares_path(&world.plan, path_join(above, "other")));
         world_set(&world, SET_READ_ONLY, "1");
         assert_text(world_plan(&world), "");
         assert_false(str_eq(mode_at(&world, above), "rw"));

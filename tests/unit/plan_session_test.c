@@ -55,7 +55,7 @@ TEST(a_value_for_the_sandbox_does_not_steer_the_engine)
         World world = world_new();
         world_set(&world, SET_ENV, strf("%s=x", *name));
         const Child command = world_command(&world);
-        assert_text(joined(&command.env), strf(NO_HINTS DISGUISED_PREFIX "%s=x", *name));
+        assert_text(joined(&command.env), strf(NO_HINTS VARIABLE_PREFIX "%s=x", *name));
     }
 }
 

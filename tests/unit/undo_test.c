@@ -108,7 +108,7 @@ TEST(a_cut_leaves_out_the_largest_items_and_no_more)
     EACH_IN_ARRAY (row, cases) {
         Manifest tree = manifest_of(row->tree);
         const Manifest base = manifest_of(row->base ? row->base : "");
-        manifest_cut(&tree, row->base ? &base : NULL, 1000000);
+        manifest_fit_limit(&tree, row->base ? &base : NULL, 1000000);
         assert_text(words_for(&tree), row->result);
     }
 }
@@ -119,7 +119,7 @@ TEST(a_folder_of_many_small_files_is_cut_as_one_and_before_source_code)
     for (int i = 0; i < 200; i++)
         buf_printf(&words, " photos/%d=1*4000 src/%d=1*1000", i, i);
     Manifest tree = manifest_of(words.data);
-    manifest_cut(&tree, NULL, 1000000);
+    manifest_fit_limit(&tree, NULL, 1000000);
     assert_true(entry_is(manifest_find(&tree, "photos"), ENTRY_TOO_LARGE));
     assert_int_equal(tree.len, 202);
 }

@@ -38,7 +38,7 @@ static bool start_server(Selection *selection)
     return selection_open(selection, ":" SERVER_NUMBER);
 }
 
-static void admit(int listener, Selection *selection)
+static void connect_client(int listener, Selection *selection)
 {
     AUTO_FD client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     if (client >= 0 && (selection->x || start_server(selection)))
@@ -64,11 +64,11 @@ int guest_display(const char *const *args)
             {.fd = selection.x ? xcb_get_file_descriptor(selection.x) : -1, .events = POLLIN},
         };
         if (poll(fds, COUNT(fds), -1) > 0 && fds[0].revents && !fds[1].revents)
-            admit(STDIN_FILENO, &selection);
+            connect_client(STDIN_FILENO, &selection);
     }
 }
 
-bool display_offer(const Json *handover, Error *err)
+bool display_prepare(const Json *handover, Error *err)
 {
     if (!json_true(handover, "clipboard") || env_or("DISPLAY", NULL))
         return true;

@@ -71,7 +71,7 @@ static bool copy(const ClipboardJob *job, const Buf *input, Error *err)
     if (job->type && !clipboard_verb_for(job->type) && !str_starts(job->type, "text/"))
         return refuse_type(job->type, err);
     if (job->action == DO_APPEND && !clipboard_ask(VERB_PASTE_TEXT, &content, NULL))
-        content = (Buf){0}; /* it holds the refusal */
+        content = (Buf){0}; /* drop the host's reason for refusing */
     buf_add(&content, input->data, input->len);
     trim_newline(job, &content);
     return clipboard_send(&content, err) && (!job->echo || print(input, err));
@@ -99,7 +99,7 @@ static bool perform(const char *name, const ClipboardJob *job, Error *err)
     }
 }
 
-/* main has made the tool's name that of the reports. */
+/* report_name is the name by which the tool was called. */
 int guest_clipboard(const char *const *args)
 {
     StrVec argv = {0};

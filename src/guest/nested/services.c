@@ -101,12 +101,13 @@ static void reap(void)
     }
 }
 
-static void mend_sockets(void)
+/* Binds a socket again if its file has been deleted or replaced. */
+static void rebind_lost_sockets(void)
 {
     EACH_IN_ARRAY (service, services) {
         if (inode_of(service->socket) == service->inode)
             continue;
-        if (service->pid > 0) /* it listens where nobody can find it */
+        if (service->pid > 0) /* it listens on the deleted socket */
             kill(-service->pid, SIGKILL);
         bind_socket(service);
     }
@@ -136,7 +137,7 @@ static _Noreturn void manage(void)
     for (;;) {
         POOL_SCOPE;
         reap();
-        mend_sockets();
+        rebind_lost_sockets();
         start_health_checks();
         struct pollfd fds[COUNT(services) + 1] = {[COUNT(services)] = {.fd = wake, .events = POLLIN}};
         for (size_t i = 0; i < COUNT(services); i++)

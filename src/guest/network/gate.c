@@ -27,7 +27,7 @@ static bool wait_until(bool (*condition)(void), Error *err)
     return true;
 }
 
-/* By the folder's listing, which shows the socket even where the runtime forbids it. */
+/* Lists the folder, because gVisor hides the socket from stat unless it is configured to allow it. */
 static bool gate_listens(void)
 {
     POOL_SCOPE;

@@ -121,8 +121,8 @@ static bool pass_descriptor(int link, int *fd, bool sends)
     return true;
 }
 
-/* There is no way back from a nested container's namespaces, so a child goes there and hands the socket over.
- */
+/* There is no way back from a nested container's namespaces, so a child goes there and hands
+ * the socket over. */
 static int connect_within(const Listener *listener)
 {
     int link[2] = {-1, -1}, fd = -1;

@@ -30,7 +30,7 @@ static const char *program_in(const char *key, const char *value)
     return is_helper(key) && *value != '!' && *word != '/' ? strf("git-credential-%s", word) : word;
 }
 
-static bool is_here(const char *word)
+static bool is_installed(const char *word)
 {
     const char *program = path_expand_home(word, SANDBOX_HOME);
     if (strchr(program, '/'))
@@ -45,13 +45,13 @@ static bool override(const char *key, const char *value, Error *err)
     return child_run(&git, err);
 }
 
-static bool do_without(const Json *handover, const char *key, const char *value, const Json *instead,
-                       Error *err)
+static bool replace_missing_program(const Json *handover, const char *key, const char *value,
+                                    const Json *instead, Error *err)
 {
     const char *program = program_in(key, value), *helpers = json_string(handover, "git_helpers", "");
-    if (!program || is_here(program))
+    if (!program || is_installed(program))
         return true;
-    /* Helpers add up. An empty one drops all before it, and so gh's must follow. */
+    /* Credential helpers add up. An empty value drops all earlier ones, so gh's is added again after it. */
     if (is_helper(key))
         return override(key, "", err) && (file_append(SANDBOX_GIT_REPOSITORY, helpers, strlen(helpers)) ||
                                           fail_errno(err, "cannot write " SANDBOX_GIT_REPOSITORY));
@@ -81,7 +81,8 @@ bool git_prepare(const Json *handover, Error *err)
         if (!strings_have(STRINGS("local", "worktree"), fields.items[i]))
             continue;
         EACH_JSON (row, rows)
-            if (value && fnmatch(row->string, key, 0) == 0 && !do_without(handover, key, value, row, err))
+            if (value && fnmatch(row->string, key, 0) == 0 &&
+                !replace_missing_program(handover, key, value, row, err))
                 return false;
     }
     return true;

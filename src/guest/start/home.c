@@ -31,8 +31,8 @@ void node_offer_headers(const char *version, const char *prefix)
         file_write(path_join(cache, "installVersion"), &any_layout, 0644, NULL);
 }
 
-/* To mount a file, the engine leaves an empty one in the volume, and Maven and others stop at an empty settings
- * file. Removing it would unmount it in another sandbox. */
+/* To mount a file, the engine leaves an empty one in the volume, and Maven and others fail on an empty settings
+ * file. It is removed only when no other sandbox runs, since that would unmount it there. */
 static void clear_mount_points(const Json *handover)
 {
     const StrVec mounted = json_strings(handover, "home_files"), marks = folder_list(MOUNTED_FILES);
@@ -49,7 +49,7 @@ static void clear_mount_points(const Json *handover)
         file_ensure(path_join(MOUNTED_FILES, hash_short(*path)), *path, NULL);
 }
 
-bool home_furnish(const Json *handover, Error *err)
+bool home_prepare(const Json *handover, Error *err)
 {
     (void)err;
     add_shell_files();

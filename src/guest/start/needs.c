@@ -1,6 +1,6 @@
-/* The programs and files that hooks, servers and settings name by the host's paths. A project's settings cannot
- * be rewritten, and neither can a script's first line, so each such path becomes a link to what stands for it
- * here. What nothing stands for gets a warning at every start: a hook that cannot start blocks nothing. */
+/* The programs and files that hooks, servers and settings name by the host's paths. A project's settings and a
+ * script's first line cannot be rewritten, so each such path becomes a link to its equivalent here. One that
+ * has none gets a warning at every start, because a hook that cannot start no longer blocks anything. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -12,7 +12,8 @@
 #include "sagent/report.h"
 #include "start.h"
 
-/* Both agents share the home folder, so a link there reaches the running one's volume by way of this. */
+/* Agents share the home folder, so links there point through this, which leads to the
+ * running agent's volume. */
 #define OWN_VOLUME SANDBOX_PRIVATE "/config"
 #define HOME_LINKS_FILE ".sagent/home-links"
 
@@ -20,7 +21,7 @@ enum { FIRST_LINE = 256, SUDO_TIMEOUT_MS = 30000 };
 
 typedef struct {
     const char *path, *shown; /* a bare name is looked for on PATH */
-    const char *by;           /* NULL when its absence is not worth a word */
+    const char *by;           /* what needs it, for the warning; NULL for no warning */
     const char *stand_in, *fix;
     bool runs, is_interpreter;
 } Need;
@@ -54,7 +55,7 @@ static const char *found(const char *path)
 }
 
 /* The image's program of the same name. A virtual environment's Python has packages that the image's lacks. */
-static const char *same_program(const char *path)
+static const char *program_in_image(const char *path)
 {
     EACH_STRING (part, STRINGS("venv", "virtualenv", "/envs/", "/uv/tools/"))
         if (strstr(path, *part))
@@ -95,7 +96,7 @@ static bool is_for_another_system(const char *program)
 static void add_need(Needs *needs, Need need)
 {
     if (need.runs && !need.stand_in && !found(need.path))
-        need.stand_in = same_program(need.path);
+        need.stand_in = program_in_image(need.path);
     PUSH(needs, need);
     const char *program = found(need.path) ? found(need.path) : need.stand_in;
     const char *interpreter = program && need.runs && !need.is_interpreter ? interpreter_of(program) : NULL;
@@ -117,8 +118,8 @@ static Needs read_needs(const Json *handover)
     return needs;
 }
 
-/* Links in the home folder outlive the run. Those that have come to lead nowhere go, and the rest is returned.
- */
+/* Links in the home folder outlive the run. Those that have come to lead nowhere go, and the
+ * rest is returned. */
 static StrVec tidy_home_links(const char *record)
 {
     const StrVec links = str_split(record, "\n");
@@ -153,7 +154,7 @@ static bool link_needs(const Json *handover, const Needs *needs, StrVec *home_li
     return for_root.len == 0 || child_run(&sudo, err);
 }
 
-static const char *complaint_about(const Need *need)
+static const char *warning_for(const Need *need)
 {
     const char *program = found(need->path);
     if (program && !(need->runs && is_for_another_system(program)))
@@ -180,8 +181,8 @@ bool needs_provide(const Json *handover, Error *err)
     if (!str_eq(before, buf_text(&after)))
         file_write(record, &after, 0600, NULL);
     EACH (need, &needs)
-        if (need->by && complaint_about(need))
-            vec_push_once(&said, complaint_about(need));
+        if (need->by && warning_for(need))
+            vec_push_once(&said, warning_for(need));
     EACH (complaint, &said)
         report_warning("%s", *complaint);
     return linked;

@@ -79,7 +79,7 @@ static bool is_current(const Json *handover)
 
 /* A digest starts with the edition of the rules by which the host adapts files. Copies made under other rules
  * are asked for again, unless they were edited here. */
-static Json *stamps_held(const Json *handover, const Json *record)
+static Json *stamps_in_volume(const Json *handover, const Json *record)
 {
     const bool same_rules = str_eq(str_before(json_string(record, "digest", ""), ":"),
                                    str_before(json_string(handover, "setup_digest", ""), ":"));
@@ -101,7 +101,7 @@ bool setup_sync(const Json *handover, Error *err)
     if (is_current(handover))
         return true;
     const Json *record = json_parse(file_text(config_path(handover, RECORD_FILE)));
-    const Buf known = buf_of(json_print_compact(stamps_held(handover, record)));
+    const Buf known = buf_of(json_print_compact(stamps_in_volume(handover, record)));
     Buf reply = {0};
     const bool synced = spool_ask(SANDBOX_SPOOL, VERB_SETUP, &known, STAGING_WAIT_MS, &reply, err) &&
                         apply(handover, record, json_parse(buf_text(&reply)), err);

@@ -35,7 +35,7 @@ static void offer_keys(Buf *config, const char *folder)
             buf_printf(config, "IdentityFile %s/%s\n", folder, *name);
 }
 
-/* Where a name is taken, ssh's system configuration still leads it to the host's file. */
+/* If ~/.ssh has its own file of that name, ssh's system-wide configuration adds the host's file instead. */
 static bool link_host_files(const StrVec *names, Error *err)
 {
     Buf config = buf_of("GlobalKnownHostsFile " HOST_FILES "/known_hosts /etc/ssh/ssh_known_hosts\n");

@@ -30,7 +30,7 @@ static bool read_handover(Json **handover, Error *err)
     return true;
 }
 
-/* The host's own checks know only some kinds of VM. This one holds for all. */
+/* Detects a VM that does not share the workspace. The host can foresee that only for the VMs that it knows. */
 static bool check_workspace(const Json *handover, Error *err)
 {
     const char *workspace = json_string(handover, "workspace", "");
@@ -51,22 +51,22 @@ static bool announce(const Json *handover, Error *err)
 
 static bool check_inodes(const Json *handover, Error *err)
 {
-    const Json *pins = json_at(handover, "inodes");
-    EACH_JSON (pin, pins) {
+    const Json *inodes = json_at(handover, "inodes");
+    EACH_JSON (inode, inodes) {
         struct stat info;
-        if (stat(pin->string, &info) == 0 &&
-            !str_eq(strf("%llu", (unsigned long long)info.st_ino), pin->valuestring))
+        if (stat(inode->string, &info) == 0 &&
+            !str_eq(strf("%llu", (unsigned long long)info.st_ino), inode->valuestring))
             return fail(
                 err,
                 "%s is not the folder that sagent checked\nit was replaced during the start, or " UNSHARED_FIX,
-                pin->string);
+                inode->string);
     }
     return true;
 }
 
 typedef struct {
     GuestStep *run;
-    const char *consequence; /* of a convenience that fails; NULL when the sandbox must not start */
+    const char *consequence; /* the warning if it fails; NULL if the sandbox must then not start */
 } Step;
 
 static const Step steps[] = {
@@ -74,7 +74,7 @@ static const Step steps[] = {
     {check_workspace, NULL},
     {check_inodes, NULL},
     {volumes_prepare, NULL},
-    {home_furnish, NULL},
+    {home_prepare, NULL},
     {config_link, NULL},
     {private_files_write, NULL},
     {agent_choose, "the image's own agent is used"},
@@ -85,12 +85,12 @@ static const Step steps[] = {
     {transcripts_prepare, "some conversations may not be found"},
     {git_prepare, "git may look for programs of the host's"},
     {ssh_prepare, "ssh is not set up"},
-    {display_offer, "pasting images will not work"},
+    {display_prepare, "pasting images will not work"},
     {gate_connect, NULL},
     {channel_ask, NULL},
     {relays_start, NULL},
     {nested_prepare, "nested containers are not set up"},
-    {terminal_keep, NULL},
+    {dtach_start, NULL},
     {mounts_verify, NULL},
 };
 
@@ -120,7 +120,7 @@ int guest_start(const char *const *args)
         report_problem("the image's versions are used, not the project's", &err);
     if (!project_set_up(handover, &err))
         report_problem("SAGENT_SETUP did not finish", &err);
-    return json_true(handover, "own_terminal") ? terminal_run(handover, args) : process_become(args);
+    return json_true(handover, "own_terminal") ? terminal_run(handover, args) : process_exec(args);
 }
 
 int guest_enter(const char *const *args)
@@ -132,7 +132,7 @@ int guest_enter(const char *const *args)
     fd_write(receipt, "started", sizeof "started" - 1);
     unsetenv(JOIN_VARIABLE);
     if (process_prepare(&err))
-        return process_become(args);
+        return process_exec(args);
     report_error(&err);
     return EXIT_REFUSED;
 }

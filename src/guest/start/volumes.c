@@ -1,5 +1,5 @@
-/* Only the sandbox can see who owns a volume without a container being started to look, so it is
- * the guest that asks for the root helper. An ordinary start asks for nothing. */
+/* Giving new volumes to the agent's user. The host would need a container to see who owns a volume, so the
+ * guest looks, and asks the host for the root helper only when needed. */
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,8 +33,8 @@ static void rename_keeper_for_apt(void)
 static bool ask_for_helper(const StrVec *folders, Error *err)
 {
     Buf answer = {0};
-    AUTO_FD turn = folder_open(SANDBOX_HOME);
-    lock_wait(turn);
+    AUTO_FD lock = folder_open(SANDBOX_HOME);
+    lock_wait(lock);
     return !first_not_ours(folders) ||
            spool_ask(SANDBOX_SPOOL, VERB_VOLUMES, &(Buf){0}, HELPER_WAIT_MS, &answer, err);
 }

@@ -23,15 +23,15 @@ static int become_foreground_job(const char *const *command)
     signal(SIGTTOU, SIG_IGN);
     tcsetpgrp(STDIN_FILENO, getpid());
     signal(SIGTTOU, SIG_DFL);
-    return process_become(command);
+    return process_exec(command);
 }
 
-int process_keep_going(const char *const *command)
+int job_run(const char *const *command)
 {
     static const int forwarded[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     job = fork();
     if (job <= 0)
-        return job == 0 ? become_foreground_job(command) : process_become(command);
+        return job == 0 ? become_foreground_job(command) : process_exec(command);
     setpgid(job, job);
     EACH_IN_ARRAY (number, forwarded)
         signal(*number, forward);

@@ -59,7 +59,7 @@ static void on_control(Screen *screen, const char *sequence, ScreenResult *resul
             buf_puts(&result->answers, known->answer);
 }
 
-static void take(Screen *screen, char byte, ScreenResult *result)
+static void read_byte(Screen *screen, char byte, ScreenResult *result)
 {
     const unsigned char code = (unsigned char)byte;
     if (byte == ESCAPE) {
@@ -89,7 +89,7 @@ ScreenResult screen_read(Screen *screen, const Buf *output)
     const Screen before = *screen;
     ScreenResult result = {0};
     for (size_t i = 0; i < output->len; i++)
-        take(screen, output->data[i], &result);
+        read_byte(screen, output->data[i], &result);
     if (memcmp(before.modes, screen->modes, sizeof before.modes) != 0 ||
         before.kitty_keys != screen->kitty_keys || before.other_keys != screen->other_keys)
         save_modes(screen);

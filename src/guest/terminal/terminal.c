@@ -20,7 +20,7 @@ enum {
     LAST_CHUNKS = 16,
     REDRAW_MS = 40,
     FIRST_ATTACH_MS = 15000,
-    LAST_WORDS_MS = 100
+    DTACH_FLUSH_MS = 100
 };
 
 typedef struct {
@@ -77,7 +77,7 @@ static void show(Relay *relay, const Buf *output)
         return;
     const ScreenResult result = screen_read(&relay->screen, output);
     fd_write(STDOUT_FILENO, result.text.data, result.text.len);
-    if (result.answers.len > 0 && relay->typed.len < CHUNK && !keeper_has_client())
+    if (result.answers.len > 0 && relay->typed.len < CHUNK && !dtach_has_client())
         buf_add(&relay->typed, result.answers.data, result.answers.len);
 }
 
@@ -106,7 +106,7 @@ static void take_input(Relay *relay)
     const size_t before = relay->typed.len;
     buf_add(&relay->typed, chunk, len > 0 ? (size_t)len : 0);
     if (relay->is_kept && keys_take_detach(&relay->typed, before))
-        keeper_dismiss_client(NULL);
+        dtach_detach_client(NULL);
 }
 
 /* Never waits: an agent that is busy drawing does not read a long paste until its output has been taken. */
@@ -148,7 +148,7 @@ static int block_signals(sigset_t *before)
     return signalfd(-1, &taken, SFD_CLOEXEC);
 }
 
-/* Asked of a terminal that is there, the agent's first questions get true answers. */
+/* Waits for the user's terminal, so that the agent's first queries about it get real answers. */
 static void await_first_attach(const Relay *relay)
 {
     struct winsize size = {0};
@@ -177,7 +177,7 @@ static bool start_agent(Relay *relay, const char *const *command)
         close(relay->master);
         login_tty(slave);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        _exit(process_keep_going(command));
+        _exit(job_run(command));
     }
     fd_set_nonblocking(relay->master);
     cfmakeraw(&raw);
@@ -206,7 +206,7 @@ int terminal_run(const Json *handover, const char *const *command)
     for (int chunks = 0; chunks < LAST_CHUNKS && pass_output(&relay); chunks++)
         continue;
     release_output(&relay);
-    if (relay.is_kept && keeper_has_client()) /* dtach ends with the sandbox */
-        poll(NULL, 0, LAST_WORDS_MS);
+    if (relay.is_kept && dtach_has_client()) /* dtach ends with the sandbox */
+        poll(NULL, 0, DTACH_FLUSH_MS);
     return relay.status;
 }

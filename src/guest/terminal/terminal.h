@@ -25,16 +25,16 @@ AdviceFilter advice_filter_for(const Json *handover);
 Buf advice_filter(AdviceFilter *filter, const char *bytes, size_t len);
 Buf advice_release(AdviceFilter *filter);
 
-/* A detached run's terminal, and the sequences that give a new one the modes that the agent has turned on. A
- * terminal that attaches leaves the last file, to ask for the screen. */
+/* For a detached run: its terminal; the sequences that set the agent's modes on a terminal that attaches; and a
+ * file by which such a terminal asks for a redraw. */
 #define KEPT_TERMINAL SANDBOX_PRIVATE "/terminal"
 #define MODES_FILE SANDBOX_PRIVATE "/terminal-modes"
 #define REDRAW_FILE SANDBOX_PRIVATE "/terminal-redraw"
 
-bool keeper_has_client(void);
+bool dtach_has_client(void);
 
-/* With a token, only the client that has it. */
-void keeper_dismiss_client(const char *token);
+/* Detaches the attached terminal. With a token, only if that terminal attached with the same one. */
+void dtach_detach_client(const char *token);
 
 enum { MODE_COUNT = 14 };
 
@@ -54,4 +54,4 @@ ScreenResult screen_read(Screen *screen, const Buf *output);
 bool keys_take_detach(Buf *typed, size_t from);
 
 /* Runs the command as a child, continues it whenever it stops itself, and returns its exit status. */
-int process_keep_going(const char *const *command);
+int job_run(const char *const *command);

@@ -13,17 +13,17 @@
 #include "sagent/os.h"
 #include "terminal.h"
 
-#define KEEPER_SOCKET SANDBOX_PRIVATE "/terminal.sock"
+#define DTACH_SOCKET SANDBOX_PRIVATE "/terminal.sock"
 #define CLIENT_FILE SANDBOX_PRIVATE "/terminal-client" /* its pid and its token */
 
 enum { START_MS = 20000 };
 
-bool terminal_keep(const Json *handover, Error *err)
+bool dtach_start(const Json *handover, Error *err)
 {
     if (!json_true(handover, "keeps_terminal"))
         return true;
     if (!daemon_start(
-            STRINGS("dtach", "-N", KEEPER_SOCKET, SANDBOX_GUEST, "hold-terminal", strf("%d", (int)getpid())),
+            STRINGS("dtach", "-N", DTACH_SOCKET, SANDBOX_GUEST, "hold-terminal", strf("%d", (int)getpid())),
             err))
         return false;
     for (const int64_t deadline = clock_ms() + START_MS; !file_exists(KEPT_TERMINAL) && clock_ms() < deadline;)
@@ -31,15 +31,15 @@ bool terminal_keep(const Json *handover, Error *err)
     return file_exists(KEPT_TERMINAL) || fail(err, "dtach gave the agent no terminal");
 }
 
-/* dtach marks its socket so. */
-bool keeper_has_client(void)
+/* dtach makes its socket executable while a client is attached. */
+bool dtach_has_client(void)
 {
     struct stat info;
-    return stat(KEEPER_SOCKET, &info) == 0 && (info.st_mode & S_IXUSR);
+    return stat(DTACH_SOCKET, &info) == 0 && (info.st_mode & S_IXUSR);
 }
 
-/* What dtach runs. The agent's parent uses the terminal from outside, and so stays the process whose end and
- * status are the sandbox's. */
+/* dtach runs this placeholder, which links the terminal at KEPT_TERMINAL and passes on changes of size. The
+ * agent does not run under dtach, so that its exit status stays the sandbox's. */
 int guest_hold_terminal(const char *const *args)
 {
     sigset_t resized;
@@ -54,7 +54,7 @@ int guest_hold_terminal(const char *const *args)
     return 0;
 }
 
-void keeper_dismiss_client(const char *token)
+void dtach_detach_client(const char *token)
 {
     POOL_SCOPE;
     const StrVec client = str_split(file_text(CLIENT_FILE), " ");
@@ -64,7 +64,7 @@ void keeper_dismiss_client(const char *token)
 
 int guest_detach(const char *const *args)
 {
-    keeper_dismiss_client(args[0]);
+    dtach_detach_client(args[0]);
     return 0;
 }
 
@@ -88,7 +88,7 @@ int guest_attach(const char *const *args)
     sigaddset(&awaited, SIGUSR1);
     sigaddset(&awaited, SIGCHLD);
     sigprocmask(SIG_BLOCK, &awaited, &before);
-    keeper_dismiss_client(NULL);
+    dtach_detach_client(NULL);
     if (!args[0] || !process_prepare(NULL) ||
         !file_ensure(CLIENT_FILE, strf("%d %s", (int)getpid(), args[0]), NULL) ||
         !file_ensure(REDRAW_FILE, "wanted", NULL))
@@ -97,7 +97,7 @@ int guest_attach(const char *const *args)
     const pid_t client = fork();
     if (client == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
-        exec_program(STRINGS("dtach", "-a", KEEPER_SOCKET, "-E", "-z", "-r", "winch"));
+        exec_program(STRINGS("dtach", "-a", DTACH_SOCKET, "-E", "-z", "-r", "winch"));
         _exit(EXIT_REFUSED);
     }
     int number = 0;

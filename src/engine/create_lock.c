@@ -1,5 +1,5 @@
 /* Before 4.8, Podman locks a new container's volumes in no fixed order. Two containers that are created at
- * once can then deadlock, and take every later Podman command with them. So ours take turns. */
+ * once can then deadlock, and block every later Podman command. So sagent creates one at a time. */
 #include <fcntl.h>
 
 #include "sagent/engine.h"
@@ -11,16 +11,16 @@
 
 enum { SHORTEST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 100 };
 
-bool engine_wait_turn(const Engine *engine, int *turn, Error *err)
+bool engine_lock_creation(const Engine *engine, int *lock, Error *err)
 {
-    if (!engine->creates_singly)
+    if (!engine->needs_create_lock)
         return true;
-    *turn = file_open(place_state("create.lock"), O_RDWR, err);
-    if (*turn < 0)
+    *lock = file_open(place_state("create.lock"), O_RDWR, err);
+    if (*lock < 0)
         return false;
     const int64_t since_ms = clock_ms();
     bool told = false;
-    for (int pause_ms = SHORTEST_PAUSE_MS; !lock_try(*turn); pause_ms += pause_ms < LONGEST_PAUSE_MS) {
+    for (int pause_ms = SHORTEST_PAUSE_MS; !lock_try(*lock); pause_ms += pause_ms < LONGEST_PAUSE_MS) {
         if (signals_stop())
             return fail(err, "interrupted");
         if (!told && clock_ms() - since_ms > engine->timeout_ms) {

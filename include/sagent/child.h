@@ -73,6 +73,9 @@ bool child_poll(Child *child);
 /* Ends it and its process group with SIGTERM, and with SIGKILL if that takes too long. */
 void child_kill(Child *child);
 
+/* The status that a shell would give for one from waitpid: the exit status, or 128 + the signal. */
+int exit_status_of(int wait_status);
+
 /* Replaces this process. Returns only on failure, with errno set. */
 void exec_program(const char *const *argv);
 

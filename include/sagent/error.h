@@ -28,3 +28,6 @@ void error_set_errno(Error *err, const char *format, ...) PRINTF_LIKE(2);
 /* Puts "text: " before the cause. */
 #define fail_within(...) (error_prefix(__VA_ARGS__), false)
 void error_prefix(Error *err, const char *format, ...) PRINTF_LIKE(2);
+
+/* The cause and the fix as one text, from which fail(err, "%s", text) makes the same error again. */
+const char *error_text(const Error *err);

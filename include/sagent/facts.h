@@ -71,6 +71,7 @@ typedef struct {
     bool is_folder, tracked;
 } Match;
 typedef LIST_OF(Match) Matches;
+bool path_within_matches(const char *path, const Matches *matches);
 
 typedef struct {
     const char *name, *store;

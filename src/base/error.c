@@ -54,3 +54,8 @@ void error_prefix(Error *err, const char *format, ...)
     err->cause = strf("%s: %s", vstrf(format, args), err->cause);
     va_end(args);
 }
+
+const char *error_text(const Error *err)
+{
+    return strf("%s\n%s", err->cause, err->fix ? err->fix : "");
+}

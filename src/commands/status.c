@@ -211,7 +211,7 @@ static void show_problems(Status *status)
     Json *problems = json_set(status->json, "problems", json_array());
     EACH (problem, &status->problems) {
         cJSON_AddItemToArray(problems, error_json(problem));
-        show_lines(status, "Problems", strf("%s\n%s", problem->cause, problem->fix ? problem->fix : ""));
+        show_lines(status, "Problems", error_text(problem));
     }
 }
 

@@ -41,8 +41,8 @@ static TextOutcome merge_text(void *context, const Entry *base, const Entry *our
             error_set_errno(&err, "cannot write to %s", git.folder);
         else
             reader_fail(&tools->reader, &err);
-        buf_printf(&tools->problem, "%s\n%s", tools->problem.len ? "" : err.cause,
-                   !tools->problem.len && err.fix ? err.fix : "");
+        if (tools->problem.len == 0)
+            buf_puts(&tools->problem, error_text(&err));
         return TEXT_UNMERGEABLE;
     }
     child_run(&git, NULL);

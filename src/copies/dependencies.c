@@ -42,14 +42,6 @@ static const char *virtual_environment_problem(const Search *search, int folder)
     return problem;
 }
 
-static bool is_among(const char *path, const Matches *matches)
-{
-    EACH (match, matches)
-        if (path_within(path, match->path))
-            return true;
-    return false;
-}
-
 /* Adds the folders below this one that are worth a look to `next`. */
 static void look_into(Search *search, const char *path, StrVec *next)
 {
@@ -65,8 +57,8 @@ static void look_into(Search *search, const char *path, StrVec *next)
     }
     EACH (entry, &entries) {
         const char *inner = entry->is_folder ? path_join(path, entry->name) : NULL;
-        if (!inner || is_among(inner, &search->facts->hidden) ||
-            is_among(inner, &search->facts->protected_paths))
+        if (!inner || path_within_matches(inner, &search->facts->hidden) ||
+            path_within_matches(inner, &search->facts->protected_paths))
             continue;
         if (str_eq(entry->name, PACKAGES))
             vec_push(&search->packages, inner);

@@ -102,7 +102,7 @@ int process_run_aside(const char *const *command)
     int status = 0;
     if (pid < 0 || waitpid(pid, &status, 0) < 0)
         return EXIT_REFUSED;
-    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    return exit_status_of(status);
 }
 
 int process_refuse(const char *what)

@@ -186,7 +186,7 @@ static _Noreturn void become_channel(Channel *channel, const char *container, in
     result_pipe = process_leave_parent("sandbox-channel", result_pipe);
     signals_catch_stop();
     const bool opened = open_channel(channel, container, &err);
-    const char *text = opened ? "ok" : strf("%s\n%s", err.cause, err.fix ? err.fix : "");
+    const char *text = opened ? "ok" : error_text(&err);
     if (opened) {
         fd_write(result_pipe, text, strlen(text));
         close(result_pipe);

@@ -131,7 +131,7 @@ bool protect_begin(Session *session, Error *err)
     {
         POOL_SCOPE;
         if (!start_protections(session, err))
-            buf_printf(&problem, "%s\n%s", err->cause, err->fix ? err->fix : "");
+            buf_puts(&problem, error_text(err));
     }
     *err = (Error){0};
     return problem.len == 0 || fail(err, "%s", problem.data);

@@ -114,7 +114,7 @@ static void serve(Session *session, const char *name)
     if (dispatch(session, &request, &answer, &err))
         spool_answer(session->spool, &request, &answer);
     else
-        spool_refuse(session->spool, &request, strf("%s\n%s", err.cause, err.fix ? err.fix : ""));
+        spool_refuse(session->spool, &request, error_text(&err));
 }
 
 void serve_requests(Session *session)

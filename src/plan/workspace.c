@@ -22,7 +22,7 @@ static void mount_once(Plan *plan, const char *source, const char *target, bool 
                                     .is_internal = writable && str_eq(source, target)});
 }
 
-static bool lies_within(const char *path, const Matches *matches)
+bool path_within_matches(const char *path, const Matches *matches)
 {
     EACH (match, matches)
         if (path_within(path, match->path))
@@ -104,11 +104,11 @@ static void plan_protected(const Facts *facts, Plan *plan)
     /* No other mount of the same files may leave them writable. */
     EACH (mount, &plan->mounts) {
         const char *inside = mount->kind == MOUNT_FOLDER ? path_below(mount->source, tree) : NULL;
-        mount->writable &= !(inside && lies_within(inside, &facts->protected_paths));
+        mount->writable &= !(inside && path_within_matches(inside, &facts->protected_paths));
     }
     EACH (match, &facts->protected_paths) {
         const char *target = path_join(plan->workspace, match->path);
-        if (!is_read_only(plan, target) && !lies_within(match->path, &facts->hidden) &&
+        if (!is_read_only(plan, target) && !path_within_matches(match->path, &facts->hidden) &&
             mount_folders_above(facts, match, plan))
             mount_once(plan, path_join(tree, match->path), target, false, "protected");
     }
@@ -123,7 +123,7 @@ static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
                 "SAGENT_HIDE matches %s, but git tracks it, so the history would reveal it\nleave it out with !%s after the pattern, or take it out of git",
                 text_escape(hidden->path), text_escape(hidden->path));
         /* A link can lead into a hidden folder, and a mount for its target would expose that folder. */
-        if (!lies_within(path_parent(hidden->path), &facts->hidden) &&
+        if (!path_within_matches(path_parent(hidden->path), &facts->hidden) &&
             !is_mounted(plan, path_join(plan->workspace, hidden->path)) &&
             mount_folders_above(facts, hidden, plan))
             PUSH(&plan->mounts,

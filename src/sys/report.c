@@ -57,12 +57,12 @@ void report_warning(const char *format, ...)
 
 void report_error(const Error *err)
 {
-    report_notice("%s\n%s", err->cause, err->fix ? err->fix : "");
+    report_notice("%s", error_text(err));
 }
 
 void report_problem(const char *consequence, const Error *err)
 {
-    report_warning("%s: %s\n%s", consequence, err->cause, err->fix ? err->fix : "");
+    report_warning("%s: %s", consequence, error_text(err));
 }
 
 bool report_debugging(void)

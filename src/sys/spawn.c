@@ -132,6 +132,11 @@ bool child_start(Child *child, Error *err)
     return started;
 }
 
+int exit_status_of(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? EXIT_SIGNAL_BASE + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
 bool child_poll(Child *child)
 {
     int status = 0;
@@ -140,7 +145,7 @@ bool child_poll(Child *child)
     if (waitpid(child->pid, &status, WNOHANG) == 0)
         return false;
     child->end = CHILD_EXITED;
-    child->status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    child->status = exit_status_of(status);
     if (report_debugging())
         report_debug("%lld ms, status %d: %s", (long long)(clock_ms() - child->started_ms), child->status,
                      shell_join(child->argv.items));

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../guest.h"
+#include "sagent/child.h"
 #include "terminal.h"
 
 static volatile sig_atomic_t job;
@@ -42,7 +43,7 @@ int job_run(const char *const *command)
         } else if (WIFSTOPPED(status)) {
             kill(-job, SIGCONT);
         } else {
-            return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+            return exit_status_of(status);
         }
     }
 }

@@ -10,6 +10,7 @@
 #include <utmp.h>
 
 #include "../guest.h"
+#include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "terminal.h"
@@ -54,7 +55,7 @@ static void check_agent(Relay *relay)
 {
     int status = 0;
     if (waitpid(relay->agent, &status, WNOHANG) > 0)
-        relay->status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+        relay->status = exit_status_of(status);
 }
 
 static void take_signal(Relay *relay)

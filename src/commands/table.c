@@ -1,7 +1,7 @@
 #include "common.h"
 #include "sagent/text.h"
 
-enum { MOST_COLUMNS = 8, WIDEST_PADDED = 60 };
+enum { WIDEST_PADDED = 60 };
 
 void table_add(Table *table, const char *const *cells)
 {
@@ -23,7 +23,7 @@ static size_t width_of(const char *text)
 
 static void print_row(const StrVec *row, const size_t *widths, size_t bold_cells)
 {
-    for (size_t i = 0; i < row->len && i < MOST_COLUMNS; i++) {
+    for (size_t i = 0; i < row->len; i++) {
         const size_t width = width_of(row->items[i]);
         const size_t padding = i + 1 == row->len ? 0 : 2 + (widths[i] > width ? widths[i] - width : 0);
         printf("%s%*s", i < bold_cells ? styled(stdout, STYLE_BOLD, row->items[i]) : row->items[i],
@@ -34,12 +34,15 @@ static void print_row(const StrVec *row, const size_t *widths, size_t bold_cells
 
 void table_print(const Table *table, TableStyle style)
 {
-    /* A row's last cell, or a very long one, does not push the other rows apart. */
-    size_t widths[MOST_COLUMNS] = {0};
+    size_t columns = 0;
     EACH (row, table)
-        for (size_t i = 0; i + 1 < row->len && i < MOST_COLUMNS; i++)
+        columns = row->len > columns ? row->len : columns;
+    /* A row's last cell, or a very long one, does not push the other rows apart. */
+    size_t *widths = pool_alloc(columns * sizeof *widths);
+    EACH (row, table)
+        for (size_t i = 0; i + 1 < row->len; i++)
             if (width_of(row->items[i]) > widths[i] && width_of(row->items[i]) <= WIDEST_PADDED)
                 widths[i] = width_of(row->items[i]);
     EACH (row, table)
-        print_row(row, widths, style == TABLE_LABELLED ? 1 : row == table->items ? MOST_COLUMNS : 0);
+        print_row(row, widths, style == TABLE_LABELLED ? 1 : row == table->items ? row->len : 0);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# doctor's findings about the host, and stopping every sandbox.
+# doctor's findings about the host, and listing and stopping every sandbox.
 
 # shellcheck source=../support/cli.bash
 source "$BATS_TEST_DIRNAME/../support/cli.bash"
@@ -35,6 +35,14 @@ assert_reports() {
     [ -d /proc/sys ] || skip "needs a file system with no free space"
     stub_docker '.OperatingSystem = "Debian" | .DockerRootDir = "/proc/sys"'
     assert_reports 1 '^FAIL +disk +only 0 B free'
+}
+
+@test "ps prints every column, up to the ports" {
+    echo 1 >"$STUB/containers"
+    jq -n '[{Name: "/sclaude-1", Config: {Labels: {"sagent.workspace": "/elsewhere"}}}]' >"$STUB/details"
+    ok sagent ps
+    assert_matches "$output" '^ID .* STATE +COPY +PORTS$'
+    assert_matches "$output" '^sclaude-1 .* running +- +-$'
 }
 
 @test "stop --all stops the sandboxes of every folder" {

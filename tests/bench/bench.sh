@@ -2,23 +2,29 @@
 # The figures in docs/performance.md: medians of alternating runs, in a scratch home.
 set -euo pipefail
 : "${ROUNDS:=21}"
+BENCH=$(cd "$(dirname "$0")" && pwd)
 
 # shellcheck source=common.bash
-source "$(dirname "$0")/common.bash"
+source "$BENCH/common.bash"
 # shellcheck source=../support/network.bash
 source "$SUPPORT/network.bash"
 
 # shellcheck source=checkpoints.bash
-source "$(dirname "$0")/checkpoints.bash"
+source "$BENCH/checkpoints.bash"
+# shellcheck source=host.bash
+source "$BENCH/host.bash"
 
 # compare LABEL COMMAND [LABEL COMMAND]...: the first is the reference.
+# With SELF_TIMED, each command prints its own microseconds.
 compare() {
-    local commands=("$@") times=() round i start median reference=
+    local commands=("$@") times=() round i start took median reference=
     for ((round = 0; round <= ROUNDS; round++)); do
         for ((i = 1; i < $#; i += 2)); do
             start=${EPOCHREALTIME/[.,]/}
-            eval "${commands[i]}" </dev/null >/dev/null 2>"$SCRATCH/errors" || { cat "$SCRATCH/errors" >&2 && exit 1; }
-            ((round == 0)) || times[i]+="$((${EPOCHREALTIME/[.,]/} - start)) "
+            eval "${commands[i]}" </dev/null >"$SCRATCH/output" 2>"$SCRATCH/errors" || { cat "$SCRATCH/errors" >&2 && exit 1; }
+            took=$((${EPOCHREALTIME/[.,]/} - start))
+            [[ ! ${SELF_TIMED:-} ]] || took=$(<"$SCRATCH/output")
+            ((round == 0)) || times[i]+="$took "
             sleep "${PAUSE:-0.1}" # the kernel and the engine are still tidying up
         done
     done
@@ -101,16 +107,11 @@ measure_ports() {
 
 # From the start of `attach` until a program inside has drawn at the new size.
 measure_attach() {
-    local times=() round
     mkdir "$SCRATCH/attach" && cd "$SCRATCH/attach"
     isolated sclaude --detach shell </dev/null >/dev/null 2>&1
-    scratch_env
-    for ((round = 0; round < ROUNDS; round++)); do
-        times+=("$(env -i "${SCRATCH_ENV[@]}" python3 "$SUPPORT/../bench/attach.py" $((80 + round)))")
-    done
-    print_figure "attach, until the screen is redrawn" "$(printf '%s\n' "${times[@]}" | sort -n | sed -n "$((ROUNDS / 2 + 1))p")" ms
+    SELF_TIMED=1 compare "attach, until the screen is redrawn" \
+        "isolated python3 $BENCH/first_screen.py --columns \$((80 + round)) --leave-with \$'\\x1c' '[\$#] ' sagent attach"
     isolated sagent stop >/dev/null
-    echo
 }
 
 # A file that has just changed is read again at every checkpoint.
@@ -122,6 +123,6 @@ with_env ANTHROPIC_API_KEY=fake
 
 make_repository "$SCRATCH/usual" 5000 && settle
 isolated sclaude shell -c true </dev/null
-for part in launches idle_sandbox large_file growing_file many_files download ports attach; do
+for part in launches idle_sandbox agents work large_file growing_file many_files download ports attach; do
     [[ ! $part =~ ${FILTER:-.} ]] || "measure_$part"
 done

@@ -5,33 +5,18 @@
 
 # shellcheck source=e2e.bash
 source "$(dirname "${BASH_SOURCE[0]}")/e2e.bash"
-
-# The host gets the image's own agents and Node.js, so that only the sandbox differs.
-HOST_PROGRAMS=$SCRATCH/host-programs
-
-copy_programs_out() {
-    [[ ! -d $HOST_PROGRAMS/bin ]] || return 0
-    mkdir -p "$HOST_PROGRAMS"
-    (cd "$HOST_PROGRAMS" && isolated sclaude --set SAGENT_CHECKPOINT=0 --set SAGENT_GUARD=0 shell -ec \
-        'cp -a /opt/sagent/agents /opt/sagent/toolchains/nodejs .; mkdir bin
-         ln -s ../agents/bin/{claude,codex} ../nodejs/bin/{node,npm,npx} bin' </dev/null 2>"$SCRATCH/copy.log") ||
-        fail "$(<"$SCRATCH/copy.log")"
-}
+# shellcheck source=host.bash
+source "$SUPPORT/host.bash"
 
 setup_file() {
     [[ $(uname -s) == Linux ]] || skip "the image's agents run only on Linux"
-    copy_programs_out
+    copy_agents_out
     start_model
-    export SANDBOX_MODEL_URL=$MODEL_URL HOST_MODEL_URL HOST_MODEL_PID
-    python3 "$SUPPORT/model_server.py" --host 127.0.0.1 --log "$MODEL_LOG" --announce "$BATS_FILE_TMPDIR/url" \
-        </dev/null >/dev/null 2>&1 3>&- &
-    HOST_MODEL_PID=$!
-    wait_for 30 test -s "$BATS_FILE_TMPDIR/url"
-    HOST_MODEL_URL=$(<"$BATS_FILE_TMPDIR/url")
+    start_host_model
 }
 
 teardown_file() {
-    [[ ! ${HOST_MODEL_PID:-} ]] || kill "$HOST_MODEL_PID"
+    stop_host_model
     stop_model
 }
 
@@ -60,11 +45,8 @@ play() {
     : >"$MODEL_LOG" && : >said
     cd "$WORKSPACE" || return
     (
-        SIDE=$1 MODEL_URL=$SANDBOX_MODEL_URL
-        [[ $SIDE == sandbox ]] || MODEL_URL=$HOST_MODEL_URL
-        use_model
-        [[ $SIDE == sandbox ]] || with_env "PATH=$HOST_PROGRAMS/bin:$PATH" IS_SANDBOX=1 DISABLE_AUTOUPDATER=1 \
-            CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 "HTTPS_PROXY=$MODEL_URL" NO_PROXY=127.0.0.1
+        SIDE=$1
+        if [[ $SIDE == host ]]; then use_host; else use_model; fi
         trap 'echo "on the $SIDE:" >&4; cat "$TEST_DIR/said" >&4' EXIT
         "${@:2}"
     ) </dev/null >"$TEST_DIR/$1.out" 3>&- 4>&2

@@ -48,7 +48,7 @@ EOS
 
 # Through the gate, whose allowlist is the scripted model alone.
 use_broker() {
-    with_env SAGENT_CREDENTIALS=broker SAGENT_NETWORK=allowlist "SAGENT_NETWORK_ALLOW=none, ${SANDBOX_MODEL_URL#http://}"
+    with_env SAGENT_CREDENTIALS=broker SAGENT_NETWORK=allowlist "SAGENT_NETWORK_ALLOW=none, ${MODEL_URL#http://}"
     : >"$MODEL_LOG"
 }
 

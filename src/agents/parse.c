@@ -258,7 +258,7 @@ bool agent_parse(const char *text, Agent *agent, Error *err)
     const Json *format = cJSON_DetachItemFromObjectCaseSensitive(json, "format");
     if (!format)
         return fail(err, "format: it is missing\nadd \"format\": %d", DESCRIPTION_FORMAT);
-    if (cJSON_GetNumberValue(format) != DESCRIPTION_FORMAT)
+    if (cJSON_GetNumberValue(format) != (double)DESCRIPTION_FORMAT)
         return fail(err, "format: this sagent reads %d, not %s\nwrite \"format\": %d, or update sagent",
                     DESCRIPTION_FORMAT, text_excerpt(json_print_compact(format)), DESCRIPTION_FORMAT);
     if (!read_record(&(Record){agent_fields, (char *)agent, "", !agent->file}, json, err) ||

@@ -15,36 +15,23 @@ ENV LANG=C.UTF-8 \
 
 # mise comes as an npm package. Debian's npm fetches it, and stays out of the image.
 FROM system AS downloads
-RUN : "a downloader" && /opt/sagent/build/apt-install npm
-COPY certificates.pem docker/build/certificates docker/build/mise /opt/sagent/build/
-RUN : "mise" && /opt/sagent/build/certificates && /opt/sagent/build/mise
-COPY buildkit.tar.gz docker/build/buildkit /opt/sagent/build/
-RUN : "BuildKit" && /opt/sagent/build/buildkit
+COPY docker/build/downloader /opt/sagent/build/
+RUN : "a downloader" && /opt/sagent/build/downloader
+COPY certificates.pem buildkit.tar.gz docker/build/certificates docker/build/together docker/build/mise \
+    docker/build/buildkit /opt/sagent/build/
+RUN : "mise and BuildKit" && /opt/sagent/build/certificates && /opt/sagent/build/together ./mise ./buildkit
 
 FROM system AS tools
 COPY --from=downloads /downloads/ /usr/local/
-COPY certificates.pem docker/build/certificates docker/build/toolchain /opt/sagent/build/
-RUN : "Node.js, Python, uv and gh" && /opt/sagent/build/certificates \
-    && /opt/sagent/build/toolchain nodejs @NODE@ node npm npx \
-    && /opt/sagent/build/toolchain python @PYTHON@ python python3 python3-config pip pip3 \
-    && /opt/sagent/build/toolchain uv latest uv uvx \
-    && /opt/sagent/build/toolchain gh latest gh
+COPY certificates.pem docker/build/certificates docker/build/together docker/build/toolchain docker/build/toml \
+    docker/build/git docker/build/nested docker/build/clipboard /opt/sagent/build/
+RUN : "Node.js, Python, git, Podman and other tools" && /opt/sagent/build/certificates && /opt/sagent/build/together \
+    "./nested; ./clipboard; ./apt-install haproxy dtach p11-kit" \
+    "./toolchain nodejs @NODE@ node npm npx; ./toml" \
+    "./toolchain python @PYTHON@ python python3 python3-config pip pip3" \
+    "./git; ./toolchain uv latest uv uvx; ./toolchain gh latest gh"
 
-COPY docker/build/git /opt/sagent/build/
-RUN : "git" && /opt/sagent/build/git
-
-RUN : "a TOML parser" && npm install --global --prefix /opt/sagent/toml --cache /tmp/npm --no-fund smol-toml@^1.6 \
-    && rm -rf /tmp/npm /tmp/node-compile-cache
-
-COPY docker/build/nested /opt/sagent/build/
-RUN : "Podman and the Docker CLI" && /opt/sagent/build/nested
-
-COPY docker/build/clipboard /opt/sagent/build/
-RUN : "the clipboard" && /opt/sagent/build/clipboard
-
-@TOOLCHAINS@RUN : "HAProxy, dtach and p11-kit" && /opt/sagent/build/apt-install haproxy dtach p11-kit
-
-# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
+@LANGUAGES@# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.
 ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
     PYTHONUSERBASE=/home/agent/.local/python-@PYTHON_MINOR@ \

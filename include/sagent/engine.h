@@ -25,6 +25,7 @@ typedef struct {
     bool limits_memory, limits_swap, limits_cpu, limits_pids;
     bool has_apparmor;
     bool is_snap;
+    bool compresses_builds;   /* buildx with the containerd store, which keeps a packed copy of each layer */
     const char *host_address; /* of this computer, for a container; NULL when the engine names it by itself */
     bool needs_create_lock;   /* see engine_lock_creation */
     int64_t mapped_ids;       /* of a rootless Podman */

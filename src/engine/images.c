@@ -1,6 +1,7 @@
 /* Finding, getting and removing images. */
 #include "call.h"
 #include "sagent/file.h"
+#include "sagent/os.h"
 
 #define LARGEST_INPUT (2000 * MIB)
 
@@ -62,6 +63,9 @@ bool engine_build_call(const Engine *engine, const BuildOrder *order, Child *bui
     *build = engine_child_on(engine, "build", engine->default_runtime);
     choose_builder(engine, &build->env);
     vec_push(&build->argv, "--force-rm");
+    /* Its default, gzip, takes a third of the whole build. The legacy builder has no such option. */
+    if (engine->compresses_builds && !strings_have(STRINGS("0", "false"), env_or("DOCKER_BUILDKIT", "")))
+        vec_push(&build->argv, "--output=type=image,oci-mediatypes=true,compression=zstd,compression-level=1");
     /* Builders know these, and keep them out of the image and its cache keys. */
     pass_proxy_variables("--build-arg", &build->argv);
     vec_add(&build->argv, "--tag", order->tag, order->afresh ? "--no-cache" : NULL);

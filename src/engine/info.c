@@ -22,6 +22,15 @@ static bool not_denied(const Json *info, const char *field)
     return !cJSON_IsFalse(json_at(info, field));
 }
 
+static bool builds_into_containerd(const Json *info)
+{
+    bool has_buildx = false;
+    EACH_JSON (plugin, json_at(info, "ClientInfo.Plugins"))
+        has_buildx |= str_eq(json_string(plugin, "Name", ""), "buildx") && !json_member(plugin, "Err");
+    const Json *driver = json_at(info, "DriverStatus");
+    return has_buildx && driver && strstr(json_print_compact(driver), "io.containerd.snapshotter");
+}
+
 static const char *read_docker(const Json *info, Engine *engine)
 {
     engine->hostname = json_string(info, "Name", "");
@@ -34,6 +43,7 @@ static const char *read_docker(const Json *info, Engine *engine)
     /* Its storage can be moved, but it always names the snap's own base as the system. */
     engine->is_snap = str_starts(engine->storage, "/var/snap/") ||
                       str_starts(json_string(info, "OperatingSystem", ""), "Ubuntu Core");
+    engine->compresses_builds = builds_into_containerd(info);
     engine->cpus = json_number(info, "NCPU", 0);
     engine->memory = json_number(info, "MemTotal", 0);
     engine->limits_memory = not_denied(info, "MemoryLimit");

@@ -13,8 +13,8 @@ static const char *template_text(void)
     return file->content;
 }
 
-/* Each language is a step of its own, so that changing one keeps those before it. */
-static const char *language_steps(const Settings *settings)
+/* These are a step of their own, so that changing one keeps the tools before it. */
+static const char *language_step(const Settings *settings)
 {
     const struct {
         const char *title, *script, *version, *copied_too;
@@ -22,12 +22,19 @@ static const char *language_steps(const Settings *settings)
         {"Go", "go", setting_text(settings, SET_GO_VERSION), ""},
         {"Rust", "rust", setting_text(settings, SET_RUST_VERSION), " docker/build/rustup-proxy"},
     };
-    Buf steps = {0};
-    EACH_IN_ARRAY (each, languages)
-        if (!str_eq(each->version, "none"))
-            buf_printf(&steps, "COPY docker/build/%s%s " SCRIPTS "\nRUN : \"%s\" && " SCRIPTS "%s %s\n\n",
-                       each->script, each->copied_too, each->title, each->script, each->version);
-    return buf_text(&steps);
+    StrVec titles = {0};
+    Buf files = {0}, commands = {0};
+    EACH_IN_ARRAY (each, languages) {
+        if (str_eq(each->version, "none"))
+            continue;
+        vec_push(&titles, each->title);
+        buf_printf(&files, " docker/build/%s%s", each->script, each->copied_too);
+        buf_printf(&commands, " \"./%s %s\"", each->script, each->version);
+    }
+    if (titles.len == 0)
+        return "";
+    return strf("COPY%s " SCRIPTS "\nRUN : \"%s\" && " SCRIPTS "together%s\n\n", buf_text(&files),
+                strings_join(titles.items, " and "), buf_text(&commands));
 }
 
 /* 3.15.1 gives 3.15. */
@@ -48,7 +55,7 @@ const char *dockerfile_render(const Settings *settings, User user)
         {"@NODE_MAJOR@", str_before(setting_text(settings, SET_NODE_VERSION), ".")},
         {"@PYTHON@", setting_text(settings, SET_PYTHON_VERSION)},
         {"@PYTHON_MINOR@", minor_version(setting_text(settings, SET_PYTHON_VERSION))},
-        {"@TOOLCHAINS@", language_steps(settings)},
+        {"@LANGUAGES@", language_step(settings)},
         {"@UID@", strf("%u", (unsigned)user.uid)},
         {"@GID@", strf("%u", (unsigned)user.gid)},
         {"@CLAUDE@", strf("%s@%s", agent_named("claude")->package, setting_text(settings, SET_CLAUDE_VERSION))},

@@ -42,6 +42,20 @@ source "$BATS_TEST_DIRNAME/../support/cli.bash"
     assert_equal "$(variable_of build DOCKER_BUILDKIT)" 0
 }
 
+@test "buildx is asked for quick compression only where it would compress, and can be asked" {
+    local store='.DriverStatus = [["driver-type", "io.containerd.snapshotter.v1"]]' buildx='.ClientInfo.Plugins = [{Name: "buildx"}]'
+    asks_for_zstd() {
+        stub_docker "$1"
+        ok "${@:2}" sagent update --force-rebuild
+        [[ $(calls | grep '^docker build' | tail -n 1) == *compression=zstd* ]]
+    }
+    : >"$STUB/has-image"
+    asks_for_zstd "$store | $buildx"
+    refute asks_for_zstd "$store | $buildx" DOCKER_BUILDKIT=0
+    refute asks_for_zstd "$store | .ClientInfo.Plugins = []"
+    refute asks_for_zstd "$buildx"
+}
+
 @test "Docker from snap is given no path under a hidden folder" {
     ln -s "$(command -v tar)" "$STUB/bin/"
     printf '#!/bin/sh\necho a base image\n' >"$STUB/bin/mmdebstrap"

@@ -12,7 +12,7 @@ assert_enabled() {
 # assert_steps TITLES [NAME=VALUE...]: the Dockerfile's steps for languages and tools.
 assert_steps() {
     ok "${@:2}" sagent dockerfile
-    assert_equal "$(sed -nE 's/^RUN : "([^"]*)".*build\/(go|rust|java|tool) .*/\1/p' <<<"$output" | paste -sd, -)" "$1"
+    assert_equal "$(sed -nE 's/^RUN : "([^"]*)".*(build\/(java|tool)|"\.\/(go|rust)) .*/\1/p' <<<"$output" | sed 's/ and /,/' | paste -sd, -)" "$1"
 }
 
 @test "the image has Go and Rust by default, and each language can be chosen or left out" {
@@ -20,7 +20,7 @@ assert_steps() {
     refute_contains "$output" JAVA_HOME
     assert_steps "" SAGENT_GO_VERSION=none SAGENT_RUST_VERSION=NONE
     assert_steps Go,Rust,Java SAGENT_JAVA_VERSION=21 SAGENT_GO_VERSION=v1.25.3
-    assert_matches "$output" 'build/go 1\.25\.3$'
+    assert_matches "$output" '"\./go 1\.25\.3"'
     assert_matches "$output" 'build/java 21$'
     cli 'SAGENT_RUST_VERSION=1; id' sagent dockerfile
     assert_usage_error "not a version number"

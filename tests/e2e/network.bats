@@ -175,16 +175,18 @@ EOS
     assert_contains "$(verdicts | tail -n 5)" 'db.example.test 8080 allowed'
 }
 
-@test "apt and npm work with @packages, which the agent cannot widen" {
+@test "apt, npm and mise work with @packages, which the agent cannot widen" {
     # A company's mirrors have private addresses, which must be listed as well.
-    inside <<<'for url in $(npm config get registry; apt-get --print-uris update); do
+    inside <<<'for url in $(npm config get registry; apt-get --print-uris update; grep ^url /usr/local/share/mise/sample.lock); do
         getent ahostsv4 "$(cut -d / -f 3 -s <<<"$url")" || true; done | cut -d " " -f 1 | sort -u | paste -s -d ,'
     inside "SAGENT_CONTAINER_ENGINE=$ENGINE" "SAGENT_NETWORK_ALLOW=$output" sclaude --network allowlist <<'EOS'
 sudo apt-get -qq update -o APT::Update::Error-Mode=any && apt-get -qq download hello
 npm view is-number@7.0.0 version
+mise ls-remote conda:gh | grep -x 2.70.0
+grep -cE '^(proxy.golang.org|index.crates.io|registry-1.docker.io):443' /opt/sagent/package-hosts
 npm config set registry https://evil.example.test/
 EOS
-    assert_lines 7.0.0
+    assert_lines 7.0.0 2.70.0 3
     launch sagent --network allowlist network check evil.example.test
     assert_status 1
     inside <<<'npm config get registry'

@@ -1,90 +1,93 @@
 #!/usr/bin/env bash
-# Runs test suites and ends with one total. tests/tests.mk lists the variables it takes.
+# Runs test suites, several files at a time, and ends with one total. tests/tests.mk lists the variables it takes.
 # Usage: run-tests.sh unit|cli|e2e...
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-export BUILD_DIR=${BUILD_DIR:-$PWD/build}
-: "${FILES:=}" "${FILTER:=}" "${ENGINES:=}" "${TEST_USER:=}"
-export FILTER
+export BUILD_DIR=${BUILD_DIR:-$PWD/build} FILTER=${FILTER:-}
+: "${FILES:=}" "${ENGINES:=auto}" "${TEST_USER:=}" "${TEST_JOBS:=$(($(getconf _NPROCESSORS_ONLN) / 2 + 2))}"
 shopt -s nullglob
 
-results=$(mktemp -d)
-trap 'rm -rf "$results"' EXIT
+export RESULTS
+RESULTS=$(mktemp -d)
+trap 'rm -rf "$RESULTS"' EXIT
 
 # record NAME COMMAND...: shows and keeps a command's TAP. A crash that TAP missed counts as a failure.
 record() {
     local name=$1 log status=0 line
-    log=$(mktemp "$results/tap.XXXXXX")
+    log=$(mktemp "$RESULTS/tap.XXXXXX")
     shift
-    "$@" </dev/null 2>&1 | tee "$log" | while IFS= read -r line || [[ $line ]]; do
+    "$@" </dev/null 2>&1 | while IFS= read -r line || [[ $line ]]; do
         printf '[%s] %s\n' "$name" "$line"
-    done || status=$?
-    if ((status != 0)) && ! grep -v '# SKIP' "$log" | grep '^not ok ' >/dev/null; then
-        printf '\nnot ok - %s ended with status %s\n' "$name" "$status" | tee -a "$log"
+    done | tee "$log" || status=$?
+    if ((status != 0)) && ! grep -v '# SKIP' "$log" | grep '^\[[^]]*\] not ok ' >/dev/null; then
+        printf '[%s] not ok - it ended with status %s\n' "$name" "$status" | tee -a "$log"
     fi
 }
 
-# chosen FILE...: those that FILES names, or all of them.
+# run_file FILE [ENGINE [USER]]
+run_file() {
+    set -o pipefail
+    local name=${1#tests/}
+    record "${name%.*}${2:+ on $2}" ${3:+tests/support/as-user.sh "$3"} tests/support/run-file.sh "${@:1:2}"
+}
+export -f record run_file
+
+has_tag() { grep -q "^# bats file_tags=.*$2" "$1"; }
+
+# Each line of the input holds the arguments of one `run_file`. Files that build an image take longest, and go first.
+# Those that clear up after other sandboxes run alone, at the end.
+run_files() {
+    local file rest queue
+    touch "$RESULTS"/{first,then,alone}
+    while read -r file rest; do
+        if has_tag "$file" alone; then queue=alone; elif has_tag "$file" builds; then queue=first; else queue="then"; fi
+        echo "$file${rest:+ $rest}" >>"$RESULTS/$queue"
+    done
+    cat "$RESULTS"/{first,then} | xargs -r -L 1 -P "$TEST_JOBS" bash -c 'run_file "$@"' -
+    xargs -r -L 1 bash -c 'run_file "$@"' - <"$RESULTS/alone"
+}
+
+# chosen SUFFIX FILE...: a line for each of those that FILES and FILTER leave.
 chosen() {
     local file wanted
-    for file; do
+    for file in "${@:2}"; do
         for wanted in ${FILES:-$file}; do
-            [[ ! $file -ef $wanted ]] || echo "$file"
+            [[ $file -ef $wanted ]] || continue
+            [[ $FILTER && $file == *.bats && $(bats --count --filter "$FILTER" "$file") == 0 ]] || echo "$file $1"
         done
     done
 }
 
-run_unit() {
-    local file name
-    for file in $(chosen tests/unit/*_test.c); do
-        name=$(basename "$file" .c)
-        mkdir "$results/$name"
-        record "$name" env -i PATH="$PATH" HOME="$results/$name" CMOCKA_MESSAGE_OUTPUT=TAP "$BUILD_DIR/unit/$name"
+list_unit() { chosen "" tests/unit/*_test.c; }
+list_cli() { chosen "" tests/cli/*.bats; }
+
+# What is in once/, parity/ and root/ does not depend on the engine, so only the first runs it.
+list_e2e() {
+    local engine first=${ENGINES%% *}
+    chosen "$first" tests/e2e/root/*.bats
+    chosen "$first $TEST_USER" tests/e2e/{parity,once}/*.bats
+    for engine in $ENGINES; do chosen "$engine $TEST_USER" tests/e2e/*.bats; done
+}
+
+# build_images ENGINE LIST: for each user there. Every file has a home of its own, and would build for itself.
+build_images() {
+    local user
+    awk -v engine="$1" '$2 == engine { print $3 }' <<<"$2" | sort -u -r | while read -r user; do
+        record "the image on $1" ${user:+tests/support/as-user.sh "$user"} tests/support/build-image.sh "$1"
     done
 }
 
-# shellcheck disable=SC2086 # lists of file names
-run_cli() {
-    local files
-    files=$(chosen tests/cli/*.bats)
-    [[ $files ]] || return 0
-    mkdir "$results/home"
-    record cli env -i PATH="$PATH" HOME="$results/home" BUILD_DIR="$BUILD_DIR" \
-        bats --tap --print-output-on-failure ${FILTER:+--filter "$FILTER"} $files
-}
-
-# e2e_as USER ENGINE FILE...: an empty USER is the current one.
-e2e_as() {
-    local user=$1 engine=$2
-    shift 2
-    (($# > 0)) || return 0
-    record "$engine${user:+ as $user}" ${user:+tests/support/as-user.sh "$user"} tests/support/run-e2e.sh "$engine" "$@"
-}
-
-# The engines run side by side. The files in once/, parity/ and root/ do not depend on the engine,
-# so only the first runs them.
-# shellcheck disable=SC2046 # lists of file names
-run_e2e() {
-    local engine first=1
-    for engine in ${ENGINES:-auto}; do
-        {
-            e2e_as "$TEST_USER" "$engine" $(chosen tests/e2e/*.bats ${first:+tests/e2e/once/*.bats tests/e2e/parity/*.bats})
-            [[ ! $first ]] || e2e_as "" "$engine" $(chosen tests/e2e/root/*.bats)
-        } &
-        first=
-    done
-    wait
-}
-
-for suite; do
-    "run_$suite"
-done
+# The slowest kind of test goes first, so that the last files to end are short ones.
+listed=$(for suite in e2e cli unit; do [[ " $* " != *" $suite "* ]] || "list_$suite"; done)
+for engine in $ENGINES; do build_images "$engine" "$listed" & done
+wait
+[[ ! $listed ]] || run_files <<<"$listed"
 
 awk '
-    /^(not )?ok .*# (skip|SKIP)/ { skipped++; next }
-    /^ok / { passed++ }
-    /^not ok / { failed++; print "FAILED: " substr($0, 8) }
+    /^\[[^]]*\] (not )?ok .*# (skip|SKIP)/ { skipped++; next }
+    /^\[[^]]*\] ok / { passed++ }
+    /^\[[^]]*\] not ok / { failed++; print "FAILED: " $0 }
     END {
         printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
         exit failed > 0 || passed == 0
-    }' /dev/null "$results"/tap.*
+    }' /dev/null "$RESULTS"/tap.*

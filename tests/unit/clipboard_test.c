@@ -1,4 +1,4 @@
-/* The desktops' tools are stand-ins here; tests/e2e/clipboard.bats has the real xclip. */
+/* The desktops' tools are stand-ins here; tests/e2e/once/clipboard.bats has the real xclip. */
 #include "unit.h"
 
 #include <stdlib.h>

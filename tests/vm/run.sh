@@ -19,7 +19,7 @@ in_vm() {
 # The image is built here, where there is a network and speed, and loaded before the boot.
 load_image() {
     local image
-    image=$(tests/support/as-user.sh "$TEST_USER" tests/vm/image.sh | tail -n 1)
+    image=$(tests/support/as-user.sh "$TEST_USER" tests/support/build-image.sh docker | tail -n 1)
     [[ $(cat "$ROOT/loaded" 2>/dev/null) != "$image" ]] || return 0
     say "loading $image"
     docker save "$image" >"$ROOT/var/tmp/image.tar"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Building an image. A new CA makes a tag that no engine has, so one build serves every test here.
+# bats file_tags=builds
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # cleanup runs as a made-up user, so that it can meet no image but this file's own.
+# bats file_tags=alone
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

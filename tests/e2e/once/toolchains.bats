@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The default image's languages, and where what they install ends up.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 @test "Go builds with cgo, and go install is on PATH at the next run" {
     printf 'module example.com/go-probe\ngo 1.21\n' >go.mod

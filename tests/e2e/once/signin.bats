@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The host's sign-in, trust and set-up arrive, and nothing goes back.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 setup() {
     e2e_setup

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # What the image holds, and what its tag depends on.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 @test "the image is Debian 13 with both agents, the everyday tools and a UTF-8 locale" {
     inside <<'EOS'

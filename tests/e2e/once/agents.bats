@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The real Claude Code and Codex, driven by the scripted model.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 setup_file() { start_model; }
 teardown_file() { stop_model; }

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # git, gh and ssh inside behave as on the host, without the host's programs or other folders.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 setup() {
     e2e_setup

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Which variables enter the sandbox, and that their values stay out of argv and logs.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 CLAUDE_NAMES=(ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_MODEL CLAUDE_CODE_OAUTH_TOKEN)
 CODEX_NAMES=(OPENAI_API_KEY CODEX_API_KEY OPENAI_BASE_URL OPENAI_ORGANIZATION OPENAI_PROJECT CODEX_ACCESS_TOKEN)

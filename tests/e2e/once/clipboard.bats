@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The clipboard, with Xvfb and xclip as the host's desktop.
 
-# shellcheck source=../support/e2e.bash
-source "$BATS_TEST_DIRNAME/../support/e2e.bash"
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
 setup_file() { start_model; }
 teardown_file() { stop_model; }

@@ -41,6 +41,6 @@ make_repository() {
 bare_command() {
     mkdir -p "$SCRATCH/run"
     isolated sclaude --dry-run shell 2>/dev/null | sed -E "s# --name [^ ]+##
-        s#source=[^,]*/runs/[0-9a-f]+/[^,]*#source=$SCRATCH/run#g
+        s#source=[^,]*/state/sagent/[^,]*#source=$SCRATCH/run#g
         s# (sagent-sandbox:[0-9a-f]+) .*# --entrypoint $1 \\1#"
 }

@@ -47,6 +47,11 @@ command_lines() {
     assert_all_known "$(cd "$SOURCES" && echo docs/*.md)" "$(grep '^| \[' "$SOURCES/README.md" | grep -oE 'docs/[a-z-]+\.md')"
 }
 
+@test "each task page has a test that runs its examples" {
+    assert_all_known "$(sed -n '/^| Task |/,/^$/p' "$SOURCES/README.md" | sed -nE 's/.*docs.([a-z-]+)\.md.*/\1/p')" \
+        "$(awk '$1 == "open_page" { print $2 }' "$SOURCES/tests/e2e/once/manual.bats")"
+}
+
 @test "every setting that the manual names exists" {
     local known
     ok sagent config list --json

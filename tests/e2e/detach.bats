@@ -134,25 +134,6 @@ modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
     assert_contains "$output" 'The command said: made-42'
 }
 
-@test "three agents work side by side on copies, and their commits are applied" {
-    local name
-    printf '[user]\nname = Test\nemail = test@example.test\n' >"$HOME/.gitconfig"
-    git init -q -b main . && git commit -q --allow-empty -m first
-    for name in api docs tests; do
-        launch sclaude --detach --copy=$name -p "<run>echo $name >$name.txt; git add .; git commit -qm $name</run>"
-        assert_status 0
-    done
-    for name in api docs tests; do
-        launch sagent --copy=$name logs -f
-        assert_status 0
-        launch sagent changes diff $name
-        assert_lines "+$name"
-        launch SAGENT_ASSUME_YES=1 sagent changes apply --commits $name
-        assert_status 0
-    done
-    assert_equal "$(git log --no-merges --format=%s | sort | xargs) $(git status --porcelain)" 'api docs first tests '
-}
-
 @test "a detached run that is killed, or refused, says so" {
     launch sclaude --detach shell -c 'touch made; exec sleep 300'
     local id=$output

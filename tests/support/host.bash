@@ -17,6 +17,7 @@ copy_out() {
 copy_agents_out() {
     copy_out agents claude codex
     copy_out toolchains/nodejs node npm npx
+    sed -i --follow-symlinks '1s|/usr/local/bin/node|node|' "$HOST_PROGRAMS/bin/codex"
 }
 
 # A second scripted model, on the loopback, with the same log. Sets HOST_MODEL_URL.

@@ -31,7 +31,6 @@ typedef enum {
 typedef struct {
     ResolvedPath path;
     const char *target, *purpose;
-    bool planted; /* reached through a link that an agent could have made */
     Watch watch;
 } SharedFolder;
 
@@ -136,6 +135,8 @@ typedef struct {
     ResolvedPath drop; /* `given` is NULL for no folder */
     LIST_OF(WantedFolder) extra_mounts;
     LIST_OF(NamedPath) named_paths;
+    StrVec
+        planted_links; /* on the way to any of those: links that lead out of where an agent once could write */
     bool files_set_permissions; /* a settings file among the arguments asks for permission checks */
 
     const char *config_folder, *state_folder, *cache_folder;

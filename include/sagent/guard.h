@@ -14,6 +14,10 @@ bool guard_note_hook_copies(const Plan *plan, Error *err);
 /* Finds what SAGENT_HIDE and SAGENT_PROTECT match. */
 void guard_find_matches(const Settings *settings, Facts *facts);
 
+/* Sets `tracked` on paths below `top`, by the nearest repository, which may be a submodule. `outside_git` is
+ * the git folder that lies elsewhere, or NULL. */
+void guard_mark_tracked(Matches *matches, const char *top, const char *outside_git);
+
 /* `state` is "link TARGET", "file MODE HASH", "folder" or "other". */
 typedef struct {
     const char *path, *state;

@@ -41,6 +41,12 @@ void setup_find(const Settings *settings, const Agent *agent, Facts *facts);
 const char *host_time_zone(void);
 bool host_has_server_settings(const Agent *agent);
 
+/* An argument may name a pipe, as the shell's <(...) does. That has no physical path and can be read only once,
+ * so stream_read keeps what it got. Call it outside every POOL_SCOPE. */
+#define LARGEST_CARRIED_FILE (256 * MIB)
+bool path_is_stream(const char *path);
+bool stream_read(const char *path, Buf *content);
+
 /* Removes the links, FIFOs and the like that appeared in a shared folder since `since`. Returns how many. */
 size_t transcripts_tidy(const char *folder, int64_t since);
 
@@ -50,6 +56,12 @@ const char *transcripts_folder_name(const char *project);
 /* Notes that an agent may write there, so that links in it are distrusted from now on. */
 void writable_remember(const char *folder);
 bool was_writable(const char *physical);
+
+/* Adds to the facts, after every path that is to be mounted or carried has been found. */
+void planted_links_find(Facts *facts);
+
+/* Notes what this launch hides, so that no project's launch copies it in as a part of the user's set-up. */
+bool hidden_remember(const Facts *facts, Error *err);
 
 /* Parses, in a helper container, the TOML files that setup_find could not read. Call setup_find
  * again after it. */

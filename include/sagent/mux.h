@@ -13,7 +13,8 @@ enum { MUX_STREAMS = 1024 };
 typedef struct MuxStream MuxStream;
 struct MuxStream {
     bool in_use;
-    int fd; /* -1 once this end has sent CLOSE */
+    int fd;     /* -1 once this end has sent CLOSE */
+    int target; /* that the far end asked for; -1 when this end opened it */
     bool sent_end, got_end, got_close, has_shut_down;
     size_t credit, delivered; /* what it may still send; what it has not yet given credit for */
     Buf waiting;              /* for `fd` to take it */
@@ -43,12 +44,15 @@ struct Mux {
     Buf received, unsent;
 };
 
-/* Call it once the fields above `listeners` are set. */
+/* Call it once the fields above `listeners` are set, and again for a new far end. */
 void mux_open(Mux *mux);
 
 void mux_listen(Mux *mux, int fd, int target);
 void mux_stop_listening(Mux *mux, int fd);
 void mux_send_note(Mux *mux, const char *text);
+
+/* Closes the streams that the far end has opened to `target`. */
+void mux_cut(Mux *mux, int target);
 
 /* Waits for something to do, or for `wake` to be readable, and does it. False once the far end has gone or has
  * broken the rules. */

@@ -7,6 +7,10 @@
 int socket_listen(const char *address, int port);
 int socket_accept(int listener);
 
+/* Listens on the loopback, unless a server answers there already. Binding would succeed beside one on ::1, and
+ * on macOS beside one on every address, and would then take its clients. */
+int socket_listen_alone(int port);
+
 /* It does not block, so it may still be connecting when the server is busy. */
 int socket_connect(const char *address, int port);
 

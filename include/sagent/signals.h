@@ -7,9 +7,15 @@
 /* From here on SIGINT, SIGTERM and SIGHUP interrupt waits instead of ending the process. */
 void signals_catch_stop(void);
 
+/* Adds SIGQUIT, which Ctrl+\ sends, to those. */
+void signals_catch_quit(void);
+
 /* The latest of those, or 0, and how many have arrived. */
 int signals_stop(void);
 int signals_stop_count(void);
+
+/* Whether the latest was this one. If so it is forgotten, and no longer interrupts anything. */
+bool signals_take(int number);
 
 /* Readable after one of those, or after a child has changed state. */
 int signals_fd(void);

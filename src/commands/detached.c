@@ -26,11 +26,11 @@ static int status_of(const Log *log)
 }
 
 /* Prints the log until the run ends. The command that started the run passes signals on to
- * it, except SIGHUP. */
+ * it, except those that detach. */
 static int follow(Log *log, bool is_owner, bool shows_stdout)
 {
     for (int told = 0; !log_is_complete(log); signals_sleep(FOLLOW_MS)) {
-        if (signals_stop() && (!is_owner || signals_stop() == SIGHUP))
+        if (signals_stop() && (!is_owner || signals_stop() == SIGHUP || signals_stop() == SIGQUIT))
             return EXIT_SIGNAL_BASE + signals_stop();
         for (; told < signals_stop_count(); told++)
             run_signal(&log->run, signals_stop());
@@ -44,18 +44,24 @@ static int follow(Log *log, bool is_owner, bool shows_stdout)
     return status_of(log);
 }
 
+static int say_detached(const Log *log)
+{
+    report_notice("detached; go back with `sagent attach %s`", run_container(&log->run));
+    return 0;
+}
+
 static int attach(Log *log, bool is_owner)
 {
     Error err = {0};
-    if (!json_true(log->run.record, "keeps_terminal"))
-        return follow(log, is_owner, true);
+    if (!json_true(log->run.record, "keeps_terminal")) {
+        signals_catch_quit();
+        const int status = follow(log, is_owner, true);
+        return signals_take(SIGQUIT) ? say_detached(log) : status;
+    }
     const Leaving leaving = detached_attach(&log->run, &err);
     if (leaving == LEFT_FAILED)
         return exit_with(EXIT_REFUSED, &err);
-    if (leaving == LEFT_ENDING || signals_stop())
-        return follow(log, is_owner, false);
-    report_notice("detached; go back with `sagent attach %s`", run_container(&log->run));
-    return 0;
+    return leaving == LEFT_ENDING || signals_stop() ? follow(log, is_owner, false) : say_detached(log);
 }
 
 int start_detached(Launch *launch)

@@ -109,22 +109,25 @@ int command_ps(const Invocation *call)
     return 0;
 }
 
-static bool is_selected(const Sandbox *sandbox, const Invocation *call, const Launch *launch)
+static bool is_selected(const Sandbox *sandbox, const Invocation *call, const Launch *launch, const Runs *runs)
 {
+    const Run *run = run_of(runs, sandbox);
+    if (call->copy && !(run && str_eq(json_string(run->record, "copy", NULL), call->copy)))
+        return false;
     if (call->args.len == 0)
         return has_flag(call, "--all") || str_eq(sandbox->workspace, launch->facts.workspace.physical);
     const char *id = call->args.items[0];
     return id_matches(id, sandbox->name) || (strlen(id) >= 3 && str_starts(sandbox->id, id));
 }
 
-static bool choose(const Invocation *call, Launch *launch, const Sandboxes *sandboxes, StrVec *names,
-                   Error *err)
+static bool choose(const Invocation *call, Launch *launch, const Runs *runs, const Sandboxes *sandboxes,
+                   StrVec *names, Error *err)
 {
     if (call->args.len + call->flags.len > 1)
         return fail(err, "`stop` takes one ID, or --all\nusage: %s stop [ID | --all]", report_name());
     launch_gather_facts(launch, NULL);
     EACH (sandbox, sandboxes)
-        if (is_selected(sandbox, call, launch))
+        if (is_selected(sandbox, call, launch, runs))
             vec_push(names, sandbox->name);
     return call->args.len == 0 || names->len == 1 ||
            fail(err, "%s sandbox has the id \"%s\"\n`%s ps` lists them",
@@ -162,7 +165,7 @@ int command_stop(const Invocation *call)
     const Runs runs = runs_alive();
     if (!find_sandboxes(&launch, &runs, &sandboxes, &err))
         return exit_with(EXIT_REFUSED, &err);
-    if (!choose(call, &launch, &sandboxes, &names, &err))
+    if (!choose(call, &launch, &runs, &sandboxes, &names, &err))
         return exit_with(EXIT_USAGE, &err);
     if (names.len == 0)
         report_notice("no sandbox is running%s", has_flag(call, "--all") ? "" : " for this folder");

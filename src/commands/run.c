@@ -19,8 +19,11 @@ static Detaching detaching_of(const Invocation *call, Launch *launch)
     if ((!request->shell && agent_take_background_flag(request->agent, &request->args)) || call->detach)
         return DETACH_AT_ONCE;
     const bool has_terminal = isatty(STDIN_FILENO) || isatty(STDOUT_FILENO) || isatty(STDERR_FILENO);
-    return has_terminal && setting_on_hangup(&launch->settings) == HANGUP_DETACH ? DETACH_ON_HANGUP
-                                                                                 : DETACH_NEVER;
+    /* A shell whose output is piped needs the keyboard, and a run in the background has none. */
+    const bool reads_keyboard = request->shell && isatty(STDIN_FILENO) && !isatty(STDOUT_FILENO);
+    return has_terminal && !reads_keyboard && setting_on_hangup(&launch->settings) == HANGUP_DETACH
+               ? DETACH_ON_HANGUP
+               : DETACH_NEVER;
 }
 
 static int start_fresh(const Invocation *call, Launch *launch)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "internal.h"
+#include "sagent/guard.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
@@ -36,8 +37,14 @@ void private_folders_find(const Settings *settings, Facts *facts)
             add(settings, facts, top, (Unusable){*name, NULL});
     const Unusables found =
         strings_have(names->items, "auto") ? dependencies_unusable(settings, facts, top) : (Unusables){0};
+    Matches places = {0};
     EACH (folder, &found)
-        add(settings, facts, top, *folder);
+        PUSH(&places, (Match){folder->path, .is_folder = true});
+    /* Git would take the files under a private folder for deleted, and the agent would commit that. */
+    guard_mark_tracked(&places, top, facts->repository.git_folder.physical);
+    for (size_t i = 0; i < places.len; i++)
+        if (!places.items[i].tracked)
+            add(settings, facts, top, found.items[i]);
 }
 
 bool private_folders_seed(const Facts *facts, Error *err)

@@ -77,8 +77,7 @@ static Matches matches_of(const StrVec *patterns, const char *top, bool *ignores
     return search.found;
 }
 
-/* By the nearest repository, which may be a submodule. */
-static void mark_tracked(Matches *matches, const char *top, const char *outside_git)
+void guard_mark_tracked(Matches *matches, const char *top, const char *outside_git)
 {
     const char *listed = NULL;
     StrVec tracked = {0};
@@ -103,5 +102,5 @@ void guard_find_matches(const Settings *settings, Facts *facts)
         facts->copy_tree && file_exists(facts->copy_tree) ? facts->copy_tree : facts->workspace.physical;
     facts->hidden = matches_of(setting_list(settings, SET_HIDE), top, &facts->ignores_case);
     facts->protected_paths = matches_of(setting_list(settings, SET_PROTECT), top, &facts->ignores_case);
-    mark_tracked(&facts->hidden, top, facts->repository.git_folder.physical);
+    guard_mark_tracked(&facts->hidden, top, facts->repository.git_folder.physical);
 }

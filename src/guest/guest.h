@@ -27,5 +27,7 @@ GuestStep mounts_verify;
  * requests. */
 GuestStep pins_provide, project_set_up;
 
-/* Runs the agent on a terminal of its own, and returns its exit status. */
-int terminal_run(const Json *handover, const char *const *command);
+/* Runs the agent on a terminal of its own, and returns its exit status. `prepare` runs on that terminal first.
+ */
+typedef void BeforeAgent(const Json *handover);
+int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *command);

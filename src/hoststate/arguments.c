@@ -1,4 +1,5 @@
 /* The files and folders that the agent's own arguments name. */
+#include <fcntl.h>
 #include <string.h>
 
 #include "internal.h"
@@ -20,9 +21,35 @@ static bool is_path(const NamedPath *named)
     }
 }
 
+bool path_is_stream(const char *path)
+{
+    return str_starts(path, "/dev/std") || str_starts(path, "/dev/fd/") || str_starts(path, "/proc/self/fd/");
+}
+
+bool stream_read(const char *path, Buf *content)
+{
+    static LIST_OF(struct Drained {
+        const char *path;
+        Buf content;
+    }) drained;
+    EACH (stream, &drained) {
+        if (str_eq(stream->path, path)) {
+            *content = stream->content;
+            return true;
+        }
+    }
+    AUTO_FD source = open(path, O_RDONLY | O_CLOEXEC);
+    if (source < 0 || !fd_read(source, LARGEST_CARRIED_FILE, content))
+        return false;
+    PUSH(&drained, (struct Drained){path, *content});
+    return true;
+}
+
 static bool file_sets_permissions(const Agent *agent, const char *path)
 {
-    return agent_text_sets_permissions(agent, file_text(path));
+    Buf content = {0};
+    const bool is_stream = path_is_stream(path) && stream_read(path, &content);
+    return agent_text_sets_permissions(agent, is_stream ? buf_text(&content) : file_text(path));
 }
 
 void arguments_find(const Request *request, Facts *facts)
@@ -42,14 +69,12 @@ void arguments_find(const Request *request, Facts *facts)
             str_starts(use->value, "~/") ? path_expand_home(use->value, facts->home) : use->value;
         NamedPath named = {*use,
                            path_resolve(given[0] == '/' ? given : path_join(facts->working_folder, given))};
-        /* What a shell passes for <(...) leads to a pipe, which has no path of its own. */
-        const bool is_stream = str_starts(given, "/dev/std") || str_starts(given, "/dev/fd/") ||
-                               str_starts(given, "/proc/self/fd/");
+        const bool is_stream = path_is_stream(given);
         if (is_stream)
             named.path = (ResolvedPath){given, given, .exists = file_exists(given)};
         if (!is_path(&named))
             continue;
-        if (option->permissions == PERMISSIONS_IN_VALUE && named.path.is_file)
+        if (option->permissions == PERMISSIONS_IN_VALUE && (named.path.is_file || is_stream))
             facts->files_set_permissions |= file_sets_permissions(agent, named.path.physical);
         PUSH(&facts->named_paths, named);
     }

@@ -60,6 +60,9 @@ const char *trusted_path(const char *path);
 /* The outermost folder around the path in which an agent has been able to write, or NULL. */
 const char *writable_root(const char *physical);
 
+/* What the latest launch in each workspace hid, as physical paths. */
+StrVec hidden_everywhere(void);
+
 /* The text of a file by a trusted path, or NULL. */
 const char *trusted_text(const char *path);
 

@@ -6,6 +6,8 @@
 
 #include "internal.h"
 #include "sagent/path.h"
+#include "sagent/places.h"
+#include "sagent/run_folder.h"
 
 enum { MOST_WORKTREES = 200, MOST_GIT_FOLDERS = 200, DEEPEST_MODULE = 8, GIT_TIMEOUT_MS = 3000 };
 
@@ -55,15 +57,30 @@ static bool is_submodule_of(const char *git_folder, const char *root)
     return str_eq(path_resolve(worktree[0] == '/' ? worktree : path_join(git_folder, worktree)).physical, root);
 }
 
+/* Where a worktree may be: in its place, or still kept with what a run left beside the workspace. */
+static StrVec places_of_worktree(const Repository *repository, const char *folder)
+{
+    StrVec places = {0};
+    const char *beside = path_below(folder, path_parent(repository->root));
+    const char *kept = path_resolve(place_state(BESIDE_FOLDER)).physical;
+    const StrVec runs = beside && !file_exists(folder) ? folder_list(kept) : (StrVec){0};
+    vec_push(&places, folder);
+    EACH (run, &runs)
+        vec_push(&places, strf("%s/%s/%s", kept, *run, beside));
+    return places;
+}
+
 static void find_other_worktrees(Repository *repository, const char *common)
 {
     const StrVec names = folder_list(path_join(common, "worktrees"));
     EACH (name, &names) {
-        const char *dot_git = pointer_in(strf("%s/worktrees/%s", common, *name), "gitdir", "");
-        if (dot_git && str_ends(dot_git, "/.git") && repository->other_worktrees.len < MOST_WORKTREES &&
-            str_eq(pointer_in(path_parent(dot_git), ".git", "gitdir: "),
-                   strf("%s/worktrees/%s", common, *name)))
-            vec_push_once(&repository->other_worktrees, dot_git);
+        const char *own = strf("%s/worktrees/%s", common, *name), *dot_git = pointer_in(own, "gitdir", "");
+        if (!dot_git || !str_ends(dot_git, "/.git") || repository->other_worktrees.len >= MOST_WORKTREES)
+            continue;
+        const StrVec places = places_of_worktree(repository, path_parent(dot_git));
+        EACH (place, &places)
+            if (str_eq(pointer_in(*place, ".git", "gitdir: "), own))
+                vec_push_once(&repository->other_worktrees, dot_git);
     }
 }
 

@@ -53,7 +53,7 @@ static void visit(Walk *walk, int folder, const char *entry, const char *source,
         vec_push(&walk->skipped, name);
         return;
     }
-    if (S_ISLNK(info.st_mode) && stat(source, &info) != 0)
+    if ((S_ISLNK(info.st_mode) && stat(source, &info) != 0) || path_within_any(source, walk->hidden.items))
         return;
     if (S_ISDIR(info.st_mode))
         visit_folder(walk, source, name);
@@ -92,7 +92,11 @@ static void sort_and_deduplicate(Walk *walk)
 static Walk walk_setup(const PlanInput *in, const Plan *plan)
 {
     const Agent *agent = plan->request.agent;
-    Walk walk = {in, plan, setting_credentials(in->settings) != CREDENTIALS_COPY, .needs = json_array(),
+    Walk walk = {in,
+                 plan,
+                 setting_credentials(in->settings) != CREDENTIALS_COPY,
+                 .needs = json_array(),
+                 .hidden = hidden_everywhere(),
                  .secret_places = pool_alloc(sizeof(StrVec))};
     const char *root =
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;

@@ -98,7 +98,7 @@ typedef struct {
     const Plan *plan;
     bool drop_secrets, scripts_only;
     LIST_OF(SetupFile) files;
-    StrVec skipped;
+    StrVec hidden, skipped;
     StrVec entered; /* the physical folders on the way here, against link loops */
     Json *needs;    /* what the guest links or looks for */
     StrVec said_once;

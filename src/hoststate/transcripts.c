@@ -43,8 +43,7 @@ static void share(Facts *facts, const Agent *agent, const char *on_host, const c
                   const char *purpose, Watch watch)
 {
     const char *path = path_join(agent_host_folder(agent), on_host);
-    SharedFolder shared = {path_resolve(path), path_join(agent->config_mount, inside), purpose,
-                           .planted = !trusted_path(path), .watch = watch};
+    SharedFolder shared = {path_resolve(path), path_join(agent->config_mount, inside), purpose, watch};
     shared.path.is_folder |= !shared.path.exists; /* it is created at the launch */
     PUSH(&facts->shared_folders, shared);
 }

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/run_folder.h"
 #include "sagent/text.h"
 #include "session.h"
-
-#define LARGEST_FILE (256 * MIB)
 
 /* Opened plainly, since it may be a pipe or /dev/stdout. */
 static int open_on_host(const CarriedFile *file)
@@ -26,9 +25,11 @@ static bool take_in(const Session *session, const CarriedFile *file, Error *err)
     if (file->is_result)
         return folder_make(folder, err);
     Buf content = {0};
-    AUTO_FD source = open_on_host(file);
-    return ((source >= 0 && fd_read(source, LARGEST_FILE, &content)) ||
-            fail_errno(err, "cannot read %s", text_escape(file->on_host))) &&
+    AUTO_FD source = path_is_stream(file->on_host) ? -1 : open_on_host(file);
+    const bool was_read = path_is_stream(file->on_host)
+                              ? stream_read(file->on_host, &content)
+                              : source >= 0 && fd_read(source, LARGEST_CARRIED_FILE, &content);
+    return (was_read || fail_errno(err, "cannot read %s", text_escape(file->on_host))) &&
            file_write(path_join(folder, file->name), &content, 0600, err);
 }
 
@@ -47,7 +48,8 @@ bool carried_bring_out(const Session *session, Error *err)
         AUTO_FD folder = file->is_result ? folder_open_at(session->shared, file->folder) : -1;
         if (folder < 0 || faccessat(folder, file->name, F_OK, 0) != 0) /* the agent wrote none */
             continue;
-        AUTO_FD target = file_read_at(folder, file->name, LARGEST_FILE, &content) ? open_on_host(file) : -1;
+        AUTO_FD target =
+            file_read_at(folder, file->name, LARGEST_CARRIED_FILE, &content) ? open_on_host(file) : -1;
         if (target < 0 || !fd_write(target, content.data, content.len))
             return fail_errno(err, "cannot write the agent's result to %s", text_escape(file->on_host));
     }

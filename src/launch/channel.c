@@ -5,12 +5,15 @@
 #include <unistd.h>
 
 #include "forwards.h"
+#include "sagent/checkpoint.h"
 #include "sagent/net.h"
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
+#include "sagent/text.h"
 
 /* The range that `auto` publishes: no system ports, and none that the kernel hands out at random. */
 enum { LOWEST_FOUND = 1024, HIGHEST_FOUND = 32767, MOST_FOUND = 50 };
+enum { MOST_RESTARTS = 5, ENDING_MS = 300, SLOW_ENDING_MS = 5000 };
 
 typedef struct {
     Port port;
@@ -19,19 +22,21 @@ typedef struct {
 
 typedef struct {
     const Run *run;
+    const char *container;
     const Forwarding *forwarding;
     bool is_listed; /* false for the gate's channel, which `sagent ports` does not show */
     LIST_OF(Forward) forwards;
     Child exec_call;
     Mux mux;
     bool is_ready;
+    int restarts;
     Buf listening;                   /* the guest's latest list of listening ports */
     bool removed[HIGHEST_FOUND + 1]; /* by the user, so it is not published again */
 } Channel;
 
 static bool add_forward(Channel *channel, const Port *port, Error *err)
 {
-    AUTO_FD listener = port->kind == PORT_OF_HOST ? -1 : socket_listen(LOOPBACK, port->on_host);
+    AUTO_FD listener = port->kind == PORT_OF_HOST ? -1 : socket_listen_alone(port->on_host);
     if (port->kind != PORT_OF_HOST && listener < 0)
         return port_fail_to_listen(port, err);
     const int record = channel->is_listed ? forward_record(channel->run, port, err) : -1;
@@ -46,8 +51,10 @@ static bool add_forward(Channel *channel, const Port *port, Error *err)
 static void drop_forward(Channel *channel, Forward *forward)
 {
     POOL_SCOPE;
-    if (forward->port.kind == PORT_OF_HOST)
+    if (forward->port.kind == PORT_OF_HOST) {
         mux_send_note(&channel->mux, strf(NOTE_DROP "%d", forward->port.inside));
+        mux_cut(&channel->mux, forward->port.inside);
+    }
     mux_stop_listening(&channel->mux, forward->listener);
     if (channel->is_listed)
         forward_forget(channel->run, &forward->port);
@@ -121,15 +128,15 @@ static void on_note(Mux *mux, const char *text)
     }
 }
 
-static bool start_guest_end(Channel *channel, const char *container, Error *err)
+static bool call_guest_end(Channel *channel, Error *err)
 {
     StrVec command = {0};
     vec_add(&command, SANDBOX_GUEST, "channel", channel->forwarding->publishes_all ? CHANNEL_WATCH : NULL);
     vec_add(&command, channel->forwarding->ssh_agent ? strf("%d", TARGET_SSH_AGENT) : NULL);
-    EACH (port, &channel->forwarding->ports)
-        vec_add(&command, port->kind == PORT_OF_HOST ? strf("%d", port->inside) : NULL);
+    EACH (forward, &channel->forwards)
+        vec_add(&command, forward->port.kind == PORT_OF_HOST ? strf("%d", forward->port.inside) : NULL);
     const Engine engine = run_engine(channel->run);
-    channel->exec_call = engine_exec_call(&engine, container, command.items);
+    channel->exec_call = engine_exec_call(&engine, channel->container, command.items);
     channel->exec_call.keeps_input_open = true;
     if (!child_start(&channel->exec_call, err))
         return false;
@@ -139,15 +146,10 @@ static bool start_guest_end(Channel *channel, const char *container, Error *err)
     return true;
 }
 
-static bool open_channel(Channel *channel, const char *container, Error *err)
+static bool start_guest_end(Channel *channel, Error *err)
 {
-    /* Both grow inside a POOL_SCOPE when something starts to listen. */
-    LIST_RESERVE(&channel->forwards);
-    LIST_RESERVE(&channel->mux.listeners);
-    EACH (port, &channel->forwarding->ports)
-        if (!add_forward(channel, port, err))
-            return false;
-    if (!start_guest_end(channel, container, err))
+    channel->is_ready = false;
+    if (!call_guest_end(channel, err))
         return false;
     const int64_t deadline = clock_ms() + CHANNEL_START_MS;
     while (!channel->is_ready && clock_ms() < deadline && mux_serve(&channel->mux, -1, CHANNEL_START_MS))
@@ -160,32 +162,68 @@ static bool open_channel(Channel *channel, const char *container, Error *err)
     return said && fail(err, "%s", said);
 }
 
+/* It leaves when its input closes. */
+static void stop_guest_end(Channel *channel)
+{
+    if (channel->exec_call.pid <= 0)
+        return;
+    child_close_input(&channel->exec_call, CHANNEL_START_MS);
+    channel->exec_call.is_cleanup = true;
+    child_finish(&channel->exec_call, NULL);
+}
+
+/* The guest's end dies with the sandbox, but also when an agent kills whatever holds a port. */
+static bool restart_guest_end(Channel *channel)
+{
+    Error err = {.cause = "its program in the sandbox was ended again and again"};
+    if (run_await(channel->run, RUN_STOPPING, ENDING_MS) || signals_stop())
+        return false;
+    stop_guest_end(channel);
+    if (channel->restarts++ < MOST_RESTARTS && start_guest_end(channel, &err))
+        return true;
+    if (!run_await(channel->run, RUN_STOPPING, SLOW_ENDING_MS) && !signals_stop())
+        notice_add(json_string(channel->run->record, "workspace", ""), NOTICE_VITAL,
+                   strf("forwarding stopped during the run: %s", text_escape(err.cause)));
+    return false;
+}
+
+static bool open_channel(Channel *channel, Error *err)
+{
+    /* Both grow inside a POOL_SCOPE when something starts to listen. */
+    LIST_RESERVE(&channel->forwards);
+    LIST_RESERVE(&channel->mux.listeners);
+    EACH (port, &channel->forwarding->ports)
+        if (!add_forward(channel, port, err))
+            return false;
+    return start_guest_end(channel, err);
+}
+
+/* SIGHUP says that a port has been removed. */
 static void serve(Channel *channel)
 {
     const Forwarding *forwarding = channel->forwarding;
-    int hangups = 0;
-    while ((channel->forwards.len > 0 || forwarding->publishes_all || forwarding->ssh_agent) &&
-           (!signals_stop() || signals_stop() == SIGHUP)) {
+    for (;;) {
+        signals_drain();
+        if (signals_take(SIGHUP))
+            drop_removed(channel);
+        if ((signals_stop() && signals_stop() != SIGHUP) ||
+            !(channel->forwards.len > 0 || forwarding->publishes_all || forwarding->ssh_agent))
+            return;
         if (channel->listening.len > 0)
             publish_listening(channel);
         channel->listening.len = 0;
-        if (hangups == signals_stop_count() && !mux_serve(&channel->mux, signals_fd(), -1))
+        if (!mux_serve(&channel->mux, signals_fd(), -1) && !restart_guest_end(channel))
             return;
-        signals_drain();
-        if (hangups != signals_stop_count()) {
-            hangups = signals_stop_count();
-            drop_removed(channel);
-        }
     }
 }
 
 /* The parent reads `result_pipe` to its end: "ok", or what went wrong. */
-static _Noreturn void become_channel(Channel *channel, const char *container, int result_pipe)
+static _Noreturn void become_channel(Channel *channel, int result_pipe)
 {
     Error err = {0};
     result_pipe = process_leave_parent("sandbox-channel", result_pipe);
     signals_catch_stop();
-    const bool opened = open_channel(channel, container, &err);
+    const bool opened = open_channel(channel, &err);
     const char *text = opened ? "ok" : error_text(&err);
     if (opened) {
         fd_write(result_pipe, text, strlen(text));
@@ -198,11 +236,7 @@ static _Noreturn void become_channel(Channel *channel, const char *container, in
     }
     if (!opened)
         fd_write(result_pipe, text, strlen(text));
-    if (channel->exec_call.pid > 0) { /* the guest's end leaves when its input closes */
-        child_close_input(&channel->exec_call, CHANNEL_START_MS);
-        channel->exec_call.is_cleanup = true;
-        child_finish(&channel->exec_call, NULL);
-    }
+    stop_guest_end(channel);
     _exit(0);
 }
 
@@ -212,10 +246,11 @@ bool channel_start(const Run *run, const char *container, const Forwarding *forw
     const pid_t pid = pipe_open(result_pipe) ? fork() : -1;
     if (pid == 0) {
         Channel *channel = pool_alloc(sizeof *channel);
-        *channel = (Channel){run, forwarding, str_eq(container, run_container(run)), .listening = buf_of("")};
+        *channel = (Channel){run, container, forwarding, str_eq(container, run_container(run)),
+                             .listening = buf_of("")};
         channel->mux =
             (Mux){.is_host = true, .connect = connect_for_guest, .on_note = on_note, .context = channel};
-        become_channel(channel, container, result_pipe[1]);
+        become_channel(channel, result_pipe[1]);
     }
     Buf said = {0};
     fd_close(&result_pipe[1]);

@@ -97,6 +97,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
         copy_find(launch->request.copy, &launch->facts);
     arguments_find(&launch->request, &launch->facts);
     transcripts_find(&launch->settings, &launch->request, &launch->facts);
+    planted_links_find(&launch->facts);
     setup_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

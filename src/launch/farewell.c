@@ -6,14 +6,18 @@
 #include "sagent/text.h"
 #include "session.h"
 
+static bool can_restrict(const Setting *setting)
+{
+    return setting->confinement != NOT_CONFINING || setting->project == PROJECT_AT_MOST;
+}
+
 /* Everything that confined this run is repeated, so that pasting the line cannot loosen the next one. */
 static const char *resume_command(const Launch *launch, const char *conversation)
 {
     const Request *request = &launch->request;
     Buf line = {0};
     for (SettingId id = 0; id < SETTING_COUNT; id++)
-        if (settings_table[id].confinement != NOT_CONFINING &&
-            str_eq(launch->settings.values[id].origin, "environment"))
+        if (can_restrict(&settings_table[id]) && str_eq(launch->settings.values[id].origin, "environment"))
             buf_printf(&line, "%s=%s ", settings_table[id].name,
                        shell_quote(env_or(settings_table[id].name, "")));
     StrVec words = {0};

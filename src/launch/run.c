@@ -36,7 +36,7 @@ static bool make_mount_points(const Plan *plan, Error *err)
 static bool check_ports(const Plan *plan, Error *err)
 {
     EACH (port, &plan->forwarding.ports) {
-        AUTO_FD probe = port->kind == PORT_OF_HOST ? -1 : socket_listen(LOOPBACK, port->on_host);
+        AUTO_FD probe = port->kind == PORT_OF_HOST ? -1 : socket_listen_alone(port->on_host);
         if (port->kind != PORT_OF_HOST && probe < 0)
             return port_fail_to_listen(port, err);
     }
@@ -59,7 +59,7 @@ static bool open_session(Session *session, Error *err)
     const PlanInput input = launch_plan_input(launch);
     if (!run_open(&input, &launch->plan, &session->run, err) || !check_ports(&launch->plan, err) ||
         !make_mount_points(&launch->plan, err) || !beside_open(&launch->plan, err) ||
-        !worktrees_prepare(launch, err))
+        !worktrees_prepare(launch, err) || !hidden_remember(&launch->facts, err))
         return false;
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));

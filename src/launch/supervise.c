@@ -72,7 +72,7 @@ static void handle_wakeups(Session *session)
     POOL_SCOPE;
     const Plan *plan = &session->launch->plan;
     /* In a terminal the agent would draw over the guard's warnings, so there they wait for the end. */
-    if (reaper_drain(&session->reaper) && !plan->terminal)
+    if (reaper_drain(&session->reaper) && !plan->terminal && !plan->keeps_terminal)
         notices_report(plan->workspace);
 }
 

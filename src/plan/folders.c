@@ -48,19 +48,24 @@ static const char *not_home(const Candidate *c)
                 str_eq(c->path, c->facts->home) ? "is" : "holds");
 }
 
+static bool could_be_planted(const Candidate *c, const char *link)
+{
+    EACH (other, c->all)
+        /* The workspace counts even when read-only: another run may have written there. */
+        if ((other->writable || other->path == &c->facts->workspace) && other != c->folder &&
+            path_within(link, other->path->physical))
+            return true;
+    return strings_have(c->facts->planted_links.items, link);
+}
+
 /* The agent could have made such a link, to choose what the next run mounts. */
 static const char *no_planted_link(const Candidate *c)
 {
-    if (c->folder->planted)
-        return "it is reached through a symlink that lies where an agent could write";
     EACH (link, &c->folder->path->links)
-        EACH (other, c->all)
-            /* The workspace counts even when read-only: another run may have written there. */
-            if ((other->writable || other->path == &c->facts->workspace) && other != c->folder &&
-                path_within(*link, other->path->physical))
-                return strf("it is reached through the symlink %s, which lies where the agent can write\n"
-                            "if you trust where it leads, name that folder itself: %s",
-                            shown(c, *link), shown(c, c->path));
+        if (could_be_planted(c, *link))
+            return strf("it is reached through the symlink %s, which lies where an agent could write\n"
+                        "if you trust where it leads, name that folder itself: %s",
+                        shown(c, *link), shown(c, c->path));
     return NULL;
 }
 

@@ -10,7 +10,6 @@ typedef struct {
     const char *otherwise; /* what the user can do instead of mounting it */
     bool optional;         /* a refusal is only a warning */
     const char *target;    /* NULL for its own path */
-    bool planted;
     Watch watch;
     bool may_be_file;
     bool is_argument; /* the user named it to the agent, and may not expect a mount */

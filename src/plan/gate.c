@@ -34,10 +34,12 @@ static bool take_over_proxy(const Facts *facts, Plan *plan, Error *err)
             err,
             "%s is not an http:// proxy, the only kind that the gate can go through\nchange it, or unset it",
             name);
+    /* With no route, the host's name leads to the sandbox's loopback. */
+    const char *direct = strf("localhost,127.0.0.1,::1%s", plan->unrouted ? ",host.docker.internal" : "");
     EACH_STRING (variable, proxy_variables) {
         const char *upper = str_upper(*variable);
         plan_set_variable(plan, *variable,
-                          str_eq(upper, "NO_PROXY")    ? "localhost,127.0.0.1,::1"
+                          str_eq(upper, "NO_PROXY")    ? direct
                           : str_eq(upper, "ALL_PROXY") ? ""
                                                        : SANDBOX_PROXY_URL);
     }

@@ -48,7 +48,7 @@ Folders folders_wanted(const PlanInput *in)
                                 .optional = true, .watch = WATCH_REPOSITORIES});
     EACH (shared, &facts->shared_folders)
         PUSH(&folders, (Folder){&shared->path, shared->purpose, true, "", .optional = true,
-                                .target = shared->target, .planted = shared->planted, .watch = shared->watch});
+                                .target = shared->target, .watch = shared->watch});
     return folders;
 }
 

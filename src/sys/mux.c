@@ -28,6 +28,10 @@ void mux_open(Mux *mux)
     os_raise_open_files();
     fd_set_nonblocking(mux->input);
     fd_set_nonblocking(mux->output);
+    for (size_t i = 0; i < mux->streams_used; i++) /* of a far end that has gone */
+        if (mux->streams[i].in_use)
+            fd_close(&mux->streams[i].fd);
+    mux->streams_used = 0;
     mux->streams = pool_alloc(MUX_STREAMS * sizeof *mux->streams);
     mux->received = buf_of("");
     mux->unsent = buf_of("");
@@ -67,7 +71,7 @@ void mux_send_note(Mux *mux, const char *text)
 static void stream_begin(Mux *mux, MuxStream *stream)
 {
     const size_t index = (size_t)(stream - mux->streams);
-    *stream = (MuxStream){.in_use = true, .fd = -1, .credit = WINDOW, .waiting = stream->waiting};
+    *stream = (MuxStream){.in_use = true, .fd = -1, .target = -1, .credit = WINDOW, .waiting = stream->waiting};
     mux->streams_used = index < mux->streams_used ? mux->streams_used : index + 1;
 }
 
@@ -77,6 +81,13 @@ static void stream_close(Mux *mux, MuxStream *stream)
     stream->waiting.len = 0;
     stream->in_use = !stream->got_close;
     send_frame(mux, FRAME_CLOSE, stream, 0);
+}
+
+void mux_cut(Mux *mux, int target)
+{
+    for (MuxStream *stream = mux->streams; stream < mux->streams + mux->streams_used; stream++)
+        if (stream->in_use && stream->fd >= 0 && stream->target == target)
+            stream_close(mux, stream);
 }
 
 /* Writes what the socket takes, and moves the stream on towards its end. */
@@ -124,7 +135,8 @@ static bool on_open(Mux *mux, MuxStream *stream, const Header *header)
         return false;
     POOL_SCOPE;
     stream_begin(mux, stream);
-    stream->fd = mux->connect(mux, stream, (int)header->number);
+    stream->target = (int)header->number;
+    stream->fd = mux->connect(mux, stream, stream->target);
     if (stream->fd < 0)
         stream_close(mux, stream);
     else

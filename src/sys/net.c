@@ -111,6 +111,12 @@ int socket_connect_loopback(int port)
     return fd >= 0 ? fd : socket_connect("::1", port);
 }
 
+int socket_listen_alone(int port)
+{
+    const int server = socket_connect_loopback(port);
+    return server >= 0 ? close_with_errno(server, EADDRINUSE) : socket_listen(LOOPBACK, port);
+}
+
 int socket_connect_unix(const char *path)
 {
     return connect_to(path_address(path));

@@ -52,6 +52,20 @@ void signals_catch_stop(void)
     signal(SIGPIPE, SIG_IGN);
 }
 
+void signals_catch_quit(void)
+{
+    signals_fd();
+    handle(SIGQUIT, 0);
+}
+
+bool signals_take(int number)
+{
+    if (stop_signal != number)
+        return false;
+    stop_signal = 0;
+    return true;
+}
+
 int signals_stop(void)
 {
     return stop_signal;
@@ -77,7 +91,7 @@ void signals_sleep(int milliseconds)
 
 void signals_reset(void)
 {
-    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD};
     EACH_IN_ARRAY (number, caught) {
         struct sigaction action;
         if (sigaction(*number, NULL, &action) == 0 && action.sa_handler == on_signal)

@@ -148,7 +148,7 @@ needs=
 for goal in "${@:-}"; do
     case $goal in
         build) needs="$needs $BUILD_NEEDS" ;;
-        run) needs="$needs $BUILD_NEEDS $(engine_needs)" ;;
+        run) needs="$needs $BUILD_NEEDS git $(engine_needs)" ;;
         test) needs="$needs $BUILD_NEEDS $TEST_NEEDS $(engine_needs)" ;;
         lint) needs="$needs $BUILD_NEEDS $LINT_NEEDS" ;;
         fuzz) needs="$needs $BUILD_NEEDS libfuzzer" ;;

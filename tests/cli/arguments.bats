@@ -170,3 +170,10 @@ ROWS
     ok sclaude --dry-run remote-control
     assert_starts claude remote-control
 }
+
+@test "settings that come through a pipe can ask for permission checks too" {
+    ok sclaude --dry-run --settings <(echo '{"model": "opus"}')
+    assert_contains "$output" --dangerously-skip-permissions
+    ok sclaude --dry-run --settings <(echo '{"permissions": {"defaultMode": "plan"}}')
+    refute_contains "$output" --dangerously-skip-permissions
+}

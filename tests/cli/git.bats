@@ -181,3 +181,46 @@ leads_to() {
     r --mount "$HOME/notes" true
     assert_matches "$(jq -r '.. | strings' "$TEST_DIR/handover.json")" "Also shared with the user:.*$HOME/notes"
 }
+
+@test "a worktree that is still kept beside the workspace stays registered in the next run" {
+    git worktree add -q ../x
+    mkdir -p "$STATE/beside-1/earlier" && mv ../x "$STATE/beside-1/earlier"
+    assert_contains "$(mounted)" "$HOME/x/.git"
+    rm -r "$STATE/beside-1/earlier/x"
+    refute_contains "$(mounted)" "$HOME/x/.git"
+}
+
+@test "a folder with tracked files is never made private unasked" {
+    mkdir backend .venv
+    echo 'home = /usr/bin' | tee backend/pyvenv.cfg >.venv/pyvenv.cfg
+    touch backend/app.py && git add backend/app.py
+    assert_contains "$(mounted)" "$WORKSPACE/.venv"
+    refute_contains "$(mounted)" "$WORKSPACE/backend"
+}
+
+@test "a link that a run made decides nothing for a later run in another folder" {
+    mkdir sub "$HOME/keys" && echo mine >"$HOME/.bashrc"
+    r "ln -s $HOME/keys lib; ln -s $HOME/.bashrc result; ln -s sub within"
+    cd sub
+    for words in 'sclaude --dry-run --add-dir ../lib' "sclaude --dry-run --mount $WORKSPACE/lib" \
+        'scodex --dry-run exec -o ../result' 'sclaude --dry-run --system-prompt-file ../result'; do
+        # shellcheck disable=SC2086 # several words
+        cli $words
+        assert_refused 'through the symlink ~/project/(lib|result)'
+    done
+    cd ../lib
+    cli sclaude --dry-run
+    assert_refused 'through the symlink ~/project/lib'
+    cd "$WORKSPACE/within"
+    ok sclaude --dry-run
+}
+
+@test "what a project hides does not come in as a part of the set-up, in any project" {
+    copied() { isolated sclaude status --json | jq -r '.host_state[] | select(.name == "set-up").detail'; }
+    mkdir -p skills/a "$HOME/.claude" "$HOME/other" && touch skills/a/SKILL.md secret
+    ln -s "$WORKSPACE/skills" "$HOME/.claude/skills"
+    r SAGENT_HIDE=secret 'ln -s ../../secret skills/a/notes.md'
+    assert_matches "$(cd "$HOME/other" && copied)" '^1 file'
+    r true
+    assert_matches "$(cd "$HOME/other" && copied)" '^2 files'
+}

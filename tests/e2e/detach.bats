@@ -126,6 +126,60 @@ modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
     wait_for 60 test -e finished
 }
 
+@test "a terminal that takes no output any more is detached" {
+    local server
+    launch sclaude --detach shell
+    terminal_start sagent attach
+    wait_for 30 state_is running
+    terminal_type 'echo started-$((6 * 7)); until [ -e go ]; do sleep 0.1; done; seq 1000000; touch finished'
+    terminal_wait started-42
+    server=$(terminal display -p '#{pid}')
+    kill -STOP "$server"
+    touch go
+    run wait_for 60 test -e finished
+    kill -CONT "$server"
+    assert_status 0
+}
+
+@test "the detach key works during SAGENT_SETUP, and the guard's warnings wait for the end" {
+    git init -q .
+    launch 'SAGENT_SETUP=until [ -e go ]; do echo installing; sleep 0.2; done; git config core.pager planted' sclaude --detach shell
+    terminal_start sagent attach
+    terminal_wait installing
+    terminal_keys -H 1c
+    terminal_wait 'exit status 0'
+    terminal_stop
+    touch go
+    wait_for 30 eval 'compgen -G "$HOME/.local/state/sagent/checkpoints-1/*/aside/*" >/dev/null'
+    terminal_start sagent attach
+    wait_for 30 state_is running
+    terminal_type exit
+    terminal_wait 'undid .*core.pager'
+}
+
+@test "the key also detaches from a run that has no terminal, and a piped shell keeps the keyboard" {
+    launch sclaude --detach shell -c 'echo waiting; sleep 300'
+    terminal_start sagent attach
+    terminal_wait waiting
+    terminal_keys -H 1c
+    terminal_wait 'detached; go back'
+    terminal_stop
+    mkdir other && cd other
+    terminal_start SAGENT_ON_HANGUP=detach bash -c 'sclaude shell -c "echo asking; read -r line; echo got \$line" | cat'
+    terminal_wait asking
+    terminal_type words
+    terminal_wait 'got words'
+    cd ..
+}
+
+@test "stop with --copy leaves the folder's other sandboxes running" {
+    git init -q . && git -c user.name=Test -c user.email=test@example.test commit -q --allow-empty -m first
+    launch sclaude --detach --copy=api shell -c 'sleep 300'
+    launch sclaude --detach --copy=docs shell -c 'sleep 300'
+    launch sagent --copy=api stop
+    assert_equal "$(isolated sagent ps --json | jq -r ".sandboxes[] | select(.workspace == \"$WORKSPACE\").copy")" docs
+}
+
 @test "--bg runs its task to the end" {
     launch sclaude --bg '<run>sleep 1; echo made-$((6 * 7)) | tee made.txt</run>'
     assert_status 0

@@ -194,3 +194,40 @@ EOS
     inside "SSH_AUTH_SOCK=$TEST_DIR/agent" <<<'report listed ssh-add -l'
     assert_lines 'listed: no'
 }
+
+@test "a port that a server has on ::1 alone is busy, and removing a host port cuts its connections" {
+    local other
+    other=$(free_port)
+    on_host python3 streams.py serve ::1 "$PORT"
+    start_sandbox sclaude --host-port "$PORT:4000" --publish "$other:3000"
+    ports add "$PORT:5000"
+    assert_refused 'in use'
+    inside <<<'setsid -f sh -c "socat -u TCP:localhost:4000 -; touch cut" >/dev/null; timeout 20 sh -c "until ss -Htn | grep -q :4000; do sleep 0.05; done"'
+    [ ! -e cut ]
+    ports remove --host 4000
+    wait_for 10 test -e cut
+}
+
+@test "ports come back when the agent kills what holds one" {
+    local other
+    other=$(free_port)
+    on_host python3 streams.py serve 127.0.0.1 "$other"
+    start_sandbox sclaude --host-port "$other:4000" --publish "$PORT:3000"
+    serve_inside 127.0.0.1 3000
+    inside <<<'fuser -k 4000/tcp'
+    wait_for 20 echoes "$PORT"
+    inside <<<'echo hello | socat -t 2 - TCP:localhost:4000'
+    assert_equal "$output" hello
+}
+
+@test "behind the gate, its forwarders are not the sandbox's servers, and the host's name needs no proxy" {
+    local model=$((20000 + PORT % 10000))
+    echo served >index.html
+    on_host python3 -m http.server --bind 127.0.0.1 "$PORT"
+    with_env "ANTHROPIC_BASE_URL=http://127.0.0.1:$model" SAGENT_PORTS=auto SAGENT_NETWORK=allowlist "SAGENT_HOST_PORTS=$PORT:80"
+    start_sandbox sclaude
+    inside <<<'curl -sS --retry 3 http://host.docker.internal/'
+    assert_equal "$output" served
+    assert_equal "$(listed .listening)" '[]'
+    is_free "$model"
+}

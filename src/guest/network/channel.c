@@ -32,6 +32,8 @@ static void on_note(Mux *mux, const char *text)
 
 static bool listen_on(Mux *mux, int port)
 {
+    if (port == TARGET_SSH_AGENT) /* an earlier end may have been killed */
+        unlink(SANDBOX_SSH_AGENT);
     const int fd =
         port == TARGET_SSH_AGENT ? socket_listen_unix(SANDBOX_SSH_AGENT) : socket_listen(LOOPBACK, port);
     if (fd < 0)

@@ -44,6 +44,8 @@ static bool forwarder_listens(void)
  * forwarder or by one from before. */
 static bool forward(const char *const *target, Error *err)
 {
+    const int port = (int)strtol(target[2], NULL, 10);
+    listener_claim(target[1], port);
     if (!daemon_start(
             STRINGS("socat", "-b", "262144", "-t", "60",
                     strf("TCP4-LISTEN:%s,bind=%s,fork,reuseaddr,nodelay,backlog=512", target[2], target[1]),
@@ -52,7 +54,7 @@ static bool forward(const char *const *target, Error *err)
             err))
         return false;
     for (const int64_t deadline = clock_ms() + FORWARDER_WAIT_MS; clock_ms() < deadline; poll(NULL, 0, 2))
-        if (is_listening(target[1], (int)strtol(target[2], NULL, 10)))
+        if (is_listening(target[1], port))
             return true;
     return fail(err, "cannot listen on port %s for %s", target[2], target[0]);
 }
@@ -85,6 +87,7 @@ bool gate_connect(const Json *handover, Error *err)
 {
     if (!json_true(handover, "gated"))
         return true;
+    listener_claim(LOOPBACK, SANDBOX_PROXY_PORT);
     const char *listen =
         strf("TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512", SANDBOX_PROXY_PORT);
     if (!daemon_start(STRINGS("socat", "-b", "262144", "-t", "60", listen, "UNIX-CONNECT:" GATE_SOCKET), err) ||

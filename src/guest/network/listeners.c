@@ -77,10 +77,19 @@ static Listeners find_listeners(void)
     return listeners;
 }
 
+static const char *mark_of(const char *address, int port)
+{
+    return strf(SANDBOX_PRIVATE "/forwarders/%s:%d", address, port);
+}
+
+void listener_claim(const char *address, int port)
+{
+    file_ensure(mark_of(address, port), "ours", NULL);
+}
+
 static bool is_ours(const Listener *listener)
 {
-    return str_starts(listener->address, RAW_TCP_PREFIX) ||
-           (listener->port == SANDBOX_PROXY_PORT && file_exists(SANDBOX_GATE "/proxy.sock"));
+    return str_eq(listener->process, "/proc/self") && file_exists(mark_of(listener->address, listener->port));
 }
 
 const char *listening_ports(void)

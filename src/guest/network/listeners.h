@@ -11,3 +11,6 @@ int listener_connect(int port);
 
 /* In the sandbox itself. It makes no connection, which a server would see. */
 bool is_listening(const char *address, int port);
+
+/* Marks a server of the guest's own, so that it is neither listed nor published. */
+void listener_claim(const char *address, int port);

@@ -106,6 +106,16 @@ static bool run_steps(const Json *handover, Error *err)
     return true;
 }
 
+/* These can take minutes, so the run counts as started, and the user can watch, detach or interrupt. */
+static void prepare_project(const Json *handover)
+{
+    Error err = {0};
+    if (!pins_provide(handover, &err))
+        report_problem("the image's versions are used, not the project's", &err);
+    if (!project_set_up(handover, &err))
+        report_problem("SAGENT_SETUP did not finish", &err);
+}
+
 int guest_start(const char *const *args)
 {
     Error err = {0};
@@ -116,11 +126,10 @@ int guest_start(const char *const *args)
     spool_tell(SANDBOX_SPOOL, ready ? VERB_READY : VERB_FAILED, &(Buf){0});
     if (!ready)
         return EXIT_REFUSED;
-    if (!pins_provide(handover, &err))
-        report_problem("the image's versions are used, not the project's", &err);
-    if (!project_set_up(handover, &err))
-        report_problem("SAGENT_SETUP did not finish", &err);
-    return json_true(handover, "own_terminal") ? terminal_run(handover, args) : process_exec(args);
+    if (json_true(handover, "own_terminal"))
+        return terminal_run(handover, prepare_project, args);
+    prepare_project(handover);
+    return process_exec(args);
 }
 
 int guest_enter(const char *const *args)

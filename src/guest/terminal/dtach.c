@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "../guest.h"
@@ -46,6 +47,12 @@ int guest_hold_terminal(const char *const *args)
     sigemptyset(&resized);
     sigaddset(&resized, SIGWINCH);
     sigprocmask(SIG_BLOCK, &resized, NULL);
+    /* Or a key such as Ctrl+C would end this process, and the terminal with it. */
+    struct termios raw;
+    if (tcgetattr(STDIN_FILENO, &raw) == 0) {
+        cfmakeraw(&raw);
+        tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    }
     const char *name = ttyname(STDIN_FILENO);
     if (!args[0] || !name || symlink(name, KEPT_TERMINAL) != 0)
         return EXIT_REFUSED;

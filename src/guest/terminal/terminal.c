@@ -21,7 +21,8 @@ enum {
     LAST_CHUNKS = 16,
     REDRAW_MS = 40,
     FIRST_ATTACH_MS = 15000,
-    DTACH_FLUSH_MS = 100
+    DTACH_FLUSH_MS = 100,
+    STALLED_MS = 10000
 };
 
 typedef struct {
@@ -71,11 +72,26 @@ static void take_signal(Relay *relay)
         kill(relay->agent, (int)info.ssi_signo);
 }
 
+/* A terminal that takes nothing, as behind a dead ssh connection, is detached so that the agent can work on. */
+static void write_to_kept_terminal(const Relay *relay, const Buf *output)
+{
+    for (size_t done = 0; done < output->len;) {
+        const ssize_t len = write(relay->output, output->data + done, output->len - done);
+        if (len < 0 && errno != EAGAIN && errno != EINTR)
+            return;
+        done += len > 0 ? (size_t)len : 0;
+        if (len < 0 && poll(&(struct pollfd){.fd = relay->output, .events = POLLOUT}, 1, STALLED_MS) == 0)
+            dtach_detach_client(NULL);
+    }
+}
+
 static void show(Relay *relay, const Buf *output)
 {
-    fd_write(relay->output, output->data, output->len);
-    if (!relay->is_kept)
+    if (!relay->is_kept) {
+        fd_write(relay->output, output->data, output->len);
         return;
+    }
+    write_to_kept_terminal(relay, output);
     const ScreenResult result = screen_read(&relay->screen, output);
     fd_write(STDOUT_FILENO, result.text.data, result.text.len);
     if (result.answers.len > 0 && relay->typed.len < CHUNK && !dtach_has_client())
@@ -103,7 +119,7 @@ static void take_input(Relay *relay)
 {
     static char chunk[CHUNK];
     const ssize_t len = read(relay->input, chunk, sizeof chunk);
-    relay->has_input = len > 0 || (len < 0 && errno == EINTR);
+    relay->has_input = len > 0 || (len < 0 && (errno == EINTR || errno == EAGAIN));
     const size_t before = relay->typed.len;
     buf_add(&relay->typed, chunk, len > 0 ? (size_t)len : 0);
     if (relay->is_kept && keys_take_detach(&relay->typed, before))
@@ -161,7 +177,7 @@ static void await_first_attach(const Relay *relay)
 }
 
 /* The slave stays open here, so that the master reports no hang-up while the agent lives. */
-static bool start_agent(Relay *relay, const char *const *command)
+static bool start_agent(Relay *relay, const Json *handover, BeforeAgent *prepare, const char *const *command)
 {
     struct termios raw;
     struct winsize size = {0};
@@ -178,6 +194,7 @@ static bool start_agent(Relay *relay, const char *const *command)
         close(relay->master);
         login_tty(slave);
         sigprocmask(SIG_SETMASK, &before, NULL);
+        prepare(handover);
         _exit(job_run(command));
     }
     fd_set_nonblocking(relay->master);
@@ -185,7 +202,7 @@ static bool start_agent(Relay *relay, const char *const *command)
     return tcsetattr(relay->input, TCSANOW, &raw) == 0;
 }
 
-int terminal_run(const Json *handover, const char *const *command)
+int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *command)
 {
     Relay relay = {.input = STDIN_FILENO,
                    .output = STDOUT_FILENO,
@@ -196,10 +213,10 @@ int terminal_run(const Json *handover, const char *const *command)
                    .is_kept = json_true(handover, "keeps_terminal"),
                    .screen.sequence = buf_of("")};
     if (relay.is_kept)
-        relay.input = relay.output = open(KEPT_TERMINAL, O_RDWR | O_NOCTTY | O_CLOEXEC);
+        relay.input = relay.output = open(KEPT_TERMINAL, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (relay.is_kept && json_true(handover, "awaits_terminal"))
         await_first_attach(&relay);
-    if (!start_agent(&relay, command))
+    if (!start_agent(&relay, handover, prepare, command))
         return process_refuse("cannot give the agent a terminal");
     while (relay.status < 0)
         serve(&relay);

@@ -94,7 +94,7 @@ jq -n '{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [env.ANT
         projects: {(env.PWD): {hasTrustDialogAccepted: true}}}' >"$CLAUDE_CONFIG_DIR/.claude.json"
 echo '{"skipDangerousModePermissionPrompt": true}' >"$CLAUDE_CONFIG_DIR/settings.json"
 EOS
-    terminal_start SAGENT_DOCKER=0 sclaude --set MEMORY_LIMIT=3g --model opus
+    terminal_start SAGENT_YOLO=1 SAGENT_DOCKER=0 sclaude --set MEMORY_LIMIT=3g --model opus
     terminal_wait 'bypass permissions'
     terminal_type "$TASK"
     terminal_wait 'The command said: made-42'
@@ -102,7 +102,7 @@ EOS
     terminal_type /exit
     terminal_wait 'exit status 0'
     assert_equal "$(containers_under "$WORKSPACE")" ""
-    assert_resumes_with 'SAGENT_DOCKER=0 .*sclaude --set MEMORY_LIMIT=3g --resume [0-9a-f-]{36} --model opus'
+    assert_resumes_with 'SAGENT_YOLO=1 SAGENT_DOCKER=0 .*sclaude --set MEMORY_LIMIT=3g --resume [0-9a-f-]{36} --model opus'
 }
 
 @test "scodex is usable in a real terminal, and installs no background server" {

@@ -200,12 +200,12 @@ EOS
     other=$(free_port)
     on_host python3 streams.py serve ::1 "$PORT"
     start_sandbox sclaude --host-port "$PORT:4000" --publish "$other:3000"
-    ports add "$PORT:5000"
-    assert_refused 'in use'
     inside <<<'setsid -f sh -c "socat -u TCP:localhost:4000 -; touch cut" >/dev/null; timeout 20 sh -c "until ss -Htn | grep -q :4000; do sleep 0.05; done"'
     [ ! -e cut ]
     ports remove --host 4000
     wait_for 10 test -e cut
+    ports add "$PORT:5000"
+    assert_refused 'in use'
 }
 
 @test "ports come back when the agent kills what holds one" {

@@ -164,7 +164,8 @@ typedef struct {
 
     const char *resume_word;    /* followed by a conversation's id */
     const char *resume_heading; /* on exit, the line before its own advice on resuming; may be NULL */
-    const char *resume_lead;    /* in that advice, what comes before the id, if no hook tells it; may be NULL */
+    const char *const
+        *resume_leads; /* in that advice, what comes before the id, if no hook tells it; may be NULL */
 
     /* An organisation's settings, from the agent's server, displace the system-wide file that we write. */
     struct {

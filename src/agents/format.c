@@ -137,7 +137,7 @@ const Field agent_fields[] = {
 
     {"resume.word", TEXT(resume_word)},
     {"resume.heading", TEXT(resume_heading), BUILT_IN_ONLY},
-    {"resume.lead", TEXT(resume_lead), .needs = "resume.word"},
+    {"resume.leads", TEXTS(resume_leads), .shape = &lead_shape, .needs = "resume.word"},
 
     {"server_settings.cache", TEXT(server_settings.cache), BUILT_IN_ONLY},
     {"server_settings.option", TEXT(server_settings.option), BUILT_IN_ONLY},

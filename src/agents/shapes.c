@@ -98,6 +98,15 @@ static bool is_scheme(const char *text)
     return str_only(text, LETTERS DIGITS " =-");
 }
 
+/* What the sandbox can find in an agent's output. */
+static bool is_lead(const char *text)
+{
+    for (const char *c = text; *c; c++)
+        if (*c < ' ' || *c > '~')
+            return false;
+    return *str_trim(text) != '\0';
+}
+
 const Shape package_shape = {is_package, "the name of an npm package",
                              "write NAME or @SCOPE/NAME, and put a version in \"version\""};
 const Shape version_shape = {is_version, "a version", "write one such as 1.2.3, or a tag such as latest"};
@@ -112,3 +121,5 @@ const Shape host_shape = {is_host, "a host", "use host, *.domain or host:port"};
 const Shape server_shape = {is_server, "a server's URL", "write one such as https://api.example.com"};
 const Shape header_shape = {is_header, "the name of a header", "write one such as Authorization"};
 const Shape scheme_shape = {is_scheme, "what a header has before a key", "write one such as \"Bearer \""};
+const Shape lead_shape = {is_lead, "words in ASCII",
+                          "write what comes just before the id, such as tool --resume"};

@@ -107,8 +107,8 @@ static bool write_handover(const Session *session)
     json_set_bool(handover, "awaits_terminal", launch->request.detaching == DETACH_ON_HANGUP);
     json_set_string(json_child(handover, "advice"), "heading",
                     launch->request.shell ? NULL : launch->request.agent->resume_heading);
-    json_set_string(json_child(handover, "advice"), "lead",
-                    launch->request.shell ? NULL : launch->request.agent->resume_lead);
+    json_set_strings(json_child(handover, "advice"), "leads",
+                     launch->request.shell ? NULL : launch->request.agent->resume_leads);
     json_set_string(json_child(handover, "advice"), "name", launch->request.agent->name);
     json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
     json_set_bool(handover, "needs_display", launch->request.agent->needs_display);

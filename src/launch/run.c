@@ -75,7 +75,7 @@ static const char *conversation_id(const Session *session)
     const char *id =
         file_read_at(session->shared, CONVERSATION_FILE, KIB, &content) ? str_trim(buf_text(&content)) : "";
     const Agent *agent = session->launch->request.agent;
-    const bool is_id = agent->resume_lead
+    const bool is_id = agent->resume_leads
                            ? strlen(id) <= LONGEST_CONVERSATION_ID && str_only(id, CONVERSATION_ID)
                            : strlen(id) == UUID_LENGTH && str_only(id, HEX_DIGITS "-");
     return agent->resume_word && is_id && id[0] != '-' ? id : NULL;

@@ -1,15 +1,24 @@
 #include <string.h>
 
-#include "sagent/file.h"
 #include "terminal.h"
 
-enum { LONGEST_LINE = 4096 };
+/* A shorter word after a lead, such as "latest", is no id: the agent is only talking about the command. */
+enum { LONGEST_LINE = 4096, SHORTEST_ID = 16 };
 
 AdviceFilter advice_filter_for(const Json *handover)
 {
-    return (AdviceFilter){json_string(handover, "advice.heading", ""),
-                          strf("%s ", json_string(handover, "advice.name", "")), .held = buf_of(""),
-                          .lead = json_string(handover, "advice.lead", "")};
+    const StrVec written = json_strings(handover, "advice.leads");
+    StrVec leads = {0};
+    EACH (lead, &written) /* a line may be broken or padded at any space */
+        vec_push(&leads, str_replace(*lead, " ", ""));
+    return (AdviceFilter){.held = buf_of(""),
+                          .heading = json_string(handover, "advice.heading", ""),
+                          .name = strf("%s ", json_string(handover, "advice.name", "")),
+                          .leads = leads,
+                          .lead = buf_of(""),
+                          .id = buf_of(""),
+                          .blanked = buf_of(""),
+                          .conversation = buf_of("")};
 }
 
 static void pass_held(AdviceFilter *filter, size_t len, Buf *shown)
@@ -28,7 +37,7 @@ static bool may_be_heading(const AdviceFilter *filter)
            strings_have(STRINGS("\r", "\n", "\r\n"), filter->held.data + heading_len);
 }
 
-static void take(AdviceFilter *filter, char byte, Buf *shown)
+static void take_by_heading(AdviceFilter *filter, char byte, Buf *shown)
 {
     buf_putc(&filter->held, byte);
     while (!filter->after_heading && !may_be_heading(filter))
@@ -42,38 +51,97 @@ static void take(AdviceFilter *filter, char byte, Buf *shown)
         pass_held(filter, filter->held.len, shown);
 }
 
-/* The id is the next word, past any frame and line break. Colours may change anywhere, even within it. */
-static void look_for_id(AdviceFilter *filter, char byte)
+static void empty(Buf *buf)
 {
-    if (filter->in_escape || byte == '\033') {
-        filter->in_escape = !byte || !strchr(LETTERS, byte);
-    } else if (filter->lead[filter->lead_seen]) {
-        filter->lead_seen =
-            byte == filter->lead[filter->lead_seen] ? filter->lead_seen + 1 : byte == *filter->lead;
-    } else if (byte && strchr(CONVERSATION_ID, byte) && filter->id_len < sizeof filter->id) {
-        filter->id[filter->id_len++] = byte;
-    } else if (filter->id_len > 0) {
-        const Buf id = buf_of(str_copy(filter->id, filter->id_len));
-        file_write(SANDBOX_RUN "/" CONVERSATION_FILE, &id, 0600, NULL);
-        filter->lead_seen = filter->id_len = 0;
+    buf_drop(buf, buf->len);
+}
+
+static void pass_all(AdviceFilter *filter, const Buf *version, Buf *shown)
+{
+    buf_add(shown, version->data, version->len);
+    empty(&filter->held);
+    empty(&filter->blanked);
+}
+
+static bool is_in_escape(AdviceFilter *filter, char byte)
+{
+    const bool was_in_one = filter->escape != ESCAPE_NONE;
+    if (byte == '\033')
+        filter->escape = ESCAPE_BEGUN;
+    else if (filter->escape == ESCAPE_BEGUN && byte == '[')
+        filter->escape = ESCAPE_CONTROL;
+    else if (byte >= (filter->escape == ESCAPE_CONTROL ? '@' : '0'))
+        filter->escape = ESCAPE_NONE;
+    return was_in_one || byte == '\033';
+}
+
+static bool extend_lead(AdviceFilter *filter, char byte)
+{
+    EACH (lead, &filter->leads) {
+        if (str_starts(*lead, filter->lead.data) && (*lead)[filter->lead.len] == byte) {
+            buf_putc(&filter->lead, byte);
+            return true;
+        }
     }
+    return false;
+}
+
+static bool extend_id(AdviceFilter *filter, char byte)
+{
+    if (!strings_have(filter->leads.items, filter->lead.data) || !strchr(CONVERSATION_ID, byte) ||
+        filter->id.len > LONGEST_CONVERSATION_ID)
+        return false;
+    buf_putc(&filter->id, byte);
+    return true;
+}
+
+/* What has come so far is either the whole advice, or was none. */
+static void settle(AdviceFilter *filter, Buf *shown)
+{
+    const bool is_advice = filter->id.len >= SHORTEST_ID && filter->id.len <= LONGEST_CONVERSATION_ID;
+    if (is_advice) {
+        empty(&filter->conversation);
+        buf_puts(&filter->conversation, filter->id.data);
+    }
+    pass_all(filter, is_advice ? &filter->blanked : &filter->held, shown);
+    empty(&filter->lead);
+    empty(&filter->id);
+}
+
+/* Only visible ASCII counts as text, so frames, colours and line breaks may come anywhere but end no lead. */
+static void take_by_lead(AdviceFilter *filter, char byte, Buf *shown)
+{
+    const bool in_escape = is_in_escape(filter, byte), is_text = !in_escape && byte > ' ' && byte <= '~';
+    const bool goes_on = is_text ? extend_id(filter, byte) || extend_lead(filter, byte)
+                                 : (in_escape || filter->id.len == 0) && filter->held.len < LONGEST_LINE;
+    if (!goes_on) {
+        settle(filter, shown);
+        if (is_text)
+            extend_lead(filter, byte);
+    }
+    if (filter->lead.len == 0) {
+        buf_putc(shown, byte);
+        return;
+    }
+    buf_putc(&filter->held, byte);
+    buf_add(&filter->blanked, is_text ? " " : &byte, 1);
 }
 
 Buf advice_filter(AdviceFilter *filter, const char *bytes, size_t len)
 {
     Buf shown = {0};
-    for (size_t i = 0; *filter->lead && i < len; i++)
-        look_for_id(filter, bytes[i]);
-    if (!*filter->heading)
+    if (!*filter->heading && filter->leads.len == 0)
         buf_add(&shown, bytes, len);
-    for (size_t i = 0; *filter->heading && i < len; i++)
-        take(filter, bytes[i], &shown);
+    else
+        for (size_t i = 0; i < len; i++)
+            (*filter->heading ? take_by_heading : take_by_lead)(filter, bytes[i], &shown);
     return shown;
 }
 
+/* A lead that has begun stays in mind, so the id of advice that comes slowly is still found, and blanked. */
 Buf advice_release(AdviceFilter *filter)
 {
     Buf shown = {0};
-    pass_held(filter, filter->held.len, &shown);
+    pass_all(filter, &filter->held, &shown);
     return shown;
 }

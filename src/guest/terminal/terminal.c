@@ -104,6 +104,10 @@ static bool pass_output(Relay *relay)
     static char chunk[CHUNK];
     const ssize_t len = read(relay->master, chunk, sizeof chunk);
     const Buf passed = advice_filter(&relay->advice, chunk, len > 0 ? (size_t)len : 0);
+    Buf *conversation = &relay->advice.conversation;
+    if (conversation->len > 0)
+        file_write(SANDBOX_RUN "/" CONVERSATION_FILE, conversation, 0600, NULL);
+    buf_drop(conversation, conversation->len);
     show(relay, &passed);
     return len > 0;
 }

@@ -5,18 +5,20 @@
 #include "sagent/sandbox.h"
 
 /* On exit an agent prints the command that resumes it. On the host that command has no sandbox, so it is taken
- * out, and sagent prints its own. The advice is a heading on a line of its own, and the lines after it that
- * name the agent. */
+ * out, and sagent prints its own. The advice has one of two forms. */
 typedef struct {
-    const char *heading, *name;
-    bool after_heading;
     Buf held; /* what may turn out to be part of the advice */
 
-    /* An agent that has no hook to tell the conversation's id gives it in its advice, after `lead`. */
-    const char *lead;
-    size_t lead_seen, id_len;
-    bool in_escape;
-    char id[LONGEST_CONVERSATION_ID];
+    /* A heading on a line of its own, and the lines after it that name the agent. These are dropped. */
+    const char *heading, *name;
+    bool after_heading;
+
+    /* One of the leads and the conversation's id, in any frame and colours. These become spaces. */
+    StrVec leads;
+    Buf lead, id; /* as far as they have come */
+    Buf blanked;  /* `held`, with spaces for those */
+    enum { ESCAPE_NONE, ESCAPE_BEGUN, ESCAPE_CONTROL } escape;
+    Buf conversation; /* the last whole id, for the caller to take */
 } AdviceFilter;
 
 AdviceFilter advice_filter_for(const Json *handover);

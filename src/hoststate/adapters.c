@@ -3,7 +3,7 @@
 static const struct {
     const char *name;
     Gatherer *run;
-} adapters[] = {{"claude", adapt_claude}, {"codex", adapt_codex}};
+} adapters[] = {{"claude", adapt_claude}, {"codex", adapt_codex}, {"gemini", adapt_gemini}};
 
 void gather_agent_state(Gathering *g)
 {

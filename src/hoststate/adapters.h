@@ -10,4 +10,4 @@
 
 #define BRIEF_FILE "brief.md"
 
-Gatherer adapt_claude, adapt_codex;
+Gatherer adapt_claude, adapt_codex, adapt_gemini;

@@ -49,6 +49,8 @@ bool config_link(const Json *handover, Error *err)
     AUTO_FD lock = needed.len > 0 ? config_lock(handover) : -1;
     if (alias) /* for hooks and settings that name their scripts by way of ~ */
         make_link(target, path_join(SANDBOX_HOME, alias));
+    EACH_JSON (link, json_at(handover, "run_links")) /* from the volume to files of this run */
+        make_link(link->valuestring, config_path(handover, link->string));
     EACH (name, &needed) {
         const char *link = path_join(SANDBOX_HOME, *name);
         const char *place = path_join(path_resolve(path_parent(link)).physical, path_name(link));

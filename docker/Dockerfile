@@ -55,7 +55,7 @@ RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/bui
 LABEL sagent.image=@UID@
 
 FROM tools
-RUN : "Claude Code and Codex" && /opt/sagent/build/agents @CLAUDE@ @CODEX@
+RUN : "@AGENT_TITLES@" && /opt/sagent/build/agents @AGENTS@
 
 ENV HOME=/home/agent \
     USER=agent \

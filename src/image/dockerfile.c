@@ -46,6 +46,13 @@ static const char *minor_version(const char *version)
 
 const char *dockerfile_render(const Settings *settings, User user)
 {
+    StrVec titles = {0}, packages = {0};
+    EACH (agent, agents_built_in()) {
+        if (!agent->in_image)
+            continue;
+        vec_push(&titles, agent->title);
+        vec_push(&packages, strf("%s@%s", agent->package, setting_agent_version(settings, agent)));
+    }
     const struct {
         const char *placeholder, *value;
     } values[] = {
@@ -58,8 +65,8 @@ const char *dockerfile_render(const Settings *settings, User user)
         {"@LANGUAGES@", language_step(settings)},
         {"@UID@", strf("%u", (unsigned)user.uid)},
         {"@GID@", strf("%u", (unsigned)user.gid)},
-        {"@CLAUDE@", strf("%s@%s", agent_named("claude")->package, setting_text(settings, SET_CLAUDE_VERSION))},
-        {"@CODEX@", strf("%s@%s", agent_named("codex")->package, setting_text(settings, SET_CODEX_VERSION))},
+        {"@AGENT_TITLES@", strings_join(titles.items, " and ")},
+        {"@AGENTS@", strings_join(packages.items, " ")},
     };
     const char *text = template_text();
     EACH_IN_ARRAY (entry, values)

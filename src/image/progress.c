@@ -93,7 +93,7 @@ static const Diagnosis *const diagnoses[] = {
     &(const Diagnosis){STRINGS("unable to locate package", "has no installation candidate"),
                        "a Debian package does not exist", "check SAGENT_APT_PACKAGES and SAGENT_APT_MIRROR"},
     &(const Diagnosis){STRINGS("etarget", "no matching version"), "that version of an agent does not exist",
-                       "check SAGENT_CLAUDE_VERSION and SAGENT_CODEX_VERSION"},
+                       "check the agent's SAGENT_*_VERSION setting, or the version in its description"},
     &(const Diagnosis){STRINGS("could not connect", "connection refused", "timed out", "etimedout", "econnre",
                                "network is unreachable", "failed to fetch"),
                        "a download failed", "check the network and SAGENT_APT_MIRROR, then try again"},

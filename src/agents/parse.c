@@ -265,5 +265,5 @@ bool agent_parse(const char *text, Agent *agent, Error *err)
         !check_rows(agent, err))
         return false;
     complete(agent);
-    return true;
+    return !agent->file || agent_check_apart(agent, err);
 }

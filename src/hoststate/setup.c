@@ -30,6 +30,33 @@ static bool may_copy(const Walk *walk, const char *name)
     return !walk->scripts_only || has_script_suffix(file) || str_eq(file, "package.json");
 }
 
+/* Every agent's, since a link, a folder or a user's wide pattern can lead to any of them. */
+static bool is_sign_in(Walk *walk, const char *source)
+{
+    if (walk->sign_ins.len == 0) {
+        const Agents agents = agents_all(settings_agents_folder());
+        StrVec files = {0};
+        EACH (agent, &agents) {
+            vec_add(&files, agent_sign_in_file(agent));
+            vec_add(&files, agent_state_file(agent));
+        }
+        EACH (file, &files)
+            vec_push(&walk->sign_ins, path_resolve(*file).physical);
+    }
+    return strings_have(walk->sign_ins.items, source);
+}
+
+static void add_file(Walk *walk, SetupFile file)
+{
+    const bool is_surely_own =
+        !walk->plan->request.agent->file && walk->root && path_within(file.source, walk->root);
+    if (!is_surely_own && is_sign_in(walk, file.source))
+        vec_push_once(&walk->said_once, strf("left out %s, which holds a sign-in and is no part of a set-up",
+                                             path_shown(file.source, walk->in->facts->home)));
+    else
+        PUSH(&walk->files, file);
+}
+
 static void visit_folder(Walk *walk, const char *source, const char *name)
 {
     if (strings_have(walk->entered.items, source) || walk->entered.len >= DEEPEST)
@@ -58,7 +85,7 @@ static void visit(Walk *walk, int folder, const char *entry, const char *source,
     if (S_ISDIR(info.st_mode))
         visit_folder(walk, source, name);
     else if (S_ISREG(info.st_mode) && may_copy(walk, name))
-        PUSH(&walk->files, (SetupFile){name, source, file_stamp(&info), .executable = info.st_mode & S_IXUSR});
+        add_file(walk, (SetupFile){name, source, file_stamp(&info), .executable = info.st_mode & S_IXUSR});
 }
 
 void walk_add(Walk *walk, const char *physical, const char *name, bool scripts_only)
@@ -100,6 +127,7 @@ static Walk walk_setup(const PlanInput *in, const Plan *plan)
                  .secret_places = pool_alloc(sizeof(StrVec))};
     const char *root =
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
+    walk.root = root;
     AUTO_FD folder = root ? folder_open(root) : -1;
     const StrVec entries = folder_list_fd(folder);
     EACH (entry, &entries)

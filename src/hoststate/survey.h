@@ -103,6 +103,8 @@ typedef struct {
     Json *needs;    /* what the guest links or looks for */
     StrVec said_once;
     StrVec *secret_places; /* what is never copied; filled in when first needed */
+    StrVec sign_ins;       /* the agents' files among those; the same */
+    const char *root;      /* the agent's physical folder, or NULL */
     int scripts_read;
 } Walk;
 

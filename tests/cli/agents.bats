@@ -22,7 +22,7 @@ describe() {
         # Comments may give an agent as a reason, and help may show a command. The shared image has two agents,
         # each with a setting for its version.
         found+=$(perl -0pe 's{("(?:\\.|[^"\\\n])*")|/\*.*?\*/}{$1}gs; s/\bs(claude|codex)\b//g' "$file" |
-            grep -iE "$names|anthropic|openai" | grep -vE "_VERSION|version in the image|Claude Code's file history" |
+            grep -iE "$names|anthropic|openai" | grep -vE "_(CLAUDE|CODEX)_VERSION|version in the image|Claude Code's file history" |
             sed "s|^|$file: |") || true
     done
     assert_equal "$found" ""
@@ -110,6 +110,12 @@ del(.package)#package: it is missing
 .arguments.options = [{names: ["-f"], path: "read"}]#arguments.options[0].takes:
 .setup.keys = [{path: "a", kind: "nice"}]#setup.keys[0].kind: "nice" is not one of its choices
 .setup.keys = [{path: "a", kind: "provider"}]#setup.provider: it is missing
+.resume = {word: "-r", leads: [" "]}#resume.leads: " " is not
+.folder = ".gemini/tool"#folder: .gemini/tool overlaps Gemini CLI's .gemini
+.more_folders = [".claude"]#more_folders: .claude overlaps Claude Code's .claude
+.sign_in = {file: "auth.json", tokens: ["key"], folder: ".local/share/opencode"}#sign_in.folder: .local/share/opencode overlaps OpenCode's
+.variables.own = ["*_KEY"]#variables.own: it lets in ANTHROPIC_API_KEY, which signs Claude Code in
+.variables = {own: ["OPENAI_*", "CODEX_*"], sign_in: ["OPENAI_API_KEY"]}#variables.own: it lets in CODEX_API_KEY
 EOS
     printf '{"format": 1,\n"package": "a", "package": "b"}' >"$HOME/.config/sagent/agents/tool.json"
     cli sagent tool
@@ -172,14 +178,49 @@ EOS
     assert_starts opencode run hi
 }
 
-@test "each agent gets its own sign-in variables, and its own hosts" {
-    local agent wanted
-    with_env CLAUDE_CODE_OAUTH_TOKEN=x CODEX_API_KEY=x GEMINI_API_KEY=x OPENCODE_API_KEY=x
-    for agent in claude:CLAUDE_CODE_OAUTH_TOKEN codex:CODEX_API_KEY gemini:GEMINI_API_KEY opencode:OPENCODE_API_KEY; do
-        ok sagent "${agent%:*}" --dry-run
-        wanted=${agent#*:}
-        assert_equal "$(grep -oE '[A-Z_]+_(API_KEY|OAUTH_TOKEN)' <<<"$output")" "$wanted"
+@test "of every agent's keys and volumes, each gets only its own" {
+    local name agent wanted
+    describe tool '.variables = {own: ["TOOL_*"], sign_in: ["TOOL_API_KEY"]}'
+    for name in $(jq -r '.variables | .sign_in[], .secret[]?' "$ROOT"/src/agents/*.json) TOOL_API_KEY \
+        ANTHROPIC_ADMIN_KEY ANTHROPIC_CUSTOM_HEADERS OPENAI_ADMIN_KEY CLAUDE_CODE_OAUTH_REFRESH_TOKEN; do
+        with_env "$name=fake"
     done
+    # A project's settings can ask for none.
+    echo '{"mcp": {"x": {"environment": {"A": "{env:CLAUDE_CODE_OAUTH_TOKEN}"}}}}' >opencode.json
+    mkdir .gemini && echo '{"mcpServers": {"x": {"env": {"A": "$CODEX_API_KEY"}}}}' >.gemini/settings.json
+    while read -r agent wanted; do
+        ok sagent "$agent" --dry-run
+        assert_equal "$(grep -oE '[ =][a-z.-]+-config' <<<"$output" | cut -c 2- | sort -u | xargs) \
+$(grep -oE '\b[A-Z_]+_(KEY|TOKEN|BEDROCK|HEADERS|AUTH_CONTENT)\b' <<<"$output" | LC_ALL=C sort -u | xargs)" "$wanted"
+    done <<EOS
+claude sclaude-config ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_AWS_API_KEY ANTHROPIC_CUSTOM_HEADERS \
+ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK CLAUDE_CODE_OAUTH_REFRESH_TOKEN \
+CLAUDE_CODE_OAUTH_TOKEN
+codex scodex-config CODEX_ACCESS_TOKEN CODEX_API_KEY OPENAI_API_KEY
+gemini sagent-gemini.agent-config GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_CLOUD_ACCESS_TOKEN
+opencode sagent-opencode.agent-config ANTHROPIC_API_KEY DEEPSEEK_API_KEY GOOGLE_GENERATIVE_AI_API_KEY GROQ_API_KEY \
+MISTRAL_API_KEY OPENAI_API_KEY OPENCODE_API_KEY OPENCODE_AUTH_CONTENT OPENROUTER_API_KEY XAI_API_KEY
+tool sagent-tool.agent-config TOOL_API_KEY
+EOS
+}
+
+@test "no link, pattern or folder of a set-up brings an agent's sign-in along" {
+    mkdir -p "$HOME"/{.claude,.codex,.gemini,.config/opencode}
+    echo '{}' | tee "$HOME"/{.claude/{.credentials.json,CLAUDE.md},.claude.json,.codex/{auth.json,AGENTS.md}} >/dev/null
+    ln -s "$HOME/.claude" "$HOME/.config/opencode/agents"
+    ok sagent opencode status
+    assert_matches "$output" 'set-up +1 file from'
+    ln -s "$HOME/.claude.json" "$HOME/.gemini/notes.md" && ln -s "$HOME/.claude/CLAUDE.md" "$HOME/.gemini/GEMINI.md"
+    ok sagent gemini status
+    assert_matches "$output" 'set-up +1 file from'
+    describe tool '.folder = ".codex" | .setup = {files: ["*"], home_folders: [".claude"]}'
+    ok sagent tool status
+    assert_matches "$output" 'set-up +2 files from'
+    assert_contains "$output$stderr" 'left out ~/.codex/auth.json, which holds a sign-in'
+}
+
+@test "each agent gets its own hosts" {
+    with_env GEMINI_API_KEY=fake
     with_env SAGENT_NETWORK=allowlist
     ok sagent gemini network check generativelanguage.googleapis.com
     ok sagent opencode network check openrouter.ai

@@ -16,11 +16,15 @@ typedef LIST_OF(Release) Releases;
 static bool find_releases(const Launch *launch, Releases *releases, Error *err)
 {
     Json *installed = NULL;
-    if (!image_versions(&launch->engine, launch->image.shared_tag, &installed, err))
+    const bool has_layers = launch->image.present;
+    if (!image_versions(&launch->engine, has_layers ? launch->image.own_tag : launch->image.shared_tag,
+                        &installed, err))
         return false;
     EACH (agent, agents_built_in())
         if (agent->in_image)
             PUSH(releases, (Release){.agent = agent});
+    if (has_layers && !launch->request.agent->in_image)
+        PUSH(releases, (Release){.agent = launch->request.agent});
     EACH (release, releases) {
         const Agent *agent = release->agent;
         const char *wanted = setting_agent_version(&launch->settings, agent);
@@ -40,22 +44,32 @@ static bool find_releases(const Launch *launch, Releases *releases, Error *err)
     return true;
 }
 
-/* Returns whether `update` would change anything. */
-static bool print_releases(const Releases *releases)
+static bool is_newer(const Release *release)
+{
+    return version_compare(release->released, release->installed) > 0;
+}
+
+/* Whether `update` would change an agent of the shared image, or else one that has a layer. */
+static bool would_update(const Releases *releases, bool in_image)
+{
+    EACH (release, releases)
+        if (release->agent->in_image == in_image && is_newer(release) && !release->pinned)
+            return true;
+    return false;
+}
+
+static void print_releases(const Releases *releases)
 {
     Table table = {0};
-    bool any = false;
     EACH (release, releases) {
         const Agent *agent = release->agent;
-        const bool newer = version_compare(release->released, release->installed) > 0;
-        any |= newer && !release->pinned;
+        const char *pin = agent->version_setting ? agent->version_setting : "its description";
         table_row(&table, agent->title, release->installed,
-                  !newer ? "up to date"
-                         : strf("%s is out%s", release->released,
-                                release->pinned ? strf(", but %s pins this one", agent->version_setting) : ""));
+                  !is_newer(release) ? "up to date"
+                                     : strf("%s is out%s", release->released,
+                                            release->pinned ? strf(", but %s pins this one", pin) : ""));
     }
     table_print(&table, TABLE_LABELLED);
-    return any;
 }
 
 static int prepare(const Invocation *call, Launch *launch)
@@ -75,11 +89,16 @@ int command_check_update(const Invocation *call)
     const int status = prepare(call, &launch);
     if (status != 0)
         return status;
-    if (!launch.image.has_shared)
+    if (!launch.image.has_shared) {
         report_notice("the image is not built yet; its first build takes the latest agents");
-    else if (!find_releases(&launch, &releases, &err))
+        return 0;
+    }
+    if (!find_releases(&launch, &releases, &err))
         return exit_with(EXIT_REFUSED, &err);
-    else if (print_releases(&releases))
+    print_releases(&releases);
+    if (would_update(&releases, false))
+        report_notice("`%s update` installs them", launch.request.agent->command);
+    else if (would_update(&releases, true))
         report_notice("`%s update` installs them", report_name());
     return 0;
 }
@@ -96,7 +115,8 @@ int command_update(const Invocation *call)
     if (launch.image.has_shared && scope == BUILD_AGENTS) {
         if (!find_releases(&launch, &releases, &err))
             return exit_with(EXIT_REFUSED, &err);
-        if (!print_releases(&releases))
+        print_releases(&releases);
+        if (!would_update(&releases, true))
             scope = BUILD_LAYERS;
     }
     if (scope == BUILD_LAYERS && launch.image.layers.len == 0)

@@ -4,17 +4,15 @@
 #include "sagent/agents.h"
 #include "sagent/path.h"
 
-static bool is_global(const Agent *agent, const char *word)
-{
-    const AgentOption *option = agent_option_named(agent, str_before(word, "="));
-    return option && option->is_global;
-}
-
 /* The first of the arguments that is not a global option or its value. */
 static const char *const *past_options(const Agent *agent, const char *const *args)
 {
-    while (*args && is_global(agent, *args))
-        args += strchr(*args, '=') || !args[1] ? 1 : 2;
+    while (*args) {
+        const AgentOption *option = agent_option_named(agent, str_before(*args, "="));
+        if (!option || !option->is_global)
+            break;
+        args += option->takes == VALUES_NONE || strchr(*args, '=') || !args[1] ? 1 : 2;
+    }
     return args;
 }
 

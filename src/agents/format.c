@@ -98,7 +98,7 @@ const Field agent_fields[] = {
     {"sign_in.never_revoke.value", TEXT(never_revoke.value), .needs = "sign_in.never_revoke.name"},
 
     {"setup.files", TEXTS(setup.files), .shape = &pattern_shape},
-    {"setup.home_folders", TEXTS(setup.home_folders), .shape = &folder_shape},
+    {"setup.home_folders", TEXTS(setup.home_folders), .shape = &shared_folder_shape},
     {"setup.settings", TEXTS(setup.settings), .shape = &pattern_shape},
     {"setup.has_comments", SWITCH(setup.has_comments)},
     {"setup.state", TEXT(setup.state), .shape = &path_shape, BUILT_IN_ONLY},

@@ -27,7 +27,7 @@ typedef struct Field {
 extern const Field agent_fields[];
 
 extern const Shape package_shape, version_shape, variable_shape, assignment_shape, path_shape, folder_shape,
-    pattern_shape, host_shape, server_shape, header_shape, lead_shape, scheme_shape;
+    shared_folder_shape, pattern_shape, host_shape, server_shape, header_shape, lead_shape, scheme_shape;
 
 /* Refuses a user's description that reaches into a built-in agent's folders or keys. */
 bool agent_check_apart(const Agent *agent, Error *err);

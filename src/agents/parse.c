@@ -205,6 +205,16 @@ static const AgentKey *completed_keys(const Agent *agent)
     return keys.items;
 }
 
+/* A key that the broker can hold signs the agent in, whether or not the description repeats that. */
+static const char *const *completed_key_variables(const Agent *agent)
+{
+    StrVec names = {0};
+    vec_extend(&names, agent->key_variables);
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        vec_push_once(&names, key->variable);
+    return names.items;
+}
+
 /* The home folder is shared, and its links lead here. So agents with the same folder have the same mount point,
  * each with its own volume. */
 static const char *mount_for(const Agent *agent)
@@ -226,6 +236,7 @@ static void complete(Agent *agent)
         wrapper ? strf("%s-config", wrapper) : strf(AGENT_VOLUME_START "%s" AGENT_VOLUME_END, agent->name);
     agent->config_mount = mount_for(agent);
     agent->keys = completed_keys(agent);
+    agent->key_variables = completed_key_variables(agent);
     StrVec folders = {0};
     vec_extend(&folders, agent->more_folders);
     vec_add(&folders, agent->sign_in.folder);
@@ -242,7 +253,8 @@ static bool refuse_syntax(const char *text, const char *end, Error *err)
     for (const char *c = text; end && c < end; c++)
         line += *c == '\n';
     return fail(
-        err, "line %zu: it is not valid JSON\nlook there for a missing quote, or a comma too many or too few",
+        err,
+        "line %zu: it is not valid JSON\nlook there for a comment, a missing quote, or a comma too many or too few",
         line);
 }
 

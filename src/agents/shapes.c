@@ -11,9 +11,19 @@
 enum { LONGEST_NAME = 32, LONGEST_PACKAGE = 214 };
 
 /* The sandbox and other programs use these, so neither they nor a folder around them can be an agent's. */
-static const char *const shared_folders[] = {
-    ".ssh",       ".bashrc",       ".profile",       ".npm-global",         ".local/share/containers",
-    ".local/bin", ".cache/sagent", ".config/sagent", ".local/state/sagent", NULL};
+static const char *const shared_folders[] = {".bashrc",
+                                             ".cache/sagent",
+                                             ".cargo",
+                                             ".config/sagent",
+                                             ".local/bin",
+                                             ".local/share/containers",
+                                             ".local/share/mise",
+                                             ".local/state/sagent",
+                                             ".npm-global",
+                                             ".profile",
+                                             ".rustup",
+                                             ".ssh",
+                                             NULL};
 
 static bool is_word(const char *text, const char *first, const char *rest)
 {
@@ -75,6 +85,12 @@ static bool is_folder(const char *text)
     return is_path(text);
 }
 
+/* Agents keep the skills that they have in common in .agents. */
+static bool is_own_folder(const char *text)
+{
+    return is_folder(text) && !path_within(text, ".agents");
+}
+
 static bool is_host(const char *text)
 {
     NetRule rule;
@@ -115,8 +131,10 @@ const Shape assignment_shape = {is_assignment, "a variable with its value", "wri
 const Shape pattern_shape = {is_pattern, "a relative path", "write it with no . or .. and no / at either end"};
 const Shape path_shape = {is_path, "a plain relative path",
                           "use letters, digits and ._-/ with no . or .. as a part and no / at either end"};
-const Shape folder_shape = {is_folder, "a folder of the agent's own below the home folder",
+const Shape folder_shape = {is_own_folder, "a folder of the agent's own below the home folder",
                             "write it without ~/, in letters, digits and ._-/, such as .tool or .config/tool"};
+const Shape shared_folder_shape = {is_folder, "a folder of set-up below the home folder",
+                                   "write it without ~/, in letters, digits and ._-/, such as .agents/skills"};
 const Shape host_shape = {is_host, "a host", "use host, *.domain or host:port"};
 const Shape server_shape = {is_server, "a server's URL", "write one such as https://api.example.com"};
 const Shape header_shape = {is_header, "the name of a header", "write one such as Authorization"};

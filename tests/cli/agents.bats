@@ -73,6 +73,16 @@ describe() {
     assert_contains "$stderr" 'add one under network.keys'
 }
 
+@test "a key that the broker can hold signs the agent in, and is a secret whatever its name" {
+    describe tool '.network = {server: "https://a.example", keys: [{variable: "TOOL_PASS", header: "X-Key"}]}'
+    ok TOOL_PASS=fake sagent tool --dry-run
+    assert_contains "$output" '--env TOOL_PASS '
+    describe tool '.network = {server: "https://a.example", keys: [{variable: "TOOL_PASS", header: "X-Key"}]} |
+        .variables.own = ["TOOL_*"]'
+    ok TOOL_PASS=fake SAGENT_CREDENTIALS=none sagent tool --dry-run
+    refute_contains "$output" TOOL_PASS
+}
+
 @test "a mistake is refused with its file and its key" {
     local filter message
     while IFS='#' read -r filter message; do
@@ -100,6 +110,7 @@ del(.package)#package: it is missing
 .folder = "../x"#folder: "../x" is not
 .folder = "a,target=/etc"#folder: "a,target=/etc" is not
 .folder = ".local/share"#folder: ".local/share" is not
+.folder = ".agents"#folder: ".agents" is not
 .folder = ".ssh/x"#folder: ".ssh/x" is not
 .transcripts.folder = "."#transcripts.folder: "." is not
 .sign_in.file = "auth.json"#sign_in.tokens: it is missing, and sign_in.file needs it
@@ -123,6 +134,9 @@ EOS
     printf '{"format": 1,\n"package" "a"}' >"$HOME/.config/sagent/agents/tool.json"
     cli sagent tool
     assert_contains "$stderr" 'line 2: it is not valid JSON'
+    printf '{"format": 1,\n\n  // mine\n"package": "a"}' >"$HOME/.config/sagent/agents/tool.json"
+    cli sagent tool
+    assert_contains "$stderr" $'line 3: it is not valid JSON\n  look there for a comment'
 }
 
 @test "a broken description stops no other agent and no command" {
@@ -174,6 +188,10 @@ EOS
     assert_starts gemini mcp list
     ok sagent opencode --dry-run auth login
     assert_starts opencode auth login
+    ok sagent opencode --dry-run --print-logs --log-level DEBUG --pure models
+    assert_starts opencode --print-logs --log-level DEBUG --pure models
+    ok sagent gemini --dry-run -d mcp list
+    assert_starts gemini -d mcp list
     ok sagent opencode --no-yolo --dry-run run hi
     assert_starts opencode run hi
 }

@@ -61,6 +61,8 @@ resumes() {
     terminal_type "$2"
     terminal_wait 'exit status 0'
     terminal_wait "SAGENT_CREDENTIALS=broker sagent $1 --[a-z]+ [A-Za-z0-9_-]{20,} *$" 1
+    refute terminal_shows "(: +|Continue +)$1 -"
+    assert_equal "$(terminal_screen | grep -cE '[0-9a-f-]{36}|ses_[A-Za-z0-9]{20}')" 1
     command=$(terminal_screen | grep -o "sagent $1 --.*")
     : >"$MODEL_LOG"
     # shellcheck disable=SC2086 # several words
@@ -76,9 +78,10 @@ gemini_task() {
     model_heard marker-instructions
     model_requests '.headers["x-goog-api-key"] // empty' | sort -u
 }
-@test "Gemini CLI does a task with the host's set-up" {
+@test "Gemini CLI does a task with the host's set-up, and is told where it runs" {
     host_copy_of gemini
     same_as_host $'^made-42\nhook-ran\nmarker-instructions\nfake-gemini$' gemini_task
+    assert_equal "$(model_heard 'You run in a sagent sandbox')" 'You run in a sagent sandbox'
 }
 
 opencode_task() {
@@ -145,6 +148,8 @@ opencode_task() {
     assert_contains "$output" 'Output: 42'
     assert_equal "$(model_heard marker-instructions)" marker-instructions
     assert_equal "$(model_requests '.headers.authorization // empty' | sort -u)" 'Bearer fake-brokered'
+    launch SAGENT_CREDENTIALS=copy sagent qwen check-update
+    assert_matches "$output" 'Qwen Code +0.24.4 +(up to date|.* but its description pins this one)'
     launch SAGENT_CREDENTIALS=copy sagent volumes
     assert_matches "$output" "sagent-qwen.agent-config.* qwen's sign-in"
 }

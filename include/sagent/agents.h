@@ -133,6 +133,7 @@ typedef struct {
     const SetupKey *keys;
     bool has_comments;                 /* the JSON may have comments, and a comma after a last item */
     const char *const *variable_marks; /* what comes before a variable's name */
+    const char *file_mark;             /* and before a path, up to }, whose file is read in its place */
     const char *const *guarding_hooks; /* the events whose hooks can refuse what the agent does */
     ProviderKeys provider;
     Plugins plugins;

@@ -108,6 +108,7 @@ const Field agent_fields[] = {
     {"setup.project_instructions", TEXTS(setup.project_instructions), .shape = &path_shape},
     {"setup.guarding_hooks", TEXTS(setup.guarding_hooks)},
     {"setup.variable_marks", TEXTS(setup.variable_marks)},
+    {"setup.file_mark", TEXT(setup.file_mark)},
     {"setup.keys", ROWS(setup.keys, SetupKey, setup_key_fields)},
     {"setup.provider.url", TEXT(setup.provider.url), .needs = "setup.provider.key_variable"},
     {"setup.provider.key_variable", TEXT(setup.provider.key_variable), .needs = "setup.provider.chosen"},

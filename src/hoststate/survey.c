@@ -123,14 +123,20 @@ static bool may_read(const Referrer *referrer, const char *physical)
                         (*referrer->allowed_folder && path_within(physical, referrer->allowed_folder)));
 }
 
+static Mention file_mention(const Reading *r, const char *what, const char *text)
+{
+    const char *path = str_starts(text, "~/")         ? strf(MARK_HOME "%s", text + 1)
+                       : str_starts(text, "file:///") ? url_decode(str_after(text, "file://"))
+                                                      : text;
+    return (Mention){r->file, what, path, AS_FILE, .verbatim = r->file.of_project || r->file.of_argument};
+}
+
 static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
     const char *text = cJSON_GetStringValue(found->value);
     if (!text || !*text)
         return;
-    const Mention mention = {r->file, what_of(key, found),
-                             str_starts(text, "~/") ? strf(MARK_HOME "%s", text + 1) : text, AS_FILE,
-                             .verbatim = r->file.of_project || r->file.of_argument};
+    const Mention mention = file_mention(r, what_of(key, found), text);
     add_mention(s, mention);
     const char *path = mention_on_host(&mention, s->agent);
     if (key->kind == KEY_SETTINGS_FILE && may_read(&r->file, trusted_path(path)))
@@ -151,11 +157,23 @@ static void read_variable(Surveyor *s, const Reading *r, const SetupKey *key, co
     add_variable(s, r, json_string(found->value, "name", cJSON_GetStringValue(found->value)));
 }
 
+/* Such a file may be a key as well as a prompt, so it comes by the rules for an import. */
+static void read_inclusion(Surveyor *s, const Reading *r, const char *what, const char *text)
+{
+    Mention mention = file_mention(r, what, str_before(text, "}\""));
+    mention.use = AS_IMPORT;
+    if (*mention.text)
+        add_mention(s, mention);
+}
+
 static void read_expansions(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
 {
-    (void)key;
-    for (const char *c = json_print_compact(found->value); *c; c++)
+    const char *file_mark = s->agent->setup.file_mark;
+    for (const char *c = json_print_compact(found->value); *c; c++) {
         add_variable(s, r, variable_at(c, s->agent));
+        if (file_mark && str_starts(c, file_mark))
+            read_inclusion(s, r, what_of(key, found), c + strlen(file_mark));
+    }
 }
 
 /* A file that an agent could have written opens no port. */

@@ -237,6 +237,20 @@ EOS
     assert_contains "$output$stderr" 'left out ~/.codex/auth.json, which holds a sign-in'
 }
 
+@test "the files that OpenCode's settings name come along, and a key among them only with credentials" {
+    mkdir -p "$HOME"/{.config/opencode,.ssh,"my skills"/a}
+    touch "$HOME"/{key,review.md,plug\ in.js,.ssh/id,"my skills"/a/SKILL.md}
+    jq -n --arg home "$HOME" '{provider: {x: {options: {apiKey: "{file:~/key}", other: "{file:~/key}"}}},
+        agent: {a: {prompt: "Mind {file:../../review.md} and {file:~/.ssh/id}"}},
+        plugin: ["from-npm", "file://\($home)/plug%20in.js"], skills: {paths: ["~/my skills"]}}' \
+        >"$HOME/.config/opencode/opencode.json"
+    brought() { jq -r '[.host_state[] | select(.name == "named file" and .shared).detail | split(",")[0]] | sort | join("|")' <<<"$output"; }
+    ok sagent opencode status --json
+    assert_equal "$(brought)" '~/key|~/my skills|~/plug in.js|~/review.md'
+    ok SAGENT_CREDENTIALS=none sagent opencode status --json
+    assert_equal "$(brought)" '~/my skills|~/plug in.js|~/review.md'
+}
+
 @test "each agent gets its own hosts" {
     with_env GEMINI_API_KEY=fake
     with_env SAGENT_NETWORK=allowlist

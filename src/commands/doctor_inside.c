@@ -146,8 +146,8 @@ Verdict check_agents(Exam *exam, Error *finding)
         const char *version = seen_inside(exam, strf("version-of-%s", agent->name));
         if (!version)
             return found(FAIL, finding, "%s does not start\n%s update --force-rebuild", agent->title,
-                         report_name());
-        vec_push(&versions, version);
+                         agent->in_image ? report_name() : agent->command);
+        vec_push(&versions, strchr(version, ' ') ? version : strf("%s (%s)", version, agent->title));
     }
     return found(PASS, finding, "%s", strings_join(versions.items, ", "));
 }

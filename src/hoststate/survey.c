@@ -54,14 +54,35 @@ static const char *place_of(const Mention *mention, const char *home, const char
                : NULL;
 }
 
+/* An agent with no variable to name its volume knows only the link in the home folder. Node.js takes .. out of
+ * a path before it follows any link. */
+static bool climbs_from_link(const Mention *mention, const Agent *agent)
+{
+    return !agent->config_variable && str_starts(mention->text, "../") &&
+           path_within(mention->referrer.inside, agent->config_mount);
+}
+
+static const char *without_climbing(const char *path)
+{
+    const StrVec parts = str_split(path, "/");
+    const char *place = "/";
+    EACH (part, &parts)
+        place = str_eq(*part, "..") ? path_parent(place) : path_join(place, *part);
+    return place;
+}
+
 const char *mention_on_host(const Mention *mention, const Agent *agent)
 {
-    return place_of(mention, place_home(), agent_host_folder(agent), mention->referrer.path);
+    const char *place = place_of(mention, place_home(), agent_host_folder(agent), mention->referrer.path);
+    return place && climbs_from_link(mention, agent) ? without_climbing(place) : place;
 }
 
 const char *mention_inside(const Mention *mention, const Agent *agent)
 {
     const char *place = place_of(mention, SANDBOX_HOME, agent->config_mount, mention->referrer.inside);
+    if (place && climbs_from_link(mention, agent))
+        return without_climbing(
+            strf(SANDBOX_HOME "/%s/%s", agent->host_folder, path_below(place, agent->config_mount)));
     return place && !mention->verbatim ? text_with_sandbox_paths(place, agent) : place;
 }
 

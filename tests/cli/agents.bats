@@ -238,7 +238,8 @@ EOS
 }
 
 @test "the files that OpenCode's settings name come along, and a key among them only with credentials" {
-    mkdir -p "$HOME"/{.config/opencode,.ssh,"my skills"/a}
+    mkdir -p "$HOME"/{.config,dotfiles/a/b,.ssh,"my skills"/a}
+    ln -s "$HOME/dotfiles/a/b" "$HOME/.config/opencode"
     touch "$HOME"/{key,review.md,plug\ in.js,.ssh/id,"my skills"/a/SKILL.md}
     jq -n --arg home "$HOME" '{provider: {x: {options: {apiKey: "{file:~/key}", other: "{file:~/key}"}}},
         agent: {a: {prompt: "Mind {file:../../review.md} and {file:~/.ssh/id}"}},

@@ -14,10 +14,15 @@ host_copy_of() {
     (cd "$copy" && isolated sagent "$1" --set SAGENT_CHECKPOINT=0 --set SAGENT_GUARD=0 shell -ec \
         'program=$(realpath "$(command -v "$1")"); cp -a "$(dirname "$program")/." .; basename "$program"' - "$1" \
         </dev/null >"$copy.name" 2>"$copy.log") || fail "$(<"$copy.log")"
-    ln -sf "$copy/$(<"$copy.name")" "$HOST_PROGRAMS/bin/$1"
+    local program
+    program=$copy/$(<"$copy.name")
+    # The layer ties a script to the image's Node.js.
+    [[ $(head -c 2 "$program") != '#!' ]] || sed -i '1s|/usr/local/bin/node|node|' "$program"
+    ln -sf "$program" "$HOST_PROGRAMS/bin/$1"
 }
 
 model_heard() { grep -o "$1" "$MODEL_LOG" | sort -u; }
+keys_in() { model_requests ".headers[\"$1\"] // empty" | sort -u; }
 
 gemini_set_up() {
     mkdir -p "$HOME/.gemini"
@@ -40,9 +45,11 @@ opencode_set_up() {
     cat >"$HOME/.config/opencode/opencode.jsonc" <<'EOS'
 { // without its prompts off, it would refuse the command
   "model": "anthropic/claude-sonnet-4-5", "permission": {"bash": "ask"}, "share": "disabled",
+  "agent": {"build": {"prompt": "{file:../../prompt.md}"}},
 }
 EOS
     echo 'Remember marker-instructions.' >"$HOME/.config/opencode/AGENTS.md"
+    echo 'Mind marker-prompt.' >"$HOME/prompt.md"
     echo '{"anthropic": {"type": "api", "key": "fake-signed-in"}}' >"$HOME/.local/share/opencode/auth.json"
     with_env "ANTHROPIC_BASE_URL=$MODEL_URL/v1" ANTHROPIC_API_KEY= OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_AUTOUPDATE=1
 }
@@ -61,8 +68,7 @@ resumes() {
     terminal_type "$2"
     terminal_wait 'exit status 0'
     terminal_wait "SAGENT_CREDENTIALS=broker sagent $1 --[a-z]+ [A-Za-z0-9_-]{20,} *$" 1
-    refute terminal_shows "(: +|Continue +)$1 -"
-    assert_equal "$(terminal_screen | grep -cE '[0-9a-f-]{36}|ses_[A-Za-z0-9]{20}')" 1
+    assert_equal "$(terminal_screen | grep -cE "$1 (--resume|--session|-s) ")" 1
     command=$(terminal_screen | grep -o "sagent $1 --.*")
     : >"$MODEL_LOG"
     # shellcheck disable=SC2086 # several words
@@ -74,25 +80,22 @@ resumes() {
 gemini_task() {
     gemini_set_up
     on_this_side 'sagent gemini' 'gemini --yolo' -p '<run>echo made-42 >result</run>' >/dev/null
-    cat result hook.out
-    model_heard marker-instructions
-    model_requests '.headers["x-goog-api-key"] // empty' | sort -u
+    { cat result hook.out && model_heard marker-instructions && keys_in x-goog-api-key; } | xargs
 }
 @test "Gemini CLI does a task with the host's set-up, and is told where it runs" {
     host_copy_of gemini
-    same_as_host $'^made-42\nhook-ran\nmarker-instructions\nfake-gemini$' gemini_task
+    same_as_host '^made-42 hook-ran marker-instructions fake-gemini$' gemini_task
     assert_equal "$(model_heard 'You run in a sagent sandbox')" 'You run in a sagent sandbox'
 }
 
 opencode_task() {
     opencode_set_up
-    on_this_side 'sagent opencode' 'opencode --auto=true' run '<run>echo made-$((6 * 7))</run>'
-    model_heard marker-instructions
-    model_requests '.headers["x-api-key"] // empty' | sort -u
+    on_this_side 'sagent opencode' 'opencode --auto=true' run '<run>echo made-$((6 * 7))</run>' >"$TEST_DIR/answer"
+    { cat "$TEST_DIR/answer" && model_heard 'marker-[a-z]*' && keys_in x-api-key; } | xargs
 }
 @test "OpenCode does a task with the host's sign-in and set-up, and is told where it runs" {
     host_copy_of opencode
-    same_as_host $'said: made-42\n+marker-instructions\nfake-signed-in$' opencode_task
+    same_as_host 'said: made-42 marker-instructions marker-prompt fake-signed-in$' opencode_task
     assert_equal "$(model_heard 'You run in a sagent sandbox')" 'You run in a sagent sandbox'
 }
 
@@ -123,7 +126,7 @@ opencode_task() {
     terminal_start sagent gemini -i '<run>echo made-4""2; printenv GEMINI_API_KEY >result || true</run>'
     resumes gemini /quit '' -p
     refute_contains "$(<result)" fake-gemini
-    assert_equal "$(model_requests '.headers["x-goog-api-key"] // empty' | sort -u)" fake-gemini
+    assert_equal "$(keys_in x-goog-api-key)" fake-gemini
 }
 
 @test "OpenCode works through the broker, and sagent's command resumes its conversation" {
@@ -133,7 +136,7 @@ opencode_task() {
     terminal_start sagent opencode --prompt '<run>echo made-$((6 * 7)); printenv ANTHROPIC_API_KEY >result</run>'
     resumes opencode /exit run
     assert_contains "$(<result)" sagent-placeholder
-    assert_equal "$(model_requests '.headers["x-api-key"] // empty' | sort -u)" fake-brokered
+    assert_equal "$(keys_in x-api-key)" fake-brokered
 }
 
 @test "the manual's example of a user's own agent does a task" {
@@ -144,10 +147,11 @@ opencode_task() {
     echo 'Remember marker-instructions.' >"$HOME/.qwen/QWEN.md"
     use_broker
     launch "OPENAI_BASE_URL=$MODEL_URL/v1" OPENAI_MODEL=scripted OPENAI_API_KEY=fake-brokered \
-        sagent qwen -p '<run>expr 6 \* 7</run>'
-    assert_contains "$output" 'Output: 42'
+        sagent qwen -p '<run>expr 6 \* 7 >result</run>'
+    assert_status 0
+    assert_equal "$(<result)" 42
     assert_equal "$(model_heard marker-instructions)" marker-instructions
-    assert_equal "$(model_requests '.headers.authorization // empty' | sort -u)" 'Bearer fake-brokered'
+    assert_equal "$(keys_in authorization)" 'Bearer fake-brokered'
     launch SAGENT_CREDENTIALS=copy sagent qwen check-update
     assert_matches "$output" 'Qwen Code +0.24.4 +(up to date|.* but its description pins this one)'
     launch SAGENT_CREDENTIALS=copy sagent volumes

@@ -1,7 +1,7 @@
 /* The advice on resuming that Gemini CLI and OpenCode print, as their descriptions have it found. */
 #include "unit.h"
 
-#include "../../src/guest/advice.c"
+#include "../../src/guest/terminal/advice.c"
 #include "sagent/agents.h"
 
 #define UUID "0f8b2c1e-7a55-4f0e-9d3c-5b1a6e2f4c77"

@@ -60,6 +60,9 @@ typedef struct {
 } Ruling;
 Ruling project_ruling(const ProjectEntry *entry, const Settings *users);
 
+/* The names of the settings in which a project gives more access, or protects less, than another. */
+StrVec project_loosened(const Project *project, const Project *than);
+
 /* The settings for a folder, less any .sagent.conf. */
 bool settings_load_users(const Agent *agent, const char *workspace, const Overrides *overrides,
                          Settings *settings, Error *err);

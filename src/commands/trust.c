@@ -36,14 +36,13 @@ static const char *made_visible(const char *text)
     return buf_text(&shown);
 }
 
-/* Split as each file's reader does: a carriage return alone ends a line of settings, and not of a Dockerfile.
- */
-static StrVec lines_of(const ProjectFile *file, bool is_settings)
+/* Split as the files' readers do, so that a carriage return cannot hide a line in a comment. */
+static StrVec lines_of(const ProjectFile *file)
 {
     StrVec lines = {0};
     const char *text = str_replace(file ? buf_text(&file->content) : "", "\r\n", "\n");
     while (*text) {
-        const size_t len = strcspn(text, is_settings ? "\r\n" : "\n");
+        const size_t len = strcspn(text, "\r\n");
         vec_push(&lines, str_copy(text, len));
         text += len + (text[len] != '\0');
     }
@@ -54,6 +53,7 @@ typedef struct {
     FILE *stream;
     const Settings *users;
     Project project, earlier; /* `earlier` has no files unless a version was approved */
+    Project outer;            /* failing that, what is approved for a folder above, if anything */
     StrVec widening, running; /* the names of settings */
 } Review;
 
@@ -84,8 +84,8 @@ static void mark_entry(Review *review, const ProjectEntry *entry)
 static void print_file(Review *review, const ProjectFile *file)
 {
     const bool is_settings = file == review->project.files.items;
-    const StrVec lines = lines_of(file, is_settings);
-    const StrVec earlier = lines_of(project_file(&review->earlier, file->name), is_settings);
+    const StrVec lines = lines_of(file);
+    const StrVec earlier = lines_of(project_file(&review->earlier, file->name));
     const char *title = made_visible(path_shown(path_join(review->project.folder, file->name), place_home()));
     fprintf(review->stream, "%s\n", styled(review->stream, STYLE_BOLD, title));
     for (size_t i = 0; i < lines.len; i++) {
@@ -109,6 +109,13 @@ static void print_review(Review *review)
     if (review->earlier.files.len > 0 && !project_equal(&review->project, &review->earlier))
         fputs("This differs from what you approved: + marks a new line, and - one that is gone.\n",
               review->stream);
+    if (review->outer.files.len > 0)
+        fprintf(review->stream, "In this folder it takes the place of %s.\n",
+                project_shown(review->outer.folder));
+    const Project *in_force = review->outer.files.len > 0 ? &review->outer : &review->earlier;
+    const StrVec loosened = project_loosened(&review->project, in_force);
+    if (in_force->files.len > 0 && loosened.len > 0)
+        fprintf(review->stream, "Looser than what you approved: %s\n", strings_join(loosened.items, ", "));
     if (review->widening.len > 0)
         fprintf(review->stream, "Widens access: %s\n", strings_join(review->widening.items, ", "));
     if (review->running.len > 0)
@@ -124,8 +131,10 @@ static int review_and_approve(const Invocation *call, const char *folder, FILE *
     if (!settings_load_users(call->agent, place_working(), &call->overrides, &users, &err) ||
         !project_read(folder, &review.project, &err))
         return exit_with(EXIT_USAGE, &err);
-    if (!approval_read(folder, &review.earlier, &(Error){0}))
-        review.earlier = (Project){0};
+    const char *approved = approval_find(folder);
+    Project in_force;
+    if (approved && approval_read(approved, &in_force, &(Error){0}))
+        *(str_eq(approved, folder) ? &review.earlier : &review.outer) = in_force;
     print_review(&review);
     if (fflush(stream) != 0) {
         error_set_errno(&err, "nothing was approved, because the file could not be shown");

@@ -115,3 +115,60 @@ Ruling project_ruling(const ProjectEntry *entry, const Settings *users)
         return (Ruling){0};
     }
 }
+
+static Settings settings_of(const Project *project)
+{
+    Settings settings = settings_defaults();
+    EACH (entry, &project->entries)
+        if (settings_table[entry->id].project != PROJECT_BUILD_FILE)
+            setting_apply(entry->id, entry->value, &settings.values[entry->id], NULL);
+    return settings;
+}
+
+static bool gives_more(SettingId id, const StrVec *items, const StrVec *than)
+{
+    EACH (item, items)
+        if (!strings_have(than->items, *item) && (id != SET_ENV || !is_plain_variable(*item)))
+            return true;
+    return false;
+}
+
+/* The last pattern that matches wins, so an exception is harmless only while all before it are the same. */
+static bool protects_less(const StrVec *patterns, const StrVec *than)
+{
+    bool same_so_far = true;
+    for (size_t i = 0; i < patterns->len; i++) {
+        same_so_far &= i < than->len && str_eq(patterns->items[i], than->items[i]);
+        if (*patterns->items[i] == '!' && !same_so_far)
+            return true;
+    }
+    EACH (pattern, than)
+        if (**pattern != '!' && !strings_have(patterns->items, *pattern))
+            return true;
+    return false;
+}
+
+static bool is_loosened(SettingId id, const Value *value, const Value *than)
+{
+    switch (settings_table[id].project) {
+    case PROJECT_AT_MOST:
+    case PROJECT_AT_LEAST:
+        return is_looser(&settings_table[id], value, than);
+    case PROJECT_ADDS_ACCESS:
+        return gives_more(id, &value->items, &than->items);
+    case PROJECT_ADDS_PROTECTION:
+        return protects_less(&value->items, &than->items);
+    default:
+        return false;
+    }
+}
+
+StrVec project_loosened(const Project *project, const Project *than)
+{
+    const Settings now = settings_of(project), before = settings_of(than);
+    StrVec names = {0};
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if (is_loosened(id, &now.values[id], &before.values[id]))
+            vec_push(&names, settings_table[id].name);
+    return names;
+}

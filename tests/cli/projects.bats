@@ -188,3 +188,40 @@ ROWS
         grep -qF "\`$name\`" "$BATS_TEST_DIRNAME/../../docs/projects.md" || fail "docs/projects.md lacks $name"
     done
 }
+
+@test "the view names what a change loosens, though no line of it goes beyond the defaults" {
+    local before after expected
+    while IFS='|' read -r before after expected; do
+        project "$(printf '%b' "$before")"
+        approve
+        project "$(printf '%b' "$after")"
+        cli sagent trust
+        assert_equal "$(sed -n 's/^Looser than what you approved: //p' <<<"$output")" "$expected"
+    done <<'ROWS'
+SAGENT_NETWORK=none|SAGENT_NETWORK=internet|SAGENT_NETWORK
+SAGENT_NETWORK=none\nCPU_LIMIT=1|# nothing|CPU_LIMIT, SAGENT_NETWORK
+SAGENT_READ_ONLY=0\nSAGENT_READ_ONLY=1|SAGENT_READ_ONLY=1\nSAGENT_READ_ONLY=0|SAGENT_READ_ONLY
+SAGENT_HIDE=.env*|SAGENT_HIDE=.env*, !.env|SAGENT_HIDE
+SAGENT_HIDE=!a, a|SAGENT_HIDE=a, !a|SAGENT_HIDE
+SAGENT_PROTECT=a, b|SAGENT_PROTECT=a|SAGENT_PROTECT
+SAGENT_NETWORK_ALLOW=none, @agent|SAGENT_NETWORK_ALLOW=|SAGENT_NETWORK_ALLOW
+SAGENT_HIDE=*.pem, !ca.pem\nSAGENT_PORTS=1, 2|SAGENT_HIDE=*.pem, !ca.pem, b\nSAGENT_PORTS=2\nSAGENT_ENV=A=1\nCPU_LIMIT=1|
+ROWS
+}
+
+@test "the view of a subfolder's file says which approval it would replace" {
+    project 'SAGENT_NETWORK = none'
+    approve
+    mkdir sub
+    cd sub
+    project 'CPU_LIMIT = 2'
+    cli sagent trust
+    assert_lines 'In this folder it takes the place of ~/project/.sagent.conf.' 'Looser than what you approved: SAGENT_NETWORK'
+}
+
+@test "a Dockerfile line that a carriage return starts is shown as a line" {
+    project 'SAGENT_DOCKERFILE = lines'
+    printf '# a comment\rRUN id\n' >lines
+    approve
+    assert_lines '   2 | RUN id'
+}

@@ -69,14 +69,16 @@ bool settings_load_users(const Agent *agent, const char *workspace, const Overri
 
 /* A .sagent.conf that is being drafted from what a project has. */
 typedef struct {
+    const char *folder;
     StrVec lines;
     StrVec setup;    /* commands, in order */
     StrVec left_out; /* each with its reason */
+    StrVec advice;   /* about what was carried over */
     StrVec sources;
 } Draft;
 
 /* Adds a value, or one item of a list. If the setting would not take it, `source` is named as left out. */
-void draft_set(Draft *draft, SettingId id, const char *value, const char *source);
+bool draft_set(Draft *draft, SettingId id, const char *value, const char *source);
 void draft_leave_out(Draft *draft, const char *source, const char *reason);
 bool draft_devcontainer(Draft *draft, const Buf *content, Error *err);
 bool draft_folder(Draft *draft, const char *folder, Error *err);

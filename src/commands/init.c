@@ -40,6 +40,8 @@ int command_init(const Invocation *call)
     fflush(stdout);
     if (draft.left_out.len > 0)
         report_notice("not carried over:\n%s", strings_join(draft.left_out.items, "\n"));
+    EACH (advice, &draft.advice)
+        report_notice("%s", *advice);
     report_notice("wrote " PROJECT_FILE "%s\nit takes effect once you approve it with `sagent trust`",
                   draft.sources.len ? strf(" from %s", strings_join(draft.sources.items, ", "))
                                     : ", with no settings yet");

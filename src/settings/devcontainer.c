@@ -1,6 +1,7 @@
 /* Carrying a devcontainer.json over into settings. Whatever has no counterpart is named, not dropped. */
 #include <string.h>
 
+#include "sagent/file.h"
 #include "sagent/json.h"
 #include "sagent/path.h"
 #include "sagent/project.h"
@@ -49,29 +50,45 @@ static const char *short_name(const char *reference)
     return str_before(path_name(reference), ":@");
 }
 
-/* Returns false when the name is no language's. */
-static bool add_language(Draft *draft, const char *name, const char *version, const char *source)
+typedef struct {
+    const char *names;
+    SettingId id;
+    const char *version_files;
+} Language;
+
+static const Language *language_named(const char *name)
 {
-    static const struct {
-        const char *names;
-        SettingId id;
-    } languages[] = {
-        {"node javascript-node typescript-node", SET_NODE_VERSION},
-        {"python", SET_PYTHON_VERSION},
-        {"go golang", SET_GO_VERSION},
-        {"rust", SET_RUST_VERSION},
-        {"java openjdk eclipse-temurin", SET_JAVA_VERSION},
+    static const Language languages[] = {
+        {"node javascript-node typescript-node", SET_NODE_VERSION, ".nvmrc .node-version"},
+        {"python", SET_PYTHON_VERSION, ".python-version"},
+        {"go golang", SET_GO_VERSION, ".go-version"},
+        {"rust", SET_RUST_VERSION, "rust-toolchain rust-toolchain.toml"},
+        {"java openjdk eclipse-temurin", SET_JAVA_VERSION, .version_files = ""},
     };
-    EACH_IN_ARRAY (language, languages) {
-        if (!strings_have(str_split(language->names, " ").items, name))
-            continue;
-        if (!strings_have(STRINGS("", "latest", "lts", "stable", "os-provided", "none"), version))
-            draft_set(draft, language->id, version, source);
-        else if (language->id == SET_JAVA_VERSION && !str_eq(version, "none")) /* the others are there */
+    EACH_IN_ARRAY (language, languages)
+        if (strings_have(str_split(language->names, " ").items, name))
+            return language;
+    return NULL;
+}
+
+/* Java is a layer. Each of the others is part of the shared image, and a version file would win over it. */
+static void add_language(Draft *draft, const Language *language, const char *version, const char *source)
+{
+    if (strings_have(STRINGS("", "latest", "lts", "lts/*", "stable", "os-provided", "none"), version)) {
+        if (language->id == SET_JAVA_VERSION && !str_eq(version, "none"))
             draft_set(draft, language->id, "latest", source);
-        return true;
+        return;
     }
-    return false;
+    const StrVec files = str_split(language->version_files, " ");
+    EACH (file, &files)
+        if (draft->folder && file_exists(path_join(draft->folder, *file)))
+            return;
+    const Setting *setting = &settings_table[language->id];
+    if (draft_set(draft, language->id, version, source) && files.len > 0 && !str_eq(version, setting->fallback))
+        vec_push_once(&draft->advice,
+                      strf("%s builds a second image, which takes minutes; put the version in %s "
+                           "instead to avoid that",
+                           setting->name, files.items[0]));
 }
 
 /* In a tag such as 1-3.11-bookworm, a single digit is the image's own version or no real choice. */
@@ -83,7 +100,10 @@ static void carry_image(Draft *draft, const Json *image)
         if (str_only(*part, DIGITS "."))
             version = strlen(*part) > 1 || str_eq(*part, "8") ? *part : "";
     const char *source = strf("image %s", reference);
-    if (!add_language(draft, short_name(reference), version, source))
+    const Language *language = language_named(short_name(reference));
+    if (language)
+        add_language(draft, language, version, source);
+    else
         draft_leave_out(draft, source, "the sandbox has its own image; add packages with SAGENT_APT_PACKAGES");
 }
 
@@ -112,15 +132,21 @@ static const char *feature_items(const char *name, const Json *options, SettingI
 static void carry_feature(Draft *draft, const Json *feature)
 {
     const char *name = short_name(feature->string), *source = strf("feature %s", feature->string);
-    const char *version = cJSON_IsString(feature) ? scalar(feature) : scalar(json_member(feature, "version"));
-    if (cJSON_IsFalse(feature) || strings_have(STRINGS("common-utils", "git", "github-cli", "docker-in-docker",
-                                                       "docker-from-docker", "docker-outside-of-docker", "uv"),
-                                               name))
+    const Json *written = cJSON_IsString(feature) ? feature : json_member(feature, "version");
+    const char *version = scalar(written);
+    if (cJSON_IsFalse(feature) ||
+        strings_have(STRINGS("common-utils", "git", "git-lfs", "github-cli", "docker-in-docker",
+                             "docker-from-docker", "docker-outside-of-docker", "uv"),
+                     name))
         return; /* turned off, or in the image already */
     SettingId id = 0;
     const char *items = feature_items(name, feature, &id);
-    const bool is_language = add_language(draft, name, version, source);
-    if (!items && !is_language) {
+    const Language *language = language_named(name);
+    if (language && cJSON_IsNumber(written) && strchr(version, '.')) /* 3.10 has become 3.1 */
+        draft_leave_out(draft, source, "its version needs quotes");
+    else if (language)
+        add_language(draft, language, version, source);
+    if (!items && !language) {
         draft_leave_out(draft, source, "install it with SAGENT_APT_PACKAGES or SAGENT_DOCKERFILE");
         return;
     }
@@ -130,7 +156,7 @@ static void carry_feature(Draft *draft, const Json *feature)
     EACH_JSON (option, cJSON_IsObject(feature) ? feature : NULL) {
         const char *key = option->string;
         if (cJSON_IsFalse(option) || str_eq(key, "packages") ||
-            (str_eq(key, "version") && (is_language || str_eq(version, "latest"))))
+            (str_eq(key, "version") && (language || str_eq(version, "latest"))))
             continue;
         if (strings_have(STRINGS("installMaven", "installGradle"), key) && str_eq(scalar(option), "true"))
             draft_set(draft, SET_TOOLS, str_lower(str_after(key, "install")), source);
@@ -144,6 +170,10 @@ static void carry_variable(Draft *draft, const Json *variable)
     const char *name = variable->string, *value = scalar(variable), *source = strf("variable %s", name);
     if (!str_only(name, LETTERS DIGITS "_"))
         draft_leave_out(draft, source, "this is not a variable's name");
+    else if (strings_have(STRINGS("PATH", "HOME", "USER"), name))
+        draft_leave_out(draft, source, "the sandbox has its own");
+    else if (strstr(value, "/workspaces/"))
+        draft_leave_out(draft, source, "in the sandbox, the project is at its path on your computer");
     else if (str_eq(value, strf("${localEnv:%s}", name)))
         draft_set(draft, SET_ENV, name, source);
     else if (strstr(value, "${") || (!*value && !cJSON_IsString(variable)))
@@ -158,6 +188,30 @@ static void carry_port(Draft *draft, const Json *port)
     draft_set(draft, SET_PORTS, text, strf("port %s", scalar(port)));
 }
 
+/* A shell reads a dev container's names for the workspace as variables, except in single quotes. */
+static void add_command(Draft *draft, const char *line, const char *source)
+{
+    const char *rest = line;
+    EACH_STRING (name, STRINGS("containerWorkspaceFolder", "localWorkspaceFolder")) {
+        const char *use = strf("${%s}", *name);
+        if (strstr(line, use) && !strchr(line, '\'')) {
+            line = strf("%s=$PWD; %s", *name, line);
+            rest = str_replace(rest, use, "");
+        }
+    }
+    if (strstr(rest, "${local") || strstr(rest, "${container") || strstr(rest, "${devcontainerId")) {
+        draft_leave_out(draft, source, "it uses a variable that only a dev container has");
+    } else if (!str_eq(line, text_escape(line))) {
+        draft_leave_out(draft, source, "it is not one plain line; put it in a script");
+    } else if (*line) {
+        vec_push(&draft->setup, line);
+        if (strstr(line, "apt ") || strstr(line, "apt-get "))
+            vec_push_once(&draft->advice,
+                          "what apt installs in SAGENT_SETUP lasts for one run; list those packages in "
+                          "SAGENT_APT_PACKAGES");
+    }
+}
+
 /* A line for a shell, the words of one program, or several of either under names. */
 static void carry_command(Draft *draft, const Json *command)
 {
@@ -168,13 +222,7 @@ static void carry_command(Draft *draft, const Json *command)
         else
             vec_push(&words, scalar(part));
     }
-    const char *line = words.len ? shell_join(words.items) : str_trim(scalar(command));
-    if (strstr(line, "${local") || strstr(line, "${container") || strstr(line, "${devcontainerId"))
-        draft_leave_out(draft, command->string, "it uses a variable that only a dev container has");
-    else if (!str_eq(line, text_escape(line)))
-        draft_leave_out(draft, command->string, "it is not one plain line; put it in a script");
-    else if (*line)
-        vec_push(&draft->setup, line);
+    add_command(draft, words.len ? shell_join(words.items) : str_trim(scalar(command)), command->string);
 }
 
 typedef struct {

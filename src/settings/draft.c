@@ -28,7 +28,7 @@ static bool reads_back(const char *line, SettingId id, const char *written, Erro
            fail(err, "it cannot be written as one value of %s", settings_table[id].name);
 }
 
-void draft_set(Draft *draft, SettingId id, const char *value, const char *source)
+bool draft_set(Draft *draft, SettingId id, const char *value, const char *source)
 {
     const Setting *setting = &settings_table[id];
     const char *written = setting->list_separators ? str_replace(value, ",", "\\,") : value;
@@ -36,12 +36,13 @@ void draft_set(Draft *draft, SettingId id, const char *value, const char *source
     Error err = {0};
     if (!reads_back(line, id, written, &err)) {
         draft_leave_out(draft, source, err.cause);
-        return;
+        return false;
     }
     EACH (earlier, &draft->lines)
         if (!setting->list_separators && str_starts(*earlier, start))
             *earlier = line;
     vec_push_once(&draft->lines, line);
+    return true;
 }
 
 static const char *find_devcontainer(Draft *draft, const char *folder)
@@ -130,6 +131,7 @@ static void add_build_files(Draft *draft, const char *folder)
 
 bool draft_folder(Draft *draft, const char *folder, Error *err)
 {
+    draft->folder = folder;
     if (!add_devcontainer(draft, folder, err) || !add_package_list(draft, folder, "Aptfile", err) ||
         !add_package_list(draft, folder, "apt.txt", err))
         return false;

@@ -70,3 +70,39 @@ JSON
     assert_refused "here already"
     refute test -e "$HOME/elsewhere"
 }
+
+@test "what would break or mislead in the sandbox is named, not carried over" {
+    cat >.devcontainer.json <<'JSON'
+{
+    "features": {"x/go:1": {"version": 1.20}, "x/node:1": {"version": "lts/*"}, "x/git-lfs:1": {}},
+    "containerEnv": {"PATH": "/opt/bin", "DATA": "/workspaces/app/data"},
+    "postCreateCommand": "sudo apt-get install -y sl"
+}
+JSON
+    ok sagent init
+    assert_equal "$(grep -v '^#' .sagent.conf)" 'SAGENT_SETUP = sudo apt-get install -y sl'
+    assert_matches "$stderr" 'x/go:1: .*quotes'
+    assert_contains "$stderr" 'variable PATH'
+    assert_contains "$stderr" 'variable DATA'
+    assert_matches "$stderr" 'apt installs .*SAGENT_APT_PACKAGES'
+    refute_contains "$stderr" x/node
+    refute_contains "$stderr" git-lfs
+}
+
+@test "a command still finds the workspace's folder" {
+    mkdir sub
+    echo '{"postCreateCommand": "cd sub && touch \"${containerWorkspaceFolder}/made\""}' >.devcontainer.json
+    ok sagent init
+    ok SAGENT_ASSUME_YES=1 sagent trust
+    ok sagent config get SAGENT_SETUP
+    bash -c "$output"
+    [ -e made ]
+}
+
+@test "a version file spares the project an image of its own" {
+    echo '{"image": "python:3.12", "features": {"x/node:1": {"version": 22}}}' >.devcontainer.json
+    echo 22 >.nvmrc
+    ok sagent init
+    assert_equal "$(grep -v '^#' .sagent.conf)" 'SAGENT_PYTHON_VERSION = 3.12'
+    assert_matches "$stderr" 'SAGENT_PYTHON_VERSION .*second image.* \.python-version'
+}

@@ -104,6 +104,8 @@ function download(language, version, prefix) {
     remove(scratch);
     if (mise.status === 0 || /No candidates were found/.test(mise.stderr))
         return mise.status === 0;
+    if (/error sending request/.test(mise.stderr))
+        throw new Error('conda-forge cannot be reached');
     throw new Error((mise.stderr?.match(/ERROR (.*)/)?.[1] ?? mise.error?.message ?? 'mise failed').slice(0, 160));
 }
 

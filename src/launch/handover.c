@@ -70,15 +70,6 @@ static void describe_mounts(const Launch *launch, Json *handover)
     list_inner_mounts(launch, handover);
 }
 
-/* A copy has files of its own to set up. */
-static void describe_project(const Launch *launch, Json *project)
-{
-    json_set_string(project, "folder",
-                    launch->facts.copy_tree ? launch->facts.copy_tree : launch->plan.workspace);
-    json_set_bool(project, "offline", launch->plan.offline);
-    json_set_string(project, "setup", setting_text(&launch->settings, SET_SETUP));
-}
-
 static bool write_handover(const Session *session)
 {
     POOL_SCOPE;
@@ -128,7 +119,7 @@ static bool write_handover(const Session *session)
     json_set_strings(handover, "raw_targets", raw_targets.items);
     describe_mounts(launch, handover);
     if (!launch->request.captured)
-        describe_project(launch, json_child(handover, "project"));
+        project_hand_over(launch, json_child(handover, "project"));
     const Buf text = buf_of(json_print_compact(handover));
     errno = EINTR; /* after a stop signal it is not written, since it starts the agent */
     return !signals_stop() && file_write_at(session->shared, HANDOVER_FILE, &text, 0600);

@@ -141,6 +141,9 @@ static inline bool agent_has_run(const Session *session)
     return run_has_been(&session->run, RUN_RUNNING);
 }
 
+/* What the guest needs for the project's pins and its SAGENT_SETUP. */
+void project_hand_over(const Launch *launch, Json *project);
+
 /* Refuses a SAGENT_DOCKERFILE that an agent could change. */
 bool check_dockerfile_place(const Launch *launch, Error *err);
 

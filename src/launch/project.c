@@ -1,0 +1,38 @@
+/* Which set-up command a sandbox gets, and for which files. The sandbox keeps track of what has succeeded. */
+#include "sagent/copies.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+#include "session.h"
+
+#define ONLINE_FOLDER "set-up-online-1"
+
+/* A copy has files of its own to set up, and so has a later copy of the same name. */
+static const char *files_name(const Launch *launch)
+{
+    const Copies copies = launch->request.copy ? copies_of(launch->plan.workspace) : (Copies){0};
+    const Copy *copy = copies_find(&copies, launch->request.copy, COPY_IN_USE);
+    return strf("%s%s", copy ? copy->id : "", launch->plan.working_folder);
+}
+
+/* A run with no network has volumes of its own, which know nothing of earlier runs. There, `npm ci` would
+ * delete what it had installed and then fail. */
+static bool is_due(const char *command, const char *files, bool offline)
+{
+    const char *record = place_state(path_join(ONLINE_FOLDER, hash_short(files)));
+    if (!offline)
+        file_ensure(record, hash_short(command), NULL);
+    return !offline || !str_eq(file_text(record), hash_short(command));
+}
+
+void project_hand_over(const Launch *launch, Json *project)
+{
+    const char *command = setting_text(&launch->settings, SET_SETUP);
+    json_set_bool(project, "offline", launch->plan.offline);
+    if (!*command)
+        return;
+    const char *files = files_name(launch);
+    json_set_string(project, "folder", files);
+    if (is_due(command, files, launch->plan.offline))
+        json_set_string(project, "setup", command);
+}

@@ -44,6 +44,9 @@ bool image_find(const Settings *settings, const Agent *agent, User user, const E
 /* The shared image's Dockerfile, followed by each layer's steps. */
 const char *image_whole_dockerfile(const Image *image);
 
+/* Refuses content for SAGENT_DOCKERFILE that could never be built. `path` is for the message. */
+bool user_lines_check(const char *path, const Buf *content, Error *err);
+
 /* The tags of the layers that a project last ran on. */
 void layers_note_use(const char *folder, const Agent *agent, const Image *image);
 StrVec layers_last_used(const char *folder, const Agent *agent);

@@ -41,6 +41,8 @@ static StrVec lines_of(const ProjectFile *file)
 {
     StrVec lines = {0};
     const char *text = str_replace(file ? buf_text(&file->content) : "", "\r\n", "\n");
+    const char *after_byte_order_mark = str_after(text, "\xef\xbb\xbf");
+    text = after_byte_order_mark ? after_byte_order_mark : text;
     while (*text) {
         const size_t len = strcspn(text, "\r\n");
         vec_push(&lines, str_copy(text, len));
@@ -122,6 +124,16 @@ static void print_review(Review *review)
         fprintf(review->stream, "Runs code: %s\n", strings_join(review->running.items, ", "));
 }
 
+static bool check_named_files(const Project *project, Error *err)
+{
+    EACH (entry, &project->entries) {
+        const ProjectFile *file = entry->id == SET_DOCKERFILE ? project_file(project, entry->value) : NULL;
+        if (file && !user_lines_check(path_join(project->folder, file->name), &file->content, err))
+            return false;
+    }
+    return true;
+}
+
 /* The files are read once, so a change while the question waits is not approved. */
 static int review_and_approve(const Invocation *call, const char *folder, FILE *stream)
 {
@@ -129,7 +141,7 @@ static int review_and_approve(const Invocation *call, const char *folder, FILE *
     Error err = {0};
     Review review = {.stream = stream, .users = &users};
     if (!settings_load_users(call->agent, place_working(), &call->overrides, &users, &err) ||
-        !project_read(folder, &review.project, &err))
+        !project_read(folder, &review.project, &err) || !check_named_files(&review.project, &err))
         return exit_with(EXIT_USAGE, &err);
     const char *approved = approval_find(folder);
     Project in_force;

@@ -219,9 +219,28 @@ ROWS
     assert_lines 'In this folder it takes the place of ~/project/.sagent.conf.' 'Looser than what you approved: SAGENT_NETWORK'
 }
 
+@test "lines that could never be built are not approved" {
+    local lines expected
+    project 'SAGENT_DOCKERFILE = lines'
+    while IFS='|' read -r lines expected; do
+        printf '%b' "$lines" >lines
+        cli SAGENT_ASSUME_YES=1 sagent trust
+        assert_usage_error "project/lines:$expected"
+    done <<'ROWS'
+FROM debian|1: FROM would replace
+RUN python3 <<-'END'\nfrom a import b\n\tEND\nFROM debian|4: FROM would replace
+RUN echo $((1<<2))\nFROM debian|2: FROM would replace
+RUN true\ncopy --chown=0 package.json /opt/|2: .*cannot see the project's files
+ADD vendor.tar.gz /opt/|1: .*cannot see the project's files
+ROWS
+    printf '%s\n' 'COPY --from=other /a /a' 'ADD https://example.test/a /a' 'COPY <<A <<"B" /opt/' one A two B \
+        "COPY \\" '--from=other /b /b' >lines
+    approve
+}
+
 @test "a Dockerfile line that a carriage return starts is shown as a line" {
     project 'SAGENT_DOCKERFILE = lines'
-    printf '# a comment\rRUN id\n' >lines
+    printf '\357\273\277# a comment\rRUN id\n' >lines
     approve
-    assert_lines '   2 | RUN id'
+    assert_lines '   1 | # a comment' '   2 | RUN id'
 }

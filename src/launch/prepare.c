@@ -174,6 +174,9 @@ bool launch_ensure_image(Launch *launch, Error *err)
 {
     const Image *image = &launch->image;
     if ((!image->present || image->outdated) && !launch_build_image(launch, BUILD_IF_MISSING, err)) {
+        if (image->has_shared && !image->present && !signals_stop())
+            err->fix = strf("%s%sto run on the earlier layers, take the change back or override it with --set",
+                            err->fix ? err->fix : "", err->fix ? "\n" : "");
         if (!image->present || signals_stop())
             return false;
         report_problem("using the layers from before the last update", err);

@@ -47,6 +47,8 @@ const char *approval_find(const char *workspace);
 bool approval_read(const char *folder, Project *project, Error *err);
 bool approval_write(const Project *project, Error *err);
 bool approval_revoke(const char *folder, Error *err);
+
+/* The approved folders that still exist. */
 StrVec approval_folders(void);
 
 /* Where the approved content of a file is kept. */

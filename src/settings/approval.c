@@ -91,7 +91,9 @@ StrVec approval_folders(void)
     StrVec folders = {0};
     EACH (name, &names) {
         const Json *record = json_parse(file_text(place_state(strf(STORE "/%s/" RECORD, *name))));
-        vec_add(&folders, json_string(record, "folder", NULL));
+        const char *folder = json_string(record, "folder", "");
+        if (file_is_folder(folder))
+            vec_push(&folders, folder);
     }
     return folders;
 }

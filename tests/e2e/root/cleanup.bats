@@ -39,3 +39,19 @@ teardown() {
     for image in "${MADE_IMAGES[@]:0:4}"; do has_image "$image"; done
     [ ! -e "$HOME/.local/state/sagent/runs/stale" ]
 }
+
+@test "cleanup keeps an approved project's layer until its folder is gone" {
+    ((EUID == 0)) || skip "needs root"
+    with_env SUDO_UID=54321 SUDO_GID=54321
+    mkdir other
+    cd other
+    echo 'SAGENT_APT_PACKAGES = sl' >.sagent.conf
+    launch SAGENT_ASSUME_YES=1 sagent trust
+    make_image "$(image_tag)" 54321
+    cd "$WORKSPACE"
+    launch sagent cleanup
+    has_image "${MADE_IMAGES[0]}"
+    rm -r other
+    launch sagent cleanup
+    refute has_image "${MADE_IMAGES[0]}"
+}

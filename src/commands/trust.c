@@ -156,7 +156,9 @@ static int review_and_approve(const Invocation *call, const char *folder, FILE *
         report_notice("%s is approved already", project_shown(folder));
         return 0;
     }
-    if (!report_confirm("Approve these settings?", &err) || !approval_write(&review.project, &err))
+    if (!report_confirm("Approve these settings?", &err))
+        return exit_with(EXIT_USAGE, &err);
+    if (!approval_write(&review.project, &err))
         return exit_with(EXIT_REFUSED, &err);
     report_notice("approved %s", project_shown(folder));
     return 0;

@@ -15,7 +15,7 @@ approve() { ok SAGENT_ASSUME_YES=1 sagent trust; }
     assert_setting CPU_LIMIT 4
     assert_contains "$stderr" "no effect until you approve"
     cli sagent trust
-    assert_status 125
+    assert_status 2
     cli SAGENT_ASSUME_YES=1 sclaude
     assert_setting CPU_LIMIT 4
     approve

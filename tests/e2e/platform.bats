@@ -76,7 +76,7 @@ EOS
 }
 
 @test "the same on a kernel whose nftables cannot look up routes" {
-    [[ ! ${PATIENCE:-} ]] || skip "the kernel's answer is faked, so the platform has no say"
+    ((${PATIENCE:-1} < 10)) || skip "it is slow here, and the kernel's answer is faked, so the platform has no say"
     sed "s|WORKSPACE|$WORKSPACE|" >nft <<'EOS'
 #!/bin/sh
 case "$*" in *-) ;; *) exec /usr/sbin/real-nft "$@" ;; esac

@@ -32,7 +32,7 @@ typedef struct {
 
     /* Places in its JSON, as keys joined by dots. */
     const char *const *tokens; /* it is valid when one of these is there */
-    const char *stamp;         /* later in a newer copy */
+    const char *stamp;         /* a time, by which the newer of two sign-ins is told */
     const char *kept;          /* an object whose members outlive a newer copy */
 
     /* In the macOS keychain. */
@@ -148,6 +148,7 @@ typedef struct {
     const char *wrapper; /* a name of sagent's binary that runs it */
     const char *command; /* what the user types to run it */
     const char *section; /* in the settings */
+    bool is_default;     /* `sagent` means this one when it is given none */
 
     /* Where it is described. */
     const char *file;    /* the user's description; NULL for a built-in agent */
@@ -194,11 +195,11 @@ typedef struct {
     const char *const *resume_leads; /* the words before the id */
 
     /* Its variables. */
-    const char *const *variables;         /* patterns for all of its own */
-    const char *const *session_variables; /* patterns for those of them that stay on the host */
-    const char *const *key_variables;     /* each signs it in */
-    const char *const *secret_variables;  /* other secrets, whose names do not tell */
-    const char *const *fixed_variables;   /* NAME=VALUE, set inside */
+    const char *const *variables;           /* patterns for all of its own */
+    const char *const *host_only_variables; /* patterns for those of them that stay on the host */
+    const char *const *key_variables;       /* each signs it in */
+    const char *const *secret_variables;    /* other secrets, whose names do not tell */
+    const char *const *fixed_variables;     /* NAME=VALUE, set inside */
 
     /* Its servers. */
     const char *server, *server_variable; /* its model's URL, and the variable that changes it */
@@ -228,8 +229,9 @@ typedef LIST_OF(Agent) Agents;
 /* Reads the built-in descriptions. Call it once, before any other of these and outside every POOL_SCOPE. */
 void agents_start(void);
 
-/* In order of name. The first is the one that `sagent` means when it is given none. */
+/* In order of name. */
 const Agents *agents_built_in(void);
+const Agent *agent_default(void);
 
 /* NULL unless it is built in. */
 const Agent *agent_named(const char *name);

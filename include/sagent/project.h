@@ -56,11 +56,11 @@ const char *approval_copy(const Project *project, const ProjectFile *file);
 
 /* What an entry would do, given the user's own settings. */
 typedef struct {
-    bool widens;        /* it gives more than the defaults do */
-    const char *holder; /* the user's setting that it would loosen, and where that is set; or NULL */
-    const char *value;  /* the part that may be applied; or NULL */
+    bool widens;         /* it gives more than the defaults do */
+    const char *blocker; /* the user's setting that it would loosen, and where that is set; or NULL */
+    const char *value;   /* the part that may be applied; or NULL */
 } Ruling;
-Ruling project_ruling(const ProjectEntry *entry, const Settings *users);
+Ruling project_ruling(const ProjectEntry *entry, const Settings *user_settings);
 
 /* The names of the settings in which a project gives more access, or protects less, than another. */
 StrVec project_loosened(const Project *project, const Project *than);

@@ -113,7 +113,8 @@ struct Setting {
     const char *example;
     Confinement confinement;
     ProjectRule project;
-    const char *const *held_by; /* other settings: if the user has changed one, a project cannot widen this */
+    /* Other settings: if the user has changed one, a project cannot widen this one. */
+    const char *const *blocked_by;
 };
 
 extern const Setting settings_table[SETTING_COUNT];

@@ -38,6 +38,14 @@ const Agents *agents_built_in(void)
     return &built_in;
 }
 
+const Agent *agent_default(void)
+{
+    EACH (agent, &built_in)
+        if (agent->is_default)
+            return agent;
+    abort(); /* a mistake in the build */
+}
+
 const Agents *agents_in_use(void)
 {
     return &in_use;

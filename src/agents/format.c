@@ -71,6 +71,7 @@ const Field agent_fields[] = {
     {"version", TEXT(version), .shape = &version_shape},
     {"version_setting", TEXT(version_setting), BUILT_IN_ONLY},
     {"in_image", SWITCH(in_image), BUILT_IN_ONLY},
+    {"is_default", SWITCH(is_default), BUILT_IN_ONLY},
     {"wrapper", TEXT(wrapper), BUILT_IN_ONLY},
     {"adapter", TEXT(adapter), BUILT_IN_ONLY},
 
@@ -127,7 +128,7 @@ const Field agent_fields[] = {
     {"variables.own", TEXTS(variables)},
     {"variables.sign_in", TEXTS(key_variables), .shape = &variable_shape},
     {"variables.secret", TEXTS(secret_variables), .shape = &variable_shape},
-    {"variables.host_only", TEXTS(session_variables)},
+    {"variables.host_only", TEXTS(host_only_variables)},
     {"variables.fixed", TEXTS(fixed_variables), .shape = &assignment_shape},
 
     {"network.server", TEXT(server), .shape = &server_shape},

@@ -115,7 +115,7 @@ static bool is_scheme(const char *text)
 }
 
 /* What the sandbox can find in an agent's output. */
-static bool is_lead(const char *text)
+static bool is_printable_ascii(const char *text)
 {
     for (const char *c = text; *c; c++)
         if (*c < ' ' || *c > '~')
@@ -139,5 +139,5 @@ const Shape host_shape = {is_host, "a host", "use host, *.domain or host:port"};
 const Shape server_shape = {is_server, "a server's URL", "write one such as https://api.example.com"};
 const Shape header_shape = {is_header, "the name of a header", "write one such as Authorization"};
 const Shape scheme_shape = {is_scheme, "what a header has before a key", "write one such as \"Bearer \""};
-const Shape lead_shape = {is_lead, "words in ASCII",
+const Shape lead_shape = {is_printable_ascii, "words in ASCII",
                           "write what comes just before the id, such as tool --resume"};

@@ -9,7 +9,7 @@ static const char *const secret_names[] = {
     "*PASSWORD", "*_PASSPHRASE", "*_CREDENTIALS", "*_HEADERS", "*_COOKIE", NULL,
 };
 
-/* Wishes that every agent, and what it runs, should hear. */
+/* Opt-outs from telemetry, which are passed to every agent. */
 static const char *const privacy[] = {
     "DO_NOT_TRACK",
     "DISABLE_TELEMETRY",
@@ -34,7 +34,7 @@ VariableKind agent_variable_kind(const Agent *agent, const char *name)
         return VARIABLE_SECRET;
     if (name_matches(privacy, name))
         return VARIABLE_PLAIN;
-    if (!name_matches(agent->variables, name) || name_matches(agent->session_variables, name) ||
+    if (!name_matches(agent->variables, name) || name_matches(agent->host_only_variables, name) ||
         str_eq(name, agent->config_variable) || str_eq(name, agent->home_variable))
         return VARIABLE_FOREIGN;
     return name_matches(secret_names, name) ? VARIABLE_SECRET : VARIABLE_PLAIN;

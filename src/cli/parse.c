@@ -146,7 +146,7 @@ int cli_run(const Agent *agent, const char *const *args)
     if (!take_command(&parser))
         return exit_with(EXIT_USAGE, &parser.err);
     if (!parser.call.agent)
-        parser.call.agent = agents_built_in()->items;
+        parser.call.agent = agent_default();
 
     const bool launches = !parser.command || parser.command->takes == TAKES_THE_REST;
     (launches ? take_the_rest : take_words)(&parser);

@@ -53,7 +53,7 @@ static StrVec lines_of(const ProjectFile *file)
 
 typedef struct {
     FILE *stream;
-    const Settings *users;
+    const Settings *user_settings;
     Project project, earlier; /* `earlier` has no files unless a version was approved */
     Project outer;            /* failing that, what is approved for a folder above, if anything */
     StrVec widening, running; /* the names of settings */
@@ -67,7 +67,7 @@ static void print_mark(const Review *review, Style style, const char *text)
 static void mark_entry(Review *review, const ProjectEntry *entry)
 {
     const Setting *setting = &settings_table[entry->id];
-    const Ruling ruling = project_ruling(entry, review->users);
+    const Ruling ruling = project_ruling(entry, review->user_settings);
     const bool builds = setting->project == PROJECT_BUILD_FILE;
     if (ruling.widens) {
         print_mark(review, STYLE_RED, strf("widens access. %s", setting->help));
@@ -79,8 +79,8 @@ static void mark_entry(Review *review, const ProjectEntry *entry)
                           : "runs code in the sandbox");
         vec_push_once(&review->running, setting->name);
     }
-    if (ruling.holder)
-        print_mark(review, STYLE_CYAN, strf("held back where it would loosen your %s", ruling.holder));
+    if (ruling.blocker)
+        print_mark(review, STYLE_CYAN, strf("held back where it would loosen your %s", ruling.blocker));
 }
 
 static void print_file(Review *review, const ProjectFile *file)
@@ -137,10 +137,10 @@ static bool check_named_files(const Project *project, Error *err)
 /* The files are read once, so a change while the question waits is not approved. */
 static int review_and_approve(const Invocation *call, const char *folder, FILE *stream)
 {
-    Settings users;
+    Settings user_settings;
     Error err = {0};
-    Review review = {.stream = stream, .users = &users};
-    if (!settings_load_users(call->agent, place_working(), &call->overrides, &users, &err) ||
+    Review review = {.stream = stream, .user_settings = &user_settings};
+    if (!settings_load_users(call->agent, place_working(), &call->overrides, &user_settings, &err) ||
         !project_read(folder, &review.project, &err) || !check_named_files(&review.project, &err))
         return exit_with(EXIT_USAGE, &err);
     const char *approved = approval_find(folder);

@@ -42,9 +42,9 @@ void private_folders_find(const Settings *settings, Facts *facts)
         PUSH(&places, (Match){folder->path, .is_folder = true});
     /* Git would take the files under a private folder for deleted, and the agent would commit that. */
     guard_mark_tracked(&places, top, facts->repository.git_folder.physical);
-    for (size_t i = 0; i < places.len; i++)
-        if (!places.items[i].tracked)
-            add(settings, facts, top, found.items[i]);
+    EACH (folder, &found)
+        if (!places.items[folder - found.items].tracked)
+            add(settings, facts, top, *folder);
 }
 
 bool private_folders_seed(const Facts *facts, Error *err)

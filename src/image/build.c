@@ -58,7 +58,7 @@ static bool build_agents(const Build *build, const Image *image, Error *err)
 }
 
 /* The host's store goes in only when the build has shown that it is needed, and stays only if it helps. */
-static bool build_through_interception(const Build *build, Image *image, Error *err)
+static bool build_or_retry_with_host_store(const Build *build, Image *image, Error *err)
 {
     Image trusting = {0};
     if (build_tools(build, image, err) && build_agents(build, image, err))
@@ -82,7 +82,7 @@ static bool build_shared(Build *build, const Settings *settings, const char *scr
     report_notice("building the sandbox's image, which takes a few minutes the first time");
     return base_image_ensure(settings, build->engine, build->scope == BUILD_EVERYTHING, scratch, build->log,
                              &build->base, err) &&
-           build_through_interception(build, image, err);
+           build_or_retry_with_host_store(build, image, err);
 }
 
 static bool build_layers(Build *build, const Image *image, Error *err)
@@ -101,8 +101,8 @@ static bool build_layers(Build *build, const Image *image, Error *err)
     return true;
 }
 
-static bool build_alone(const Settings *settings, const Engine *engine, BuildScope scope, Image *image,
-                        Error *err)
+static bool build_under_lock(const Settings *settings, const Engine *engine, BuildScope scope, Image *image,
+                             Error *err)
 {
     const char *scratch = place_state("build");
     Build build = {engine, scope, path_join(scratch, "context"), .log_path = place_state("build.log")};
@@ -145,5 +145,5 @@ bool image_build(const Settings *settings, const Agent *agent, User user, const 
     if (lock < 0 || !image_find(settings, agent, user, engine, image, err))
         return false;
     return (image->present && !image->outdated && scope == BUILD_IF_MISSING) ||
-           build_alone(settings, engine, scope, image, err);
+           build_under_lock(settings, engine, scope, image, err);
 }

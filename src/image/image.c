@@ -126,9 +126,9 @@ StrVec image_tags(const Settings *settings, const Agent *agent, User user)
     return tags;
 }
 
-/* The shared image, or its twin that trusts the host's store. With no `look`, the one whose top the engine had
- * last time. */
-static bool find_either(const Engine *engine, ImageLook *look, const char *recalled, Image *image, Error *err)
+/* Picks the plain shared image, or the variant that trusts the host's certificates if only that one exists.
+ * With no `look`, the engine is not asked: `recalled` is the tag that the last launch ran. */
+static bool find_shared(const Engine *engine, ImageLook *look, const char *recalled, Image *image, Error *err)
 {
     Image trusting = {0};
     image->has_shared = str_eq(recalled, image->tag);
@@ -165,11 +165,11 @@ bool image_find(const Settings *settings, const Agent *agent, User user, const E
         return false;
     AUTO_FD turn = -1;
     const char *topic = image->tag, *recalled = engine_recall(engine, topic, &turn);
-    image->present = *recalled && find_either(engine, NULL, recalled, image, err) && image->has_shared;
+    image->present = *recalled && find_shared(engine, NULL, recalled, image, err) && image->has_shared;
     if (image->present)
         return true;
-    if (!find_either(engine, engine_glance_for_image, NULL, image, err) ||
-        (!image->has_shared && !find_either(engine, engine_search_for_image, NULL, image, err)) ||
+    if (!find_shared(engine, engine_glance_for_image, NULL, image, err) ||
+        (!image->has_shared && !find_shared(engine, engine_search_for_image, NULL, image, err)) ||
         !find_layers(engine, image, err))
         return false;
     if (image->present && !image->outdated)

@@ -121,7 +121,7 @@ void layers_name(Image *image)
     }
 }
 
-/* A tag says nothing of an update to the image below it. The engine's lists of contents do. */
+/* A tag says nothing of an update to the image below it. The digests of the two images' contents do. */
 LayerState layer_state(const Engine *engine, const char *tag, const char *parent)
 {
     const char *own = engine_image_contents(engine, tag);

@@ -174,20 +174,20 @@ bool settings_load_users(const Agent *agent, const char *workspace, const Overri
 }
 
 /* The entries of an approved project, less what would loosen the user's settings in any layer. */
-static RankedList allowed_entries(const Project *project, const char *workspace, const Settings *users,
+static RankedList allowed_entries(const Project *project, const char *workspace, const Settings *user_settings,
                                   StrVec *warnings)
 {
     RankedList entries = {0};
     EACH (entry, &project->entries) {
         const Setting *setting = &settings_table[entry->id];
-        const Ruling ruling = project_ruling(entry, users);
+        const Ruling ruling = project_ruling(entry, user_settings);
         const char *origin = strf("%s:%zu", project_shown(project->folder), entry->line);
         const ProjectFile *file =
             setting->project == PROJECT_BUILD_FILE ? project_file(project, entry->value) : NULL;
         const char *value = file ? approval_copy(project, file) : ruling.value;
-        if (ruling.holder)
+        if (ruling.blocker)
             vec_push(warnings, strf("%s: %s is held back where it would loosen your %s", origin, setting->name,
-                                    ruling.holder));
+                                    ruling.blocker));
         if (value && (setting->project != PROJECT_COMMAND || str_eq(workspace, project->folder)))
             PUSH(&entries,
                  (Ranked){{.key = setting->name, .value = value, .origin = origin}, RANK_PROJECT_FILE});
@@ -216,16 +216,16 @@ static void compare_with_folder(const Project *approved, Settings *settings)
 static bool add_project(const Agent *agent, const char *workspace, const Overrides *overrides,
                         const char *folder, Settings *settings, Error *err)
 {
-    const Settings users = *settings;
+    const Settings user_settings = *settings;
     Project project;
     StrVec warnings = {0};
     if (!approval_read(folder, &project, err) ||
-        !load_layers(agent, workspace, overrides, allowed_entries(&project, workspace, &users, &warnings),
-                     settings, err))
+        !load_layers(agent, workspace, overrides,
+                     allowed_entries(&project, workspace, &user_settings, &warnings), settings, err))
         return false;
     settings->project = folder;
     EACH (item, setting_list(settings, SET_ENV))
-        if (!strings_have(setting_list(&users, SET_ENV)->items, *item))
+        if (!strings_have(setting_list(&user_settings, SET_ENV)->items, *item))
             vec_push(&settings->project_variables, *item);
     vec_extend(&settings->warnings, warnings.items);
     compare_with_folder(&project, settings);

@@ -15,7 +15,7 @@ const char *project_shown(const char *folder)
     return path_shown(path_join(folder, PROJECT_FILE), place_home());
 }
 
-static bool has_entry(const char *folder, const char *name)
+static bool exists_in(const char *folder, const char *name)
 {
     struct stat info;
     return lstat(path_join(folder, name), &info) == 0;
@@ -25,9 +25,9 @@ const char *project_find(const char *workspace)
 {
     const char *nearest = NULL;
     for (const char *folder = workspace; folder && !str_eq(folder, "/"); folder = path_parent(folder)) {
-        if (!nearest && has_entry(folder, PROJECT_FILE))
+        if (!nearest && exists_in(folder, PROJECT_FILE))
             nearest = folder;
-        if (str_eq(nearest, workspace) || has_entry(folder, ".git"))
+        if (str_eq(nearest, workspace) || exists_in(folder, ".git"))
             return nearest;
     }
     return NULL;

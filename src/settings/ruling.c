@@ -5,20 +5,20 @@
 #include "sagent/project.h"
 #include "values.h"
 
-static const char *holder_text(const Settings *users, SettingId id)
+static const char *blocker_text(const Settings *user_settings, SettingId id)
 {
-    return strf("%s (%s)", settings_table[id].name, users->values[id].origin);
+    return strf("%s (%s)", settings_table[id].name, user_settings->values[id].origin);
 }
 
 /* Another setting that widening this one would get around, if the user has moved it from its default. */
-static const char *other_holder(const Setting *setting, const Settings *users)
+static const char *other_blocker(const Setting *setting, const Settings *user_settings)
 {
-    EACH_STRING (name, setting->held_by) {
+    EACH_STRING (name, setting->blocked_by) {
         SettingId id = 0;
         Value fallback = {0};
         if (setting_find(*name, &id, NULL) && setting_apply(id, settings_table[id].fallback, &fallback, NULL) &&
-            !str_eq(setting_text(users, id), fallback.text))
-            return holder_text(users, id);
+            !str_eq(setting_text(user_settings, id), fallback.text))
+            return blocker_text(user_settings, id);
     }
     return NULL;
 }
@@ -28,16 +28,17 @@ static bool is_looser(const Setting *setting, const Value *value, const Value *t
     return setting->project == PROJECT_AT_MOST ? value->number > than->number : value->number < than->number;
 }
 
-static Ruling rule_on_level(const ProjectEntry *entry, const Value *asked, const Settings *users)
+static Ruling rule_on_ordered_value(const ProjectEntry *entry, const Value *asked,
+                                    const Settings *user_settings)
 {
     const Setting *setting = &settings_table[entry->id];
     Value fallback = {0};
     setting_apply(entry->id, setting->fallback, &fallback, NULL);
     Ruling ruling = {.widens = is_looser(setting, asked, &fallback)};
-    if (is_looser(setting, asked, &users->values[entry->id]))
-        ruling.holder =
-            setting_chosen(users, entry->id) ? holder_text(users, entry->id) : other_holder(setting, users);
-    ruling.value = ruling.holder ? NULL : entry->value;
+    if (is_looser(setting, asked, &user_settings->values[entry->id]))
+        ruling.blocker = setting_chosen(user_settings, entry->id) ? blocker_text(user_settings, entry->id)
+                                                                  : other_blocker(setting, user_settings);
+    ruling.value = ruling.blocker ? NULL : entry->value;
     return ruling;
 }
 
@@ -52,42 +53,43 @@ static bool is_plain_variable(const char *item)
     return strchr(item, '=') && !str_ends(name, "_PROXY") && !str_starts(name, "SAGENT_");
 }
 
-static bool user_names_variable(const Settings *users, const char *item)
+static bool user_names_variable(const Settings *user_settings, const char *item)
 {
-    EACH (own, setting_list(users, SET_ENV))
+    EACH (own, setting_list(user_settings, SET_ENV))
         if (str_eq(str_before(*own, "="), str_before(item, "=")) && !str_eq(*own, item))
             return true;
     return false;
 }
 
-static const char *item_holder(SettingId id, const char *item, const Settings *users, bool *widens)
+static const char *item_blocker(SettingId id, const char *item, const Settings *user_settings, bool *widens)
 {
     const Setting *setting = &settings_table[id];
     if (setting->project == PROJECT_ADDS_PROTECTION)
-        return *item == '!' && setting_chosen(users, id) ? holder_text(users, id) : NULL;
+        return *item == '!' && setting_chosen(user_settings, id) ? blocker_text(user_settings, id) : NULL;
     const bool gives_access = id != SET_ENV || !is_plain_variable(item);
     *widens |= gives_access;
-    if (strings_have(setting_list(users, id)->items, item))
+    if (strings_have(setting_list(user_settings, id)->items, item))
         return NULL;
-    if ((gives_access && users->values[id].emptied) || (id == SET_ENV && user_names_variable(users, item)))
-        return holder_text(users, id);
-    return gives_access ? other_holder(setting, users) : NULL;
+    if ((gives_access && user_settings->values[id].emptied) ||
+        (id == SET_ENV && user_names_variable(user_settings, item)))
+        return blocker_text(user_settings, id);
+    return gives_access ? other_blocker(setting, user_settings) : NULL;
 }
 
-static Ruling rule_on_list(const ProjectEntry *entry, const Value *asked, const Settings *users)
+static Ruling rule_on_list(const ProjectEntry *entry, const Value *asked, const Settings *user_settings)
 {
     Ruling ruling = {0};
     StrVec kept = {0};
     /* The user's variables may be restrictions too, such as one that turns an agent's feature off. */
     const bool protects = settings_table[entry->id].project == PROJECT_ADDS_PROTECTION || entry->id == SET_ENV;
-    if (asked->emptied && protects && setting_chosen(users, entry->id))
-        ruling.holder = holder_text(users, entry->id);
+    if (asked->emptied && protects && setting_chosen(user_settings, entry->id))
+        ruling.blocker = blocker_text(user_settings, entry->id);
     else if (asked->emptied)
         vec_push(&kept, "none");
     EACH (item, &asked->items) {
-        const char *holder = item_holder(entry->id, *item, users, &ruling.widens);
-        if (holder)
-            ruling.holder = holder;
+        const char *blocker = item_blocker(entry->id, *item, user_settings, &ruling.widens);
+        if (blocker)
+            ruling.blocker = blocker;
         else
             vec_push(&kept, str_replace(*item, ",", "\\,"));
     }
@@ -96,17 +98,17 @@ static Ruling rule_on_list(const ProjectEntry *entry, const Value *asked, const 
     return ruling;
 }
 
-Ruling project_ruling(const ProjectEntry *entry, const Settings *users)
+Ruling project_ruling(const ProjectEntry *entry, const Settings *user_settings)
 {
     Value asked = {0};
     setting_apply(entry->id, entry->value, &asked, NULL);
     switch (settings_table[entry->id].project) {
     case PROJECT_AT_MOST:
     case PROJECT_AT_LEAST:
-        return rule_on_level(entry, &asked, users);
+        return rule_on_ordered_value(entry, &asked, user_settings);
     case PROJECT_ADDS_ACCESS:
     case PROJECT_ADDS_PROTECTION:
-        return rule_on_list(entry, &asked, users);
+        return rule_on_list(entry, &asked, user_settings);
     case PROJECT_FREELY:
     case PROJECT_COMMAND:
     case PROJECT_BUILD_FILE:

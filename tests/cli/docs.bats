@@ -8,7 +8,7 @@ SOURCES=$BATS_TEST_DIRNAME/../..
 PAGES=("$SOURCES/README.md" "$SOURCES"/docs/*.md)
 
 # The agents' own options, where the manual's examples pass them on.
-AGENTS_OPTIONS='--bg --continue --oss --resume'
+AGENTS_OPTIONS='--bg --continue --list-sessions --oss --resume'
 
 # assert_all_known FOUND KNOWN: both are lists of words.
 assert_all_known() {
@@ -74,4 +74,9 @@ command_lines() {
     ok sagent help
     assert_equal "$(sed -n '/^| Option |/,/^$/p' "$SOURCES/docs/commands.md" | cut -d '|' -f 2 | grep -oE -e '--[a-z][a-z-]*' | sort)" \
         "$(sed -nE 's/^  (--[a-z-]+).*/\1/p' <<<"$output" | sort)"
+}
+
+@test "the page of commands has each command" {
+    assert_all_known "$(isolated sagent complete -- sagent help "" | cut -f1)" \
+        "$(sed -n '/^| Command |/,/^$/p' "$SOURCES/docs/commands.md" | cut -d '|' -f 2 | grep -oE '`(sagent )?[a-z-]+' | sed -E 's/`(sagent )?//')"
 }

@@ -1,3 +1,4 @@
+/* Printing rows in aligned columns. */
 #include "common.h"
 #include "sagent/text.h"
 

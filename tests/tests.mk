@@ -1,5 +1,6 @@
 # Tests, lint and the demo. Included at the end of the Makefile.
 #
+#   make test-quick
 #   make test-unit FILES=tests/unit/NAME_test.c
 #   make test-cli  FILES=tests/cli/NAME.bats FILTER=REGEX
 #   make test-e2e  FILES=tests/e2e/NAME.bats FILTER=REGEX ENGINES="docker podman" TEST_USER=NAME
@@ -9,9 +10,10 @@
 #   make bench     ROUNDS=21 FILTER=REGEX ENGINES=... TEST_USER=...
 #   make stress    SANDBOXES=100 ENGINES=... TEST_USER=...
 #
-# With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
+# TEST_JOBS is how many files run at a time. With SAGENT_BUILDKIT_ARCHIVE=/absolute/path, the end-to-end tests also cover BuildKit.
 
-.PHONY: test test-unit test-cli test-e2e test-vm test-buildx test-arm64 unit-programs demo bench stress fuzz
+.PHONY: test test-quick test-unit test-cli test-e2e test-vm test-buildx test-arm64 unit-programs
+.PHONY: demo bench stress fuzz
 .PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos lint-cycles
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -28,6 +30,9 @@ test:
 
 test-unit: unit-programs
 	@$(RUN_TESTS) unit
+
+test-quick: all unit-programs
+	@QUICK=1 $(RUN_TESTS) unit cli
 
 test-cli test-e2e: test-%: all
 	@$(RUN_TESTS) $*

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Random histories: see tests/model/model.py.
+# bats file_tags=slow
 
 # shellcheck source=../support/bare.bash
 source "$BATS_TEST_DIRNAME/../support/bare.bash"

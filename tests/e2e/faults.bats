@@ -45,6 +45,7 @@ assert_undo_works() {
 
 @test "a cache folder that cannot be written changes nothing" {
     local usual
+    inside <<<true # for what is said only once
     inside <<<true
     usual=$stderr
     rm -r "$HOME/.cache/sagent"

@@ -26,7 +26,7 @@ setup_file() {
     [[ ! $(why_not_nested) ]] || return 0
     cp -R "$BATS_TEST_DIRNAME/nested/." .
     export_debian
-    isolated sclaude shell -es 3>&- <<'EOS'
+    inside <<'EOS'
 npm install --no-audit --no-fund --omit=optional --ignore-scripts testcontainers@11 &
 docker import debian.tar debian-local
 DOCKER_BUILDKIT=0 docker build --tag base --file Dockerfile.base .

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 : "${BUILD_DIR:=$PWD/build}"
 file=$1
-bats=(bats --tap --timing --print-output-on-failure ${FILTER:+--filter "$FILTER"} ${QUICK:+--filter-tags '!slow'})
+bats=(bats --tap --timing --print-output-on-failure ${FILTER:+--filter "$FILTER"})
 
 if [[ $file == tests/e2e/* ]]; then
     # shellcheck source=scratch.bash

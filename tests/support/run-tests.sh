@@ -34,13 +34,14 @@ export -f record run_file
 
 has_tag() { grep -q "^# bats file_tags=.*$2" "$1"; }
 
-# Each line of the input holds the arguments of one `run_file`. Files that build an image take longest, and go first.
-# Those that clear up after other sandboxes run alone, at the end.
+# Each line of the input holds the arguments of one `run_file`. Files tagged `slow` go first, or with QUICK not at all.
+# Those tagged `alone` clear up after other sandboxes, and run at the end.
 run_files() {
     local file rest queue
     touch "$RESULTS"/{first,then,alone}
     while read -r file rest; do
-        if has_tag "$file" alone; then queue=alone; elif has_tag "$file" builds; then queue=first; else queue="then"; fi
+        [[ ! ${QUICK:-} ]] || ! has_tag "$file" slow || continue
+        if has_tag "$file" alone; then queue=alone; elif has_tag "$file" slow; then queue=first; else queue="then"; fi
         echo "$file${rest:+ $rest}" >>"$RESULTS/$queue"
     done
     cat "$RESULTS"/{first,then} | xargs -r -L 1 -P "$TEST_JOBS" bash -c 'run_file "$@"' -

@@ -136,7 +136,7 @@ TEST(every_setting_says_what_a_project_may_do_with_it)
         const bool wrong =
             setting->project == PROJECT_UNSTATED || unguarded || (adds && !setting->list_separators);
         assert_text(wrong ? setting->name : NULL, NULL);
-        EACH_STRING (name, setting->held_by)
+        EACH_STRING (name, setting->blocked_by)
             assert_true(setting_find(*name, &(SettingId){0}, NULL));
     }
 }

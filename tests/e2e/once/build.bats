@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Building an image. A new CA makes a tag that no engine has, so one build serves every test here.
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
@@ -74,7 +74,7 @@ EOS
 @test "a failed build names its likely cause and keeps its full log" {
     local log
     launch SAGENT_CODEX_VERSION=999.0.0 sclaude shell -c 'echo ran'
-    assert_refused 'SAGENT_CODEX_VERSION'
+    assert_refused 'SAGENT_\*_VERSION'
     log=$(grep -oE '(~|/)[^ ]*\.log' <<<"$stderr" | grep -E "^(~|$HOME)" | tail -n 1)
     assert_matches "$(<"${log/#\~/$HOME}")" 'Debian packages' # the first step, long before the one that failed
     refute engine image inspect "$(image_tag SAGENT_CODEX_VERSION=999.0.0)"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A project's own environment: pinned versions, layers and its set-up command.
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # update and cleanup, on images that are this file's own.
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

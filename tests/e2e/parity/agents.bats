@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Agents that come as a layer: Gemini CLI, OpenCode, and the manual's example of a user's own.
 # shellcheck disable=SC2031 # each side of a row has its own MODEL_URL
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/parity.bash
 source "$BATS_TEST_DIRNAME/../../support/parity.bash"

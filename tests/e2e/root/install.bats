@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Installing from a clone and from the .deb. It is in root/ because it needs the sources. Both
 # binaries build one image with other toolchain versions and a sample of the tools.
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The engine stops under a run. The dockerd that is restarted is this file's own, in a network namespace
 # that holds nothing else but the scripted model.
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

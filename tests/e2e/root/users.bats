@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Other host users, as sagent meets them under sudo. Each id builds an image of its own.
-# bats file_tags=builds
+# bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"

@@ -50,7 +50,9 @@ COPY src/ /opt/sagent/build/src/
 COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents docker/build/package-hosts \
     docker/build/move-programs /opt/sagent/build/
 RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/python-user \
-    && /opt/sagent/build/move-programs && /opt/sagent/build/user @UID@ @GID@
+    && /opt/sagent/build/move-programs && /opt/sagent/build/user @UID@ @GID@ \
+    && /etc/ca-certificates/update.d/list-added
+ENV NODE_EXTRA_CA_CERTS=/etc/ssl/added-authorities.pem
 
 LABEL sagent.image=@UID@
 

@@ -51,10 +51,12 @@ static void use_private_files(void)
 
 static void trust_broker(void)
 {
-    EACH_STRING (name, STRINGS("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "PIP_CERT",
-                               "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"))
-        if (file_exists(BROKER_BUNDLE))
-            setenv(*name, BROKER_BUNDLE, 1);
+    if (!file_exists(BROKER_BUNDLE))
+        return;
+    EACH_STRING (name,
+                 STRINGS("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"))
+        setenv(*name, BROKER_BUNDLE, 1);
+    setenv("NODE_EXTRA_CA_CERTS", BROKER_NODE_BUNDLE, 1);
 }
 
 void environment_apply(void)

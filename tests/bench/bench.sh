@@ -41,6 +41,7 @@ measure_launches() {
     compare "The floor: the engine's command, running true" "isolated $(bare_command true)" \
         "A no-op, with every default on" "isolated sclaude shell -c true" \
         "The same without a checkpoint (5,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
+        "With allowlist" "isolated sclaude --network allowlist shell -c true" \
         "With allowlist and the broker" "$allowlist shell -c true"
     PAUSE=1 compare "Until the command starts" "read -r < <(isolated sclaude shell -c echo)" \
         "The same behind the gate" "read -r < <($allowlist shell -c echo)"

@@ -49,7 +49,7 @@ make_node_project() {
         tar -C packages -czf "packages/p$number.tgz" package
     done
     echo '{}' >package.json
-    on_host npm install --offline --no-audit --no-fund --no-update-notifier packages/*.tgz >/dev/null
+    on_host npm install --offline --no-audit --no-fund --no-update-notifier ./packages/*.tgz >/dev/null
 }
 
 # compare_work LABEL SCRIPT: the script is timed where it runs, so that the launch does not count.

@@ -11,6 +11,7 @@
 
 #define SOCKET_NAME "proxy.sock"
 #define GATE_SOCKET SANDBOX_GATE "/" SOCKET_NAME
+#define BROKER_AUTHORITY SANDBOX_GATE "/ca.pem"
 
 enum { GATE_WAIT_MS = 120000, FORWARDER_WAIT_MS = 20000 };
 
@@ -83,6 +84,12 @@ static bool forward_all(const Json *handover, Error *err)
     return true;
 }
 
+static bool add_authority(const char *list, const char *result, Error *err)
+{
+    const Buf bundle = buf_of(strf("%s%s", file_text(BROKER_AUTHORITY), file_text(list)));
+    return file_write(result, &bundle, 0644, err);
+}
+
 bool gate_connect(const Json *handover, Error *err)
 {
     if (!json_true(handover, "gated"))
@@ -96,8 +103,7 @@ bool gate_connect(const Json *handover, Error *err)
     if (!file_exists(GATE_SOCKET))
         return fail(err, "the runtime keeps the sandbox from the gate's socket\n"
                          "register gVisor with --host-uds=all, or unset SAGENT_RUNTIME");
-    const char *authority = file_text(SANDBOX_GATE "/ca.pem");
-    const Buf bundle =
-        buf_of(strf("%s%s", authority, *authority ? file_text("/etc/ssl/certs/ca-certificates.crt") : ""));
-    return bundle.len == 0 || file_write(BROKER_BUNDLE, &bundle, 0644, err);
+    return !file_exists(BROKER_AUTHORITY) ||
+           (add_authority("/etc/ssl/certs/ca-certificates.crt", BROKER_BUNDLE, err) &&
+            add_authority("/etc/ssl/added-authorities.pem", BROKER_NODE_BUNDLE, err));
 }

@@ -24,6 +24,31 @@ EOS
     assert_lines "debian 13 UTF-8"
 }
 
+@test "Codex starts without Node.js, and gets the variables that its own launcher would set" {
+    inside <<'EOS'
+variables_from() {
+    "$1" app-server < <(sleep 30) >/dev/null 2>&1 &
+    timeout 20 sh -c "until readlink /proc/$!/exe | grep -q '/codex$'; do sleep 0.05; done"
+    grep -zv '^_=\|^SHLVL=' "/proc/$!/environ" | sort -z | tr '\0' '\n'
+    kill $!
+}
+export HTTPS_PROXY=http://127.0.0.1:9
+diff <(variables_from codex) <(variables_from /opt/sagent/agents/bin/codex) >&2
+variables_from codex
+NODE_OPTIONS=--no-such-option codex --version
+EOS
+    assert_lines CODEX_MANAGED_BY_NPM=1
+}
+
+@test "Node.js is given the added authorities, and at most one of Mozilla's" {
+    inside <<'EOS'
+bodies() { awk -v RS='-----END CERTIFICATE-----' '{ gsub(/.*BEGIN CERTIFICATE-----|[\r\n]/, "") } $0' "$@" | sort -u; }
+diff <(bodies /etc/ssl/certs/ca-certificates.crt) <(bodies "$NODE_EXTRA_CA_CERTS" /usr/share/ca-certificates/mozilla/*) >&2
+comm -12 <(bodies "$NODE_EXTRA_CA_CERTS") <(bodies /usr/share/ca-certificates/mozilla/*) | wc -l
+EOS
+    assert_matches "$output" '^[01]$'
+}
+
 @test "the toolchains and the agents belong to root" {
     inside <<'EOS'
 for tool in node npm python3 uv gh claude codex; do

@@ -39,6 +39,7 @@ teardown() { e2e_teardown; }
 
 # launch [NAME=VALUE...] sclaude|scodex|sagent ARG...: sets $status, $output and $stderr.
 launch() {
+    local BATS_TEST_TMPDIR=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR} # where `run` keeps stderr; setup_file has none
     run --separate-stderr isolated "$@" </dev/null 3>&-
 }
 

@@ -40,6 +40,7 @@ shellcheck     shellcheck             ShellCheck        shellcheck     ShellChec
 podman         podman                 podman            podman         podman          podman            podman
 netavark       netavark               -                 -              -               -                 -
 aardvark-dns   aardvark-dns           -                 -              -               -                 -
+ip             iproute2               -                 -              -               -                 -
 iptables       iptables               -                 -              -               -                 -
 runc           runc                   runc              runc           runc            runc              -
 newuidmap      uidmap                 shadow-utils      shadow         shadow          shadow-subids     -
@@ -54,7 +55,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
 TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
 LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
-PODMAN_NEEDS='podman runc netavark aardvark-dns iptables newuidmap slirp4netns fuse-overlayfs'
+PODMAN_NEEDS='podman runc netavark aardvark-dns ip iptables newuidmap slirp4netns fuse-overlayfs'
 
 say() { printf 'deps: %s\n' "$*" >&2; }
 on_path() { command -v "$1" >/dev/null 2>&1; }

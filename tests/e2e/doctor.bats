@@ -71,7 +71,8 @@ EOS
     examine_with 's/^--cap-add=SETUID$/--no-such-option/'
     assert_finding sandbox FAIL 'does not start'
     with_env SAGENT_DOCKER=1
-    examine_with "s#^--cap-add=SETUID\$#&|--volume=/dev/null:/usr/local/bin/node:ro#; s#^/dev/fuse\$#/dev/null:/dev/unused#"
+    mkdir empty
+    examine_with "s#^--cap-add=SETUID\$#&|--volume=$PWD/empty:/opt/sagent/agents/lib/node_modules/@openai:ro#; s#^/dev/fuse\$#/dev/null:/dev/unused#"
     assert_finding agents FAIL 'Codex does not start'
     assert_finding nested WARN 'cannot work'
 }

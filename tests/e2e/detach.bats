@@ -91,6 +91,26 @@ modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
     refute_contains "$output" $'\e'
 }
 
+@test "a program that is slow to notice its size still redraws for each terminal that attaches" {
+    cat >slow.py <<'EOS'
+import os, time
+size = os.get_terminal_size()
+open("started", "w").close()
+while True:
+    time.sleep(0.5)
+    if size != (size := os.get_terminal_size()):
+        print("drawn at", size.columns, flush=True)
+EOS
+    terminal_start SAGENT_ON_HANGUP=detach sclaude shell -c 'python3 slow.py'
+    wait_for 30 test -e started
+    for _ in 1 2 3; do
+        terminal_stop
+        wait_for 30 state_is detached
+        terminal_start sagent attach
+        terminal_wait 'drawn at 120' 10
+    done
+}
+
 @test "a closed terminal stops a run, or with SAGENT_ON_HANGUP=detach leaves it working" {
     local script='echo started; until [ -e go ]; do sleep 0.1; done; seq 200000; touch finished; read -r line; echo "got $line"; exit 3'
     terminal_start sclaude shell -c "$script"

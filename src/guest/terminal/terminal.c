@@ -19,6 +19,7 @@ enum {
     CHUNK = 65536,
     HOLD_MS = 20,
     LAST_CHUNKS = 16,
+    REDRAW_WAIT_MS = 2000,
     REDRAW_MS = 40,
     FIRST_ATTACH_MS = 15000,
     DTACH_FLUSH_MS = 100,
@@ -38,7 +39,7 @@ typedef struct {
     int64_t restore_size_ms; /* when the agent gets its true size back, or 0 */
 } Relay;
 
-/* An agent draws its screen afresh only when the size has changed, so for a moment it is given another. */
+/* An agent redraws only when its size has changed, so it is given another width until it has drawn. */
 static void copy_size(Relay *relay)
 {
     struct winsize size, before;
@@ -46,7 +47,8 @@ static void copy_size(Relay *relay)
         ioctl(relay->master, TIOCGWINSZ, &before) != 0)
         return;
     const bool is_same = size.ws_col == before.ws_col && size.ws_row == before.ws_row;
-    relay->restore_size_ms = relay->is_kept && unlink(REDRAW_FILE) == 0 && is_same ? clock_ms() + REDRAW_MS : 0;
+    if (relay->is_kept && unlink(REDRAW_FILE) == 0 && is_same)
+        relay->restore_size_ms = clock_ms() + REDRAW_WAIT_MS;
     if (relay->restore_size_ms)
         size.ws_col--;
     ioctl(relay->master, TIOCSWINSZ, &size);
@@ -91,6 +93,8 @@ static void show(Relay *relay, const Buf *output)
         fd_write(relay->output, output->data, output->len);
         return;
     }
+    if (output->len > 0 && relay->restore_size_ms > clock_ms() + REDRAW_MS)
+        relay->restore_size_ms = clock_ms() + REDRAW_MS;
     write_to_kept_terminal(relay, output);
     const ScreenResult result = screen_read(&relay->screen, output);
     fd_write(STDOUT_FILENO, result.text.data, result.text.len);
@@ -146,8 +150,10 @@ static void serve(Relay *relay)
     };
     if (poll(fds, COUNT(fds), relay->advice.held.len || relay->restore_size_ms ? HOLD_MS : -1) == 0)
         release_output(relay);
-    if (relay->restore_size_ms && clock_ms() >= relay->restore_size_ms)
+    if (relay->restore_size_ms && clock_ms() >= relay->restore_size_ms) {
+        relay->restore_size_ms = 0;
         copy_size(relay);
+    }
     if (fds[1].revents & POLLIN)
         pass_output(relay);
     if (fds[2].revents)

@@ -100,7 +100,6 @@ typedef struct {
     const char *what; /* for messages; # stands for the key that the first * matched */
     bool secret;      /* it holds or fetches one, so SAGENT_CREDENTIALS may take it out */
     const char *only; /* it is taken out only when it has this value */
-    bool verbatim;    /* the agent remembers the user's approval by its text, so no path in it is rewritten */
 } SetupKey;
 
 typedef struct {
@@ -186,6 +185,7 @@ typedef struct {
     /* Its conversations. */
     const char *transcripts, *file_history; /* folders in the configuration folder that the host shares */
     bool transcripts_by_project;
+    const char *transcripts_folder_key;  /* near the start of each, this JSON key names the folder worked in */
     const char *worktrees;               /* where in a repository it makes its own */
     const char *const *worktree_options; /* those that take such a worktree's name */
 

@@ -61,6 +61,7 @@ typedef struct {
     bool terminal, attach_stdin, reads_terminal;
     bool keeps_terminal; /* dtach holds a terminal for the agent, to which the user attaches */
 
+    const char *home, *config_folder; /* where the sandbox has the home folder and the agent's volume */
     LIST_OF(Mount) mounts;
     LIST_OF(CarriedFile) carried;
     bool tmp_is_tmpfs;
@@ -68,7 +69,7 @@ typedef struct {
 
     Limit memory, cpus, pids; /* bytes, thousandths of a CPU, tasks */
     bool nested;
-    bool offline;        /* by the user's choice, or so that a sign-out cannot revoke the host's token */
+    bool offline;
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;

@@ -58,7 +58,7 @@ static const Field setup_key_fields[] = {
      REQUIRED},
     {"what", TEXT(what)},
     {"secret", SWITCH(secret)},
-    {"verbatim", SWITCH(verbatim)},
+    {"verbatim", .type = FIELD_UNUSED},
     {"only", TEXT(only)},
     {0},
 };
@@ -120,6 +120,7 @@ const Field agent_fields[] = {
     {"setup.plugins.root_variables", TEXTS(setup.plugins.root_variables), .shape = &variable_shape},
 
     {"transcripts.folder", TEXT(transcripts), .shape = &path_shape},
+    {"transcripts.folder_key", TEXT(transcripts_folder_key), .needs = "transcripts.folder"},
     {"transcripts.by_project", SWITCH(transcripts_by_project), BUILT_IN_ONLY},
     {"transcripts.file_history", TEXT(file_history), .shape = &path_shape, BUILT_IN_ONLY},
     {"transcripts.worktrees", TEXT(worktrees), .shape = &path_shape, BUILT_IN_ONLY},

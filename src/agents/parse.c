@@ -99,7 +99,7 @@ static StrVec keys_within(const Record *record, const char *within)
 {
     StrVec keys = {0};
     for (const Field *field = record->fields; field->key; field++)
-        if (str_starts(field->key, within) && !field->is_built_in_only)
+        if (str_starts(field->key, within) && !field->is_built_in_only && field->type != FIELD_UNUSED)
             vec_push_once(&keys, str_before(field->key + strlen(within), "."));
     return keys;
 }
@@ -135,6 +135,8 @@ static bool read_members(const Record *record, const Json *object, const char *w
         const Field *field = strchr(value->string, '.') ? NULL : field_at(record, key);
         if (!field)
             return refuse_key(record, within, value->string, err);
+        if (field->type == FIELD_UNUSED)
+            continue;
         const bool is_group = !str_eq(field->key, key);
         if (json_member(object, value->string) != value)
             return fail(err, "%s: it is there twice\nkeep one", shown);

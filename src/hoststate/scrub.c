@@ -138,11 +138,6 @@ Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secre
     Json *copy = json_copy(settings);
     settings_scrub(copy, agent, drop_secrets);
     KeyMatches verbatim = {0};
-    for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
-        const KeyMatches matches = keys_find(key->verbatim ? copy : NULL, key->path, NULL);
-        EACH (found, &matches)
-            PUSH(&verbatim, *found);
-    }
     const StrVec spellings = spellings_of_folder(agent);
     move_paths(copy, &spellings, agent, &verbatim);
     return copy;

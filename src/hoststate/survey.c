@@ -134,7 +134,7 @@ static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, con
                                  word->role == WORD_PROGRAM  ? AS_PROGRAM
                                  : word->role == WORD_SCRIPT ? AS_SCRIPT
                                                              : AS_ARGUMENT,
-                                 key->verbatim || r->file.of_project || r->file.of_argument,
+                                 r->file.of_project || r->file.of_argument,
                                  strings_have(s->agent->setup.guarding_hooks, name_of(key, found))});
 }
 

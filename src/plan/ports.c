@@ -204,10 +204,7 @@ void engine_ports_publish(const Plan *plan, StrVec *argv)
 
 bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
 {
-    /* A sign-out must reach no server, not even a local one. Below, doctor's probe publishes no port, since a
-     * running sandbox may have it. */
-    if (plan->offline && setting_network(in->settings) != NETWORK_NONE)
-        return true;
+    /* doctor's probe publishes no port, since a running sandbox may have it. */
     const StrVec none = {0};
     EACH (item, plan->request.captured ? &none : setting_list(in->settings, SET_PORTS)) {
         plan->forwarding.publishes_all |= str_eq(*item, "auto");

@@ -43,17 +43,10 @@ static bool check_runtime(const Engine *engine, const char *runtime, Error *err)
                runtime, engine->title, strings_join(engine->runtimes.items, ", "));
 }
 
-/* Whatever SAGENT_SIGN_IN says now, the volume may hold a copy of the host's sign-in from an earlier run. */
 static void plan_network(const PlanInput *in, Plan *plan)
 {
-    const Request *request = &plan->request;
-    const bool signs_out = setting_credentials(in->settings) == CREDENTIALS_COPY && !request->shell &&
-                           agent_signs_out(request->agent, &request->args);
-    plan->offline = signs_out || setting_network(in->settings) == NETWORK_NONE;
-    plan->network = setting_network(in->settings) == NETWORK_OPEN && !plan->offline ? "bridge" : "none";
-    if (signs_out)
-        vec_push(&plan->notices,
-                 "this runs with no network, so that it revokes no token that your computer shares");
+    plan->offline = setting_network(in->settings) == NETWORK_NONE;
+    plan->network = setting_network(in->settings) == NETWORK_OPEN ? "bridge" : "none";
 }
 
 bool plan_security(const PlanInput *in, Plan *plan, Error *err)

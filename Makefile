@@ -1,6 +1,6 @@
 # `make` builds; `make run` and `make test` first install whatever is missing.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 PREFIX ?= /usr/local
 BUILD ?= build

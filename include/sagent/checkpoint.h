@@ -6,8 +6,6 @@
 #include "sagent/manifest.h"
 #include "sagent/settings.h"
 
-#define STORES_FOLDER "checkpoints-1"
-
 typedef struct {
     const char *id;
     Manifest manifest;
@@ -27,7 +25,6 @@ typedef struct {
 bool store_open(const char *workspace, Store *store, Error *err);
 void store_close(Store *store);
 const char *store_folder(const char *workspace);
-StrVec stored_workspaces(void);
 
 /* An empty folder for passing files to git. It lasts until the store is closed. */
 const char *store_scratch(const Store *store);

@@ -21,7 +21,7 @@ Command command_network, command_changes;
 Command command_ps, command_stop, command_volumes, command_cleanup, command_update, command_check_update;
 Command command_attach, command_logs, command_ports;
 Command command_tools, command_install;
-Command command_init, command_trust;
+Command command_init, command_trust, command_projects;
 
 static inline bool has_flag(const Invocation *call, const char *flag)
 {

@@ -3,8 +3,6 @@
 
 #include "sagent/rewrite.h"
 
-#define COPIES_FOLDER "copies-1"
-#define PRIVATE_FOLDER "private-1"
 #define DEFAULT_COPY "default"
 
 typedef struct {
@@ -24,6 +22,7 @@ bool copy_exists(const char *workspace, const char *name);
 
 /* The copies in use, sorted by name, and then the retired ones, the latest first. */
 Copies copies_of(const char *workspace);
+Copies copies_of_folder(const ProjectFolder *folder);
 typedef enum { COPY_IN_USE, COPY_RETIRED } CopyState;
 const Copy *copies_find(const Copies *copies, const char *name, CopyState state);
 

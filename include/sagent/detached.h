@@ -30,6 +30,7 @@ void log_record_status(const Log *log, int status);
 
 /* The newest first. */
 Logs logs_all(void);
+bool log_is_of(const Log *log, const ProjectFolder *folder);
 
 /* Prints what has been added to one stream since the last time. */
 void log_show(Log *log, int stream);

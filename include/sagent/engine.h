@@ -195,8 +195,8 @@ bool engine_remove_volumes(const Engine *engine, const StrVec *volumes, Error *e
 
 bool engine_volumes(const Engine *engine, StrVec *names, Error *err);
 
-/* The names of the containers that use it, running or not. */
-bool engine_volume_holders(const Engine *engine, const char *volume, StrVec *holders, Error *err);
+/* The names of the containers that use any of them, running or not. */
+bool engine_volume_holders(const Engine *engine, const StrVec *volumes, StrVec *holders, Error *err);
 
 /* A gate's volume has its container's name. Removing it removes that container too. */
 Child engine_gate_volume_call(const Engine *engine, const char *gate);

@@ -6,6 +6,7 @@
 #include "sagent/engine.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
+#include "sagent/project.h"
 
 typedef struct {
     ResolvedPath path;
@@ -30,7 +31,7 @@ typedef enum {
 /* A host folder that is mounted within the agent's configuration. */
 typedef struct {
     ResolvedPath path;
-    const char *target, *purpose;
+    const char *below, *purpose;
     Watch watch;
 } SharedFolder;
 
@@ -114,7 +115,8 @@ typedef struct {
 /* What was found out about this computer. All paths are physical. */
 typedef struct {
     User user;
-    const char *home;
+    const char *home, *home_as_spelled;
+    ResolvedPath agent_folder; /* the agent's configuration folder */
     const char *const *env;
     bool stdin_is_terminal, stdout_is_terminal;
 
@@ -131,8 +133,10 @@ typedef struct {
     LIST_OF(PrivateFolder) private_folders;
     LIST_OF(SharedFolder) shared_folders;
     AgentWorktrees agent_worktrees;
+    const char *all_conversations; /* the host's folder, when the shared one has only this project's; or NULL */
     ResolvedPath workspace;
-    ResolvedPath drop; /* `given` is NULL for no folder */
+    ProjectFolder folder; /* the workspace, as its project knows it */
+    ResolvedPath drop;    /* `given` is NULL for no folder */
     LIST_OF(WantedFolder) extra_mounts;
     LIST_OF(NamedPath) named_paths;
     StrVec

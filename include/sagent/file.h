@@ -29,6 +29,13 @@ int64_t file_modified(const char *path);
 int64_t file_changed_ns(const struct stat *info);
 int64_t file_modified_ns(const struct stat *info);
 
+/* When it was made; 0 where the file system does not tell. */
+int64_t file_born_ns(const char *path);
+
+/* Text that no other folder has or will have, and that a move leaves the same; NULL if there is no folder. On a
+ * file system whose inode numbers may not last, it has the path in it. */
+const char *folder_identity(const char *path);
+
 /* Text that changes when the file's content or mode does. */
 const char *file_stamp(const struct stat *info);
 

@@ -28,6 +28,13 @@ bool git_config_entries(const Buf *config, StrVec *entries);
 bool git_config_with(const Buf *config, const StrVec *keys, const StrVec *entries, const char *scratch,
                      Buf *result);
 
+/* Where a one-line file such as `.git` or `gitdir` points, as a physical path; NULL when it does not. */
+const char *git_pointer_in(const char *folder, const char *name, const char *prefix);
+bool is_git_folder(const char *folder);
+
+/* The git folder that a linked worktree shares with the others, if that points back at it; or NULL. */
+const char *worktree_common_folder(const char *root);
+
 /* A work tree and its git folders, which differ in a linked worktree. `own` is NULL for no repository. */
 typedef struct {
     const char *top, *own, *common;

@@ -38,6 +38,7 @@ void repository_find(const Settings *settings, Facts *facts);
 void transcripts_find(const Settings *settings, const Request *request, Facts *facts);
 void arguments_find(const Request *request, Facts *facts);
 void setup_find(const Settings *settings, const Agent *agent, Facts *facts);
+const char *agent_host_folder(const Agent *agent); /* its configuration folder */
 const char *host_time_zone(void);
 bool host_has_server_settings(const Agent *agent);
 
@@ -50,12 +51,17 @@ bool stream_read(const char *path, Buf *content);
 /* Removes the links, FIFOs and the like that appeared in a shared folder since `since`. Returns how many. */
 size_t transcripts_tidy(const char *folder, int64_t since);
 
+/* For an agent that keeps all projects' conversations in one folder, a sandbox gets a folder of hard links to
+ * its own project's. These note that in the run's folder, bring the links up to date, and at the end give the
+ * host the new conversations. They do nothing for other agents. */
+const char *conversations_folder(const char *all, const char *project);
+bool conversations_prepare(const Facts *facts, const char *run_folder, Error *err);
+void conversations_lend(const char *run_folder, const Facts *facts, const Agent *agent);
+void conversations_collect(const char *run_folder);
+void conversations_forget(const char *project);
+
 /* Claude Code's name for a project's folder of transcripts. */
 const char *transcripts_folder_name(const char *project);
-
-/* Notes that an agent may write there, so that links in it are distrusted from now on. */
-void writable_remember(const char *folder);
-bool was_writable(const char *physical);
 
 /* Adds to the facts, after every path that is to be mounted or carried has been found. */
 void planted_links_find(Facts *facts);

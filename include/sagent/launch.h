@@ -41,6 +41,9 @@ bool launch_prepare(Launch *launch, Error *err);
 /* The same without the engine's cache. It prints only messages that are new. */
 bool launch_prepare_afresh(Launch *launch, Error *err);
 
+/* Call it before deleting volumes, so that the next launches make theirs ready again. */
+void volumes_distrust_all(void);
+
 /* Makes the private copy, if one is asked for and is not there yet. */
 bool launch_ensure_copy(Launch *launch, Error *err);
 

@@ -20,6 +20,9 @@ int path_order(const char *a, const char *b);
 /* The part of `path` below `folder` ("" for the folder itself), or NULL. */
 const char *path_below(const char *path, const char *folder);
 
+/* The same place below `to` that `path` has below `from`. A path that lies elsewhere stays as it is. */
+const char *path_rebase(const char *path, const char *from, const char *to);
+
 /* Whether a relative path stays below the folder that it is applied to, symlinks aside. */
 bool path_stays_inside(const char *relative);
 

@@ -6,6 +6,7 @@
 #include "sagent/facts.h"
 #include "sagent/ports.h"
 #include "sagent/settings.h"
+#include "sagent/volumes.h"
 
 typedef enum { DETACH_NEVER, DETACH_ON_HANGUP, DETACH_AT_ONCE } Detaching;
 
@@ -33,6 +34,11 @@ typedef struct {
     Watch watch;
     bool is_internal; /* part of how sagent works, and nothing that the user would look for */
 } Mount;
+
+typedef struct {
+    const char *path, *target;
+} Link;
+typedef LIST_OF(Link) Links;
 
 /* A file that is copied into the run folder for the agent, or out of it afterwards. */
 typedef struct {
@@ -62,6 +68,10 @@ typedef struct {
     bool keeps_terminal; /* dtach holds a terminal for the agent, to which the user attaches */
 
     const char *home, *config_folder; /* where the sandbox has the home folder and the agent's volume */
+    const char *config_as_spelled;    /* the latter as the agent is told it, perhaps by way of a link */
+    Links links;                      /* other paths that must lead to those two */
+    Links spellings; /* the user's own links to what is mounted; made where nothing is in the way */
+    VolumeSet volumes;
     LIST_OF(Mount) mounts;
     LIST_OF(CarriedFile) carried;
     bool tmp_is_tmpfs;
@@ -112,8 +122,13 @@ const char *plan_agent_key(const Plan *plan);
 /* Whether it lies within a mounted folder. If such a mount is lost, the host's files show in its place. */
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount);
 
-/* The folders in the home volumes that the engine makes, as root, in order to mount something. */
-StrVec plan_folders_made_at_home(const Plan *plan);
+/* The volume that holds its mount point, or NULL. */
+const Mount *plan_volume_around(const Plan *plan, const Mount *mount);
+
+/* Whether it is one of the host's folders of transcripts, which lie within the agent's volume. */
+bool plan_mount_is_shared_folder(const Plan *plan, const Mount *mount);
+
+VolumeSet volume_set(const Settings *settings, const ProjectFolder *folder);
 
 /* Whether the path lies in a mount of that kind. */
 bool plan_covers(const Plan *plan, const char *path, MountKind kind);

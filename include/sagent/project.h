@@ -1,87 +1,71 @@
-/* A project's shared settings. The agent and the repository's authors can write .sagent.conf, so only the
- * copy that the user approved is ever applied. */
+/* Which project a folder belongs to, and where its state is kept. A repository's worktrees and subfolders are
+ * one project. A folder is known by what it is on the disk, so it is still the same after a move, and another
+ * one at its old path is not. Paths here are physical. */
 #pragma once
 
-#include "sagent/settings.h"
-
-#define PROJECT_FILE ".sagent.conf"
-enum { LARGEST_PROJECT_FILE = 64 * 1024 };
+#include "sagent/error.h"
+#include "sagent/str.h"
 
 typedef struct {
-    const char *name; /* below the project's folder */
-    Buf content;
-} ProjectFile;
+    const char *path;     /* where it was last seen */
+    const char *identity; /* see folder_identity */
+    const char *project;  /* the project's id */
+    const char *origin;   /* never changes; the folder's stores are named by its hash */
+    bool in_repository;   /* when it was first seen, and so before any agent could have made it one */
+    StrVec moves;         /* of the project's folders, oldest first: from, to, from, to */
+} ProjectFolder;
+typedef LIST_OF(ProjectFolder) ProjectFolders;
 
-typedef struct {
-    SettingId id;
-    const char *value;
-    size_t line;
-} ProjectEntry;
+/* For a folder that has no record, this is what project_keep would write. */
+ProjectFolder project_folder(const char *path);
 
-/* All that one approval covers, held in memory: what is shown is what is stored. */
-typedef struct {
-    const char *folder;
-    LIST_OF(ProjectFile) files; /* .sagent.conf, then those that it names */
-    LIST_OF(ProjectEntry) entries;
-} Project;
+/* Settles the folder's project for good. Call it before an agent can write there, and before storing anything.
+ */
+bool project_keep(const char *path, Error *err);
 
-/* The entries of a .sagent.conf. It fails on anything that a project may not set. */
-bool project_parse(const Buf *content, Project *project, Error *err);
+/* Every folder that has a record or a store, in order of path. */
+ProjectFolders project_folders(void);
+bool project_folder_exists(const ProjectFolder *folder);
 
-/* Reads a small text file below a project's folder, through no symlink. */
-bool project_read_file(const char *folder, const char *name, Buf *content, Error *err);
+/* For a folder that has no record yet: another project's folder that was at its path before. */
+bool project_predecessor(const ProjectFolder *folder, ProjectFolder *before);
 
-/* What the folder holds now. */
-bool project_read(const char *folder, Project *project, Error *err);
+/* Gives the folder at `path` the place of one that is gone. What it had itself is kept, as a folder that is
+ * gone. */
+bool project_adopt(const char *path, const ProjectFolder *gone, Error *err);
 
-/* The nearest folder with a .sagent.conf, from here up to the repository's top; or NULL. */
-const char *project_find(const char *workspace);
+/* Deletes the folder's stores, and then its record. */
+bool project_forget(const ProjectFolder *folder, Error *err);
 
-/* The folder's .sagent.conf, for messages. */
-const char *project_shown(const char *folder);
-const ProjectFile *project_file(const Project *project, const char *name);
-bool project_equal(const Project *a, const Project *b);
+/* Where a path that was stored earlier is now. NULL gives NULL. */
+const char *project_path_now(const ProjectFolder *folder, const char *path);
 
-/* The nearest approved folder, from here up; or NULL. Nothing in the workspace has a say in it. */
-const char *approval_find(const char *workspace);
-bool approval_read(const char *folder, Project *project, Error *err);
-bool approval_write(const Project *project, Error *err);
-bool approval_revoke(const char *folder, Error *err);
+typedef enum {
+    STORE_CHECKPOINTS,
+    STORE_COPIES,
+    STORE_APPROVAL,
+    STORE_PRIVATE,
+    STORE_NETWORK_LOG,
+    STORE_OLDER_NETWORK_LOG,
+    STORE_PINNED_NODE,
+    STORE_KIND_COUNT
+} StoreKind;
+const char *project_store(const ProjectFolder *folder, StoreKind kind);
+const char *project_store_at(const char *path, StoreKind kind);
 
-/* The approved folders that still exist. */
-StrVec approval_folders(void);
+/* What stands for the folder in the names of its stores. */
+const char *project_folder_key(const ProjectFolder *folder);
 
-/* Where the approved content of a file is kept. */
-const char *approval_copy(const Project *project, const ProjectFile *file);
+/* Those of its stores that exist. STORE_PRIVATE may be several: one for each set of volumes. */
+StrVec project_stores(const ProjectFolder *folder);
 
-/* What an entry would do, given the user's own settings. */
-typedef struct {
-    bool widens;         /* it gives more than the defaults do */
-    const char *blocker; /* the user's setting that it would loosen, and where that is set; or NULL */
-    const char *value;   /* the part that may be applied; or NULL */
-} Ruling;
-Ruling project_ruling(const ProjectEntry *entry, const Settings *user_settings);
+/* The folder that holds every store of that kind. */
+const char *project_stores_folder(StoreKind kind);
 
-/* The names of the settings in which a project gives more access, or protects less, than another. */
-StrVec project_loosened(const Project *project, const Project *than);
+/* Whether any agent has been able to write there, so that links in it are to be distrusted. This goes by path,
+ * since a link is reached by one. */
+void writable_remember(const char *folder);
+bool was_writable(const char *path);
 
-/* The settings for a folder, less any .sagent.conf. */
-bool settings_load_users(const Agent *agent, const char *workspace, const Overrides *overrides,
-                         Settings *settings, Error *err);
-
-/* A .sagent.conf that is being drafted from what a project has. */
-typedef struct {
-    const char *folder;
-    StrVec lines;
-    StrVec setup;    /* commands, in order */
-    StrVec left_out; /* each with its reason */
-    StrVec advice;   /* about what was carried over */
-    StrVec sources;
-} Draft;
-
-/* Adds a value, or one item of a list. If the setting would not take it, `source` is named as left out. */
-bool draft_set(Draft *draft, SettingId id, const char *value, const char *source);
-void draft_leave_out(Draft *draft, const char *source, const char *reason);
-bool draft_devcontainer(Draft *draft, const Buf *content, Error *err);
-bool draft_folder(Draft *draft, const char *folder, Error *err);
-Buf draft_text(Draft *draft);
+/* The outermost such folder around the path, or NULL. */
+const char *writable_root(const char *path);

@@ -1,7 +1,10 @@
 /* What the host and the guest agree on: places inside the sandbox, and the spool's verbs. */
 #pragma once
 
+/* The home folder as the image knows it. Where a sandbox has it at the host's path, this is a link. */
 #define SANDBOX_HOME "/home/agent"
+#define NESTED_STORES ".local/share/containers" /* below it */
+#define SANDBOX_TOOLCHAINS "/opt/sagent/pinned"
 #define SANDBOX_GUEST "/opt/sagent/bin/sagent-guest"
 #define SANDBOX_TOML "/opt/sagent/libexec/toml"
 
@@ -64,8 +67,9 @@
 #define JOIN_VARIABLE "SAGENT_JOIN"
 #define CLOSED_FILE "closed"
 
-/* Where the root helper finds the volumes. */
+/* Where a root helper finds the volumes, and its program for looking after them. */
 #define HELPER_VOLUMES "/volumes"
+#define HELPER_PROGRAM "/opt/sagent/libexec/volumes"
 
 /* A variable that would change the engine's own CLI travels under this prefix, which the guest removes. */
 #define VARIABLE_PREFIX "SAGENT_VALUE_"
@@ -76,6 +80,9 @@
 #define VERB_CHANNEL "channel" /* the container runs: open the channels that the plan has */
 #define VERB_READY "ready"     /* the hand-over is applied, and the agent comes next */
 #define VERB_FAILED "failed"   /* the guest has said why it cannot start */
+
+/* "LANGUAGE VERSION". The answer is empty once it is installed, or else says that there is no such version. */
+#define VERB_TOOLCHAIN "toolchain"
 
 /* The clipboard. VERB_TYPES is answered with those of the two types that it holds, one a line. */
 #define VERB_COPY "copy"

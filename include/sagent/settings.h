@@ -32,6 +32,7 @@ typedef enum {
     SET_ALLOW_HOME,
     SET_SKIP_SHARE_CHECK,
     SET_ENV,
+    SET_HOME,
     SET_VOLUME_SUFFIX,
     SET_SIGN_IN,
     SET_CREDENTIALS,
@@ -67,6 +68,7 @@ typedef enum {
  * stored in run.json, and tells which choice is the tighter: see Confinement and ProjectRule. */
 enum { CHOICE_UNSET = -1 };
 typedef enum { NETWORK_OPEN, NETWORK_INTERNET, NETWORK_ALLOWLIST, NETWORK_NONE } NetworkMode;
+typedef enum { HOME_PROJECT, HOME_SHARED } HomeMode;
 typedef enum { SIGN_IN_HOST, SIGN_IN_SANDBOX } SignInMode;
 typedef enum { CREDENTIALS_COPY, CREDENTIALS_BROKER, CREDENTIALS_NONE } CredentialsMode;
 typedef enum { GIT_PROTOCOL_UNSET = CHOICE_UNSET, GIT_PROTOCOL_HTTPS, GIT_PROTOCOL_SSH } GitProtocol;
@@ -213,6 +215,7 @@ static inline bool setting_is_none(const Settings *settings, SettingId id)
         return (type)settings->values[id].number;     \
     }
 CHOICE_READER(NetworkMode, setting_network, SET_NETWORK)
+CHOICE_READER(HomeMode, setting_home, SET_HOME)
 CHOICE_READER(SignInMode, setting_sign_in, SET_SIGN_IN)
 CHOICE_READER(CredentialsMode, setting_credentials, SET_CREDENTIALS)
 CHOICE_READER(GitProtocol, setting_git_protocol, SET_GIT_PROTOCOL)

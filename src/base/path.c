@@ -73,6 +73,12 @@ int path_order(const char *a, const char *b)
     return rank(*a) - rank(*b);
 }
 
+const char *path_rebase(const char *path, const char *from, const char *to)
+{
+    const char *below = path_below(path, from);
+    return below ? path_tidy(path_join(to, below)) : path;
+}
+
 bool path_stays_inside(const char *relative)
 {
     return *relative && *relative != '/' && !strings_have(str_split(relative, "/").items, "..");

@@ -88,7 +88,7 @@ bool git_use_keeps(const GitUse *use, const Change *by_run, bool is_partial, Str
 bool staging_differs(Store *store, const Tree *tree, const Changes *changes);
 
 Json *tree_to_json(const Tree *tree);
-Tree tree_from_json(const Json *json, const char *workspace);
+Tree tree_from_json(const Json *json, const ProjectFolder *folder);
 
 /* Records an undo on a full disk, as a hard link to the record of the run that it reverses. */
 bool checkpoint_begin_linked_undo(const Store *store, Checkpoint *undo, Error *err);

@@ -17,7 +17,7 @@ static const char *record_path(const Store *store, int64_t id, const char *endin
     return strf("%s/runs/%010lld%s", store->folder, (long long)id, ending);
 }
 
-static Checkpoint from_json(const Store *store, const Json *record, int64_t id)
+static Checkpoint from_json(const ProjectFolder *folder, const Json *record, int64_t id)
 {
     const int64_t format = json_number(record, "format", 1), started = json_number(record, "started", 0);
     const char *after = json_string(record, "after", NULL);
@@ -28,7 +28,7 @@ static Checkpoint from_json(const Store *store, const Json *record, int64_t id)
                         json_string(record, "before", NULL),
                         after,
                         json_string(record, "summary", ""),
-                        tree_from_json(json_at(record, "tree"), store->workspace),
+                        tree_from_json(json_at(record, "tree"), folder),
                         .is_damaged = format > RECORD_FORMAT || !json_string(record, "before", NULL),
                         .ended_late = json_true(record, "ended_late"),
                         .overlapped = json_true(record, "overlapped"),
@@ -63,13 +63,13 @@ static Json *to_json(const Checkpoint *checkpoint)
     return record;
 }
 
-static Checkpoint read_record(const Store *store, const char *path, int64_t id)
+static Checkpoint read_record(const ProjectFolder *folder, const char *path, int64_t id)
 {
     struct stat info = {0};
     if (stat(path, &info) == 0 && info.st_size == 0)
         return (Checkpoint){id, info.st_mtime, (int64_t)info.st_mtime * 1000, "", .summary = ""};
     const Json *record = json_parse(file_text(path));
-    const Checkpoint run = from_json(store, record, id);
+    const Checkpoint run = from_json(folder, record, id);
     if (str_ends(path, RECORD) || run.is_damaged)
         return run;
     return (Checkpoint){id,
@@ -94,10 +94,11 @@ Checkpoints checkpoints_list(const Store *store)
     Checkpoints checkpoints = {0};
     const char *folder = store_path(store, "runs");
     const StrVec names = folder_list(folder);
+    const ProjectFolder workspace = project_folder(store->workspace);
     int64_t id = 0;
     EACH (name, &names)
         if (id_in(*name, &id) && !checkpoints_find(&checkpoints, id))
-            PUSH(&checkpoints, read_record(store, path_join(folder, *name), id));
+            PUSH(&checkpoints, read_record(&workspace, path_join(folder, *name), id));
     return checkpoints;
 }
 

@@ -5,9 +5,7 @@
 #include <sys/file.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
 #include "sagent/path.h"
-#include "sagent/places.h"
 #include "sagent/report.h"
 #include "sagent/signals.h"
 
@@ -19,7 +17,7 @@ enum { SILENT_WAIT_MS = 1000, RETRY_MS = 5 };
 
 const char *store_folder(const char *workspace)
 {
-    return place_state(path_join(STORES_FOLDER, hash_short(workspace)));
+    return project_store_at(workspace, STORE_CHECKPOINTS);
 }
 
 const char *store_path(const Store *store, const char *part)
@@ -40,17 +38,6 @@ const char *store_staging_name(const Store *store)
     return strf(".sagent-staged-%s.tmp", path_name(store->folder));
 }
 
-StrVec stored_workspaces(void)
-{
-    StrVec workspaces = {0};
-    const StrVec names = folder_list(place_state(STORES_FOLDER));
-    EACH (name, &names) {
-        const char *workspace = file_text(place_state(strf(STORES_FOLDER "/%s/workspace", *name)));
-        vec_add(&workspaces, *workspace ? workspace : NULL);
-    }
-    return workspaces;
-}
-
 static bool take_lock(const Store *store)
 {
     for (const int64_t since = clock_ms(); clock_ms() - since < SILENT_WAIT_MS; signals_sleep(RETRY_MS))
@@ -67,6 +54,7 @@ static bool take_lock(const Store *store)
 
 bool store_open(const char *workspace, Store *store, Error *err)
 {
+    project_keep(workspace, NULL); /* on a full disk, undo must still find the store */
     *store = (Store){workspace, store_folder(workspace), .is_closing = store->is_closing};
     store->lock = file_open(store_path(store, "lock"), O_RDWR, err);
     if (store->lock < 0)
@@ -80,8 +68,7 @@ bool store_open(const char *workspace, Store *store, Error *err)
     return folder_make(store_path(store, PACKS_FOLDER), err) &&
            folder_make(store_path(store, GIT_FOLDER "/refs"), err) &&
            file_ensure(store_path(store, GIT_FOLDER "/config"), GIT_CONFIG, err) &&
-           file_ensure(store_path(store, GIT_FOLDER "/HEAD"), "ref: refs/heads/none\n", err) &&
-           file_ensure(store_path(store, "workspace"), workspace, err);
+           file_ensure(store_path(store, GIT_FOLDER "/HEAD"), "ref: refs/heads/none\n", err);
 }
 
 void store_close(Store *store)

@@ -49,16 +49,17 @@ Json *tree_to_json(const Tree *tree)
     return json;
 }
 
-Tree tree_from_json(const Json *json, const char *workspace)
+Tree tree_from_json(const Json *json, const ProjectFolder *folder)
 {
     Value limit = {0};
     setting_apply(SET_CHECKPOINT_LIMIT, settings_table[SET_CHECKPOINT_LIMIT].fallback, &limit, NULL);
-    return (Tree){workspace,
-                  json_string(json, "outside_git", NULL),
+    return (Tree){folder->path,
+                  project_path_now(folder, json_string(json, "outside_git", NULL)),
                   json_true(json, "records_branch"),
-                  {json_string(json, "checkout", workspace), json_string(json, "own_git", NULL),
-                   json_string(json, "common_git", NULL)},
-                  json_string(json, "settings_folder", "/"),
+                  {project_path_now(folder, json_string(json, "checkout", folder->path)),
+                   project_path_now(folder, json_string(json, "own_git", NULL)),
+                   project_path_now(folder, json_string(json, "common_git", NULL))},
+                  project_path_now(folder, json_string(json, "settings_folder", "/")),
                   json_number(json, "limit", limit.number),
                   json_strings(json, "rebuildable"),
                   json_strings(json, "protected")};

@@ -83,13 +83,19 @@ const CommandRow command_rows[] = {
      .flags = NULL},
     {"volumes", command_volumes, TAKES_NOTHING, "[--json]", "The disk space that images and volumes take",
      .flags = STRINGS("--json")},
-    {"cleanup", command_cleanup, TAKES_NOTHING, "",
-     "Remove old images, stopped containers and stale run folders", .flags = NULL},
+    {"projects", command_projects, TAKES_WORDS, "[list|remove|adopt]", "What is kept for each project",
+     .details =
+         "  projects [list] [--json]      each project's folders and volumes, with their sizes\n"
+         "  projects remove [PATH | ID]   delete what is kept for a project, or for a folder that is gone\n"
+         "  projects adopt PATH | ID      give this folder what a folder that is gone has left",
+     .flags = STRINGS("--json"), .forms = STRINGS("list", "remove", "adopt"), .sagent_only = true},
+    {"cleanup", command_cleanup, TAKES_NOTHING, "", "Remove old images and other leftovers",
+     .details = "It asks before it deletes what is kept for folders that are gone."},
     {"build", command_build, TAKES_NOTHING, "", "Build the image, if it is not built", .alias = "--build"},
     {"dockerfile", command_dockerfile, TAKES_NOTHING, "", "Print the image's Dockerfile", .flags = NULL},
     {"reset", command_reset, TAKES_NOTHING, "", "Delete all volumes: sign-ins made inside, installed packages",
      .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
-    {"reset-caches", command_reset_caches, TAKES_NOTHING, "", "Delete only the npm, pip and apt volumes",
+    {"reset-caches", command_reset_caches, TAKES_NOTHING, "", "Delete only what npm, pip and apt keep",
      .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
     {"install", command_install, TAKES_WORDS, "[DIR]", "Put sagent, sclaude and scodex in ~/.local/bin, or DIR",
      .details = "Another program with one of those names is kept beside them, as NAME.old."},

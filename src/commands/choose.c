@@ -14,7 +14,7 @@ bool id_matches(const char *id, const char *container)
     return str_eq(container, id) || (strlen(id) >= SHORTEST_ID && bare && str_starts(bare + 1, id));
 }
 
-bool run_is_selected(const Run *run, const char *id, const char *copy)
+static bool run_is_selected(const Run *run, const char *id, const char *copy)
 {
     const char *here = place_working();
     if (id)

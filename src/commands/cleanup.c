@@ -1,6 +1,5 @@
 /* Removing leftovers. Nothing is forced, so the engine itself protects whatever is in use. */
-#include "common.h"
-#include "sagent/copies.h"
+#include "kept.h"
 #include "sagent/places.h"
 #include "sagent/runs.h"
 #include "sagent/text.h"
@@ -51,17 +50,41 @@ static bool remove_old_images(const Engine *engine, const StrVec *keep, size_t *
     return engine_prune_images(engine, owner, err);
 }
 
-/* A workspace that is gone keeps its checkpoints: they may be all that is left of it. */
-static void compact_stores(void)
+static void compact_stores(const ProjectFolders *folders)
 {
-    const StrVec workspaces = stored_workspaces();
-    EACH (workspace, &workspaces) {
+    EACH (folder, folders) {
         POOL_SCOPE;
         AUTO_STORE store = {0};
         Error err = {0};
-        if (!store_open(*workspace, &store, &err) || !copies_trim_store(&store, TRIM_NOW, &err))
-            report_problem(strf("the checkpoints of %s stay as they are", *workspace), &err);
+        if (project_folder_exists(folder) && file_exists(project_store(folder, STORE_CHECKPOINTS)) &&
+            !(store_open(folder->path, &store, &err) && copies_trim_store(&store, TRIM_NOW, &err)))
+            report_problem(strf("the checkpoints of %s stay as they are", folder->path), &err);
     }
+}
+
+static bool any_is_gone(const ProjectFolders *folders)
+{
+    EACH (folder, folders)
+        if (!project_folder_exists(folder))
+            return true;
+    return false;
+}
+
+/* It may be all that is left of such a folder, so it goes only with a yes. A no is not a failure. */
+static bool offer_what_is_left(Launch *launch, Error *err)
+{
+    Kept kept;
+    if (!kept_find(launch, KEPT_MEASURED, &kept, err))
+        return false;
+    EACH (project, &kept.projects)
+        EACH (own, &project->folders)
+            own->is_chosen = !own->exists;
+    report_notice("these folders are gone, moved or not mounted, and this is kept for them:\n%s",
+                  strings_join(kept_describe_chosen(&kept).items, "\n"));
+    if (report_confirm("Delete it?", NULL))
+        return kept_remove_chosen(&kept, err);
+    report_notice("it stays; `sagent projects remove PATH` deletes one folder's");
+    return true;
 }
 
 int command_cleanup(const Invocation *call)
@@ -79,7 +102,8 @@ int command_cleanup(const Invocation *call)
     const StrVec keep = tags_in_use(call, &launch.engine);
     const int64_t before = engine_disk_use(&launch.engine) + tree_size(place_state(""));
     const size_t runs = runs_sweep();
-    compact_stores();
+    const ProjectFolders folders = project_folders();
+    compact_stores(&folders);
     size_t containers = 0, images = 0;
     if (!engine_remove_stopped(&launch.engine, &containers, &err) ||
         !remove_old_images(&launch.engine, &keep, &images, &err))
@@ -88,5 +112,7 @@ int command_cleanup(const Invocation *call)
     printf("removed %s, %s and %s; freed %s\n", text_count(images, "old image"),
            text_count(containers, "stopped container"), text_count(runs, "stale run folder"),
            text_bytes(freed > 0 ? freed : 0));
-    return 0;
+    fflush(stdout);
+    fd_close(&lock); /* other launches may build while the question waits */
+    return !any_is_gone(&folders) || offer_what_is_left(&launch, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
 }

@@ -4,7 +4,6 @@
 
 #include "sagent/copies.h"
 #include "sagent/signals.h"
-#include "sagent/volumes.h"
 
 int exit_with(int status, const Error *err)
 {
@@ -32,18 +31,6 @@ int load_with_engine(const Invocation *call, Launch *launch)
     if (!load(call, launch, &err))
         return exit_with(EXIT_USAGE, &err);
     return launch_find_engine(launch, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
-}
-
-bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err)
-{
-    StrVec names = {0};
-    if (!engine_volumes(&launch->engine, &names, err))
-        return false;
-    vec_sort(&names);
-    EACH (name, &names)
-        if (volume_kind_of(*name, setting_text(&launch->settings, SET_VOLUME_SUFFIX)))
-            vec_push(volumes, *name);
-    return true;
 }
 
 const char *time_text(int64_t seconds)

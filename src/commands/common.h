@@ -30,18 +30,14 @@ bool offer_changed_project(const Invocation *call, const Settings *settings);
 /* Starts a prepared launch in the background, and returns the status to exit with. */
 int start_detached(Launch *launch);
 
-/* An id is a container's name, or at least three characters from the start of its last part. With no id, the
- * run of the current folder is meant, and with `copy` that copy's. */
+/* An id is a container's name, or at least three characters from the start of its last part. */
 bool id_matches(const char *id, const char *container);
-bool run_is_selected(const Run *run, const char *id, const char *copy);
 
-/* The one running sandbox that is meant. It waits for one that is still starting. */
+/* The one running sandbox that is meant: with no id the current folder's, and with `copy` that copy's. It waits
+ * for one that is still starting. */
 bool choose_sandbox(const char *id, const char *copy, Run *chosen, Error *err);
 
 void port_add_json(Json *list, const Port *port);
-
-/* The names of the volumes in every set with the current suffix, sorted. */
-bool list_our_volumes(const Launch *launch, StrVec *volumes, Error *err);
 
 const char *time_text(int64_t seconds);
 

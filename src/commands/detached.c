@@ -1,5 +1,7 @@
 /* Starting a run in the background, going back to it, and reading its output. */
 #include "sagent/detached.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -87,12 +89,23 @@ static bool take_id(const Invocation *call, const char *command, const char **id
     return call->args.len <= 1 || fail(err, "`%s` takes one ID\n`%s ps` lists them", command, report_name());
 }
 
+static bool is_from(const Log *log, const ProjectFolders *folders, const char *copy)
+{
+    EACH (folder, folders)
+        if (log_is_of(log, folder))
+            return !copy || str_eq(json_string(log->run.record, "copy", NULL), copy);
+    return false;
+}
+
 static bool find_log(const char *id, const char *copy, Log *found, Error *err)
 {
     const Logs logs = logs_all();
+    ProjectFolders around = {0};
+    for (const char *path = place_working(); !id && path && !str_eq(path, "/"); path = path_parent(path))
+        PUSH(&around, project_folder(path));
     EACH (log, &logs) {
         *found = *log;
-        if (run_is_selected(&log->run, id, copy))
+        if (id ? id_matches(id, run_container(&log->run)) : is_from(log, &around, copy))
             return true;
     }
     return fail(

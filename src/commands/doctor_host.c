@@ -3,7 +3,7 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/plan_steps.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "sagent/text.h"
 
 #define GIB ((int64_t)1 << 30)

@@ -6,7 +6,7 @@
 #include "common.h"
 #include "sagent/file.h"
 #include "sagent/places.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "sagent/text.h"
 
 /* O_EXCL replaces nothing and follows no symlink. */

@@ -1,114 +1,107 @@
-/* Deleting volumes. */
+/* Deleting volumes, or the caches in them. */
 #include "changes.h"
-#include "sagent/copies.h"
+#include "kept.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/text.h"
-#include "sagent/volumes.h"
-
-static bool list_volumes(const Launch *launch, bool caches_only, StrVec *volumes, Error *err)
-{
-    StrVec names = {0};
-    if (!list_our_volumes(launch, &names, err))
-        return false;
-    EACH (name, &names) {
-        const VolumeKind *kind = volume_kind_of(*name, setting_text(&launch->settings, SET_VOLUME_SUFFIX));
-        if (kind->is_cache || !caches_only)
-            vec_push(volumes, *name);
-    }
-    return true;
-}
-
-/* Checked before anything goes, so that a set is never left half deleted. */
-static bool check_unused(const Engine *engine, const StrVec *volumes, Error *err)
-{
-    Buf held = {0};
-    EACH (volume, volumes) {
-        StrVec holders = {0};
-        if (!engine_volume_holders(engine, *volume, &holders, err))
-            return false;
-        if (holders.len > 0)
-            buf_printf(&held, "%s is held by %s\n", *volume, strings_join(holders.items, ", "));
-    }
-    return held.len == 0 ||
-           fail(
-               err,
-               "nothing was deleted: a running sandbox uses these volumes\n%send those sandboxes, then try again",
-               held.data);
-}
 
 typedef struct {
-    const char *path, *holds;
-} FolderToDelete;
-typedef LIST_OF(FolderToDelete) FoldersToDelete;
+    StrVec volumes;
+    StrVec homes;   /* projects' home volumes, which lose only their caches */
+    StrVec folders; /* on the host */
+    Buf described;
+} Deletion;
 
-static void list_folders(FoldersToDelete *folders)
+static void list_volumes(const Kept *kept, bool caches_only, Deletion *deletion)
 {
-    const StrVec workspaces = stored_workspaces();
-    EACH (workspace, &workspaces) {
-        const Copies copies = copies_of(*workspace);
-        EACH (copy, &copies)
-            PUSH(folders, (FolderToDelete){copy->folder,
-                                           strf("the copy %s of %s, which %s", copy->name,
-                                                path_shown(*workspace, place_home()),
-                                                copy->retired ? "could still be restored" : "is not applied")});
+    EACH (each, &kept->volumes) {
+        const KnownVolume *volume = &each->volume;
+        const bool goes = volume->kind.is_cache || !caches_only;
+        if (!volume->has_suffix || !(goes || (volume->project && str_eq(volume->kind.name, HOME_VOLUME))))
+            continue;
+        vec_push(goes ? &deletion->volumes : &deletion->homes, volume->name);
+        if (goes)
+            buf_printf(&deletion->described, "\n%s: %s", volume->name, volume->kind.holds);
     }
-    if (file_exists(place_state(PRIVATE_FOLDER)))
-        PUSH(folders, (FolderToDelete){path_resolve(place_state(PRIVATE_FOLDER)).physical,
-                                       "the sandbox's versions of SAGENT_PRIVATE_DIRS"});
+    if (deletion->homes.len > 0)
+        buf_printf(&deletion->described, "\nand the npm -g and pip --user packages of %s",
+                   text_count(deletion->homes.len, "home folder"));
 }
 
-static bool check_folders_unused(const FoldersToDelete *folders, Error *err)
+static void list_copies(const KeptFolder *own, Deletion *deletion)
 {
-    EACH (folder, folders)
-        if (!check_no_writer(folder->path, "this folder", err))
-            return fail_within(err, "nothing was deleted: %s", folder->holds);
+    EACH (copy, &own->copies) {
+        vec_push(&deletion->folders, copy->folder);
+        buf_printf(&deletion->described, "\nand the copy %s of %s, which %s", copy->name,
+                   path_shown(own->folder.path, place_home()),
+                   copy->retired ? "could still be restored" : "is not applied");
+    }
+}
+
+static void list_folders(const Kept *kept, Deletion *deletion)
+{
+    const ResolvedPath private_folders = path_resolve(project_stores_folder(STORE_PRIVATE));
+    EACH (project, &kept->projects)
+        EACH (own, &project->folders)
+            list_copies(own, deletion);
+    if (private_folders.exists) {
+        vec_push(&deletion->folders, private_folders.physical);
+        buf_puts(&deletion->described, "\nand the sandbox's versions of SAGENT_PRIVATE_DIRS");
+    }
+}
+
+static bool check_unused(const Engine *engine, const Deletion *deletion, Error *err)
+{
+    StrVec volumes = {0};
+    vec_extend(&volumes, deletion->volumes.items);
+    vec_extend(&volumes, deletion->homes.items);
+    EACH (folder, &deletion->folders)
+        if (!check_no_writer(*folder, path_shown(*folder, place_home()), err))
+            return fail_within(err, "nothing was deleted");
+    return kept_check_unused(engine, &volumes, err);
+}
+
+static bool delete_all(const Kept *kept, const Deletion *deletion, Error *err)
+{
+    Child helper;
+    volumes_distrust_all();
+    if (!kept_run_helper(kept, &deletion->homes, true, STRINGS("remove-caches"), &helper, err))
+        return false;
+    if (!engine_remove_volumes(&kept->launch->engine, &deletion->volumes, err))
+        return fail_within(err, "some volumes were not deleted");
+    EACH (folder, &deletion->folders)
+        if (!tree_remove(*folder))
+            report_warning("could not remove all of %s", *folder);
     return true;
-}
-
-static bool confirm(const Launch *launch, const StrVec *volumes, const FoldersToDelete *folders, Error *err)
-{
-    Buf list = {0};
-    EACH (volume, volumes)
-        buf_printf(&list, "\n%s: %s", *volume,
-                   volume_kind_of(*volume, setting_text(&launch->settings, SET_VOLUME_SUFFIX))->holds);
-    EACH (folder, folders)
-        buf_printf(&list, "\nand %s", folder->holds);
-    report_notice("this deletes %s:%s", text_count(volumes->len, "volume"), buf_text(&list));
-    return report_confirm("Delete them?", err);
 }
 
 static int reset(const Invocation *call, bool caches_only)
 {
     Launch launch;
+    Kept kept;
+    Deletion deletion = {0};
     Error err = {0};
-    StrVec volumes = {0};
     const int status = load_with_engine(call, &launch);
     if (status != 0)
         return status;
-    FoldersToDelete folders = {0};
-    if (!caches_only)
-        list_folders(&folders);
-    if (!list_volumes(&launch, caches_only, &volumes, &err) || !check_unused(&launch.engine, &volumes, &err) ||
-        !check_folders_unused(&folders, &err))
+    if (!kept_find(&launch, KEPT_NAMES, &kept, &err))
         return exit_with(EXIT_REFUSED, &err);
-    if (volumes.len + folders.len == 0) {
+    list_volumes(&kept, caches_only, &deletion);
+    if (!caches_only)
+        list_folders(&kept, &deletion);
+    if (!check_unused(&launch.engine, &deletion, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    if (deletion.described.len == 0) {
         report_notice("there are no volumes to delete");
         return 0;
     }
-    if (!confirm(&launch, &volumes, &folders, &err))
+    report_notice("this deletes %s:%s", text_count(deletion.volumes.len, "volume"), deletion.described.data);
+    if (!report_confirm("Delete them?", &err))
         return exit_with(EXIT_USAGE, &err);
     /* A sandbox may have started while we waited for the answer. */
-    if (!check_unused(&launch.engine, &volumes, &err) || !check_folders_unused(&folders, &err))
+    if (!check_unused(&launch.engine, &deletion, &err) || !delete_all(&kept, &deletion, &err))
         return exit_with(EXIT_REFUSED, &err);
-    if (!engine_remove_volumes(&launch.engine, &volumes, &err)) {
-        error_prefix(&err, "some volumes were not deleted");
-        return exit_with(EXIT_REFUSED, &err);
-    }
-    EACH (folder, &folders)
-        if (!tree_remove(folder->path))
-            report_warning("could not remove all of %s", folder->path);
-    printf("deleted %s\n", text_count(volumes.len, "volume"));
+    printf("deleted %s\n", text_count(deletion.volumes.len, "volume"));
     return 0;
 }
 

@@ -120,7 +120,9 @@ static void note_registry_files(Status *status)
     EACH_IN_ARRAY (name, names) {
         bool is_mounted = false;
         EACH (mount, &status->launch.plan.mounts)
-            is_mounted |= str_eq(mount->target, path_join(SANDBOX_HOME, *name));
+            is_mounted |=
+                mount->kind == MOUNT_FOLDER &&
+                path_within(path_resolve(path_join(status->launch.facts.home, *name)).physical, mount->target);
         if (!is_mounted && file_exists(path_join(status->launch.facts.home, *name)))
             PUSH(&status->host.items,
                  (HostItem){strf("~/%s", *name), .detail = strf("--mount ~/%s brings it in", *name)});

@@ -5,7 +5,7 @@
 #include "common.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "sagent/text.h"
 
 /* Characters that take no room on the screen, or that change the direction of their neighbours. */
@@ -54,9 +54,9 @@ static StrVec lines_of(const ProjectFile *file)
 typedef struct {
     FILE *stream;
     const Settings *user_settings;
-    Project project, earlier; /* `earlier` has no files unless a version was approved */
-    Project outer;            /* failing that, what is approved for a folder above, if anything */
-    StrVec widening, running; /* the names of settings */
+    ProjectConf project, earlier; /* `earlier` has no files unless a version was approved */
+    ProjectConf outer;            /* failing that, what is approved for a folder above, if anything */
+    StrVec widening, running;     /* the names of settings */
 } Review;
 
 static void print_mark(const Review *review, Style style, const char *text)
@@ -114,7 +114,7 @@ static void print_review(Review *review)
     if (review->outer.files.len > 0)
         fprintf(review->stream, "In this folder it takes the place of %s.\n",
                 project_shown(review->outer.folder));
-    const Project *in_force = review->outer.files.len > 0 ? &review->outer : &review->earlier;
+    const ProjectConf *in_force = review->outer.files.len > 0 ? &review->outer : &review->earlier;
     const StrVec loosened = project_loosened(&review->project, in_force);
     if (in_force->files.len > 0 && loosened.len > 0)
         fprintf(review->stream, "Looser than what you approved: %s\n", strings_join(loosened.items, ", "));
@@ -124,7 +124,7 @@ static void print_review(Review *review)
         fprintf(review->stream, "Runs code: %s\n", strings_join(review->running.items, ", "));
 }
 
-static bool check_named_files(const Project *project, Error *err)
+static bool check_named_files(const ProjectConf *project, Error *err)
 {
     EACH (entry, &project->entries) {
         const ProjectFile *file = entry->id == SET_DOCKERFILE ? project_file(project, entry->value) : NULL;
@@ -144,7 +144,7 @@ static int review_and_approve(const Invocation *call, const char *folder, FILE *
         !project_read(folder, &review.project, &err) || !check_named_files(&review.project, &err))
         return exit_with(EXIT_USAGE, &err);
     const char *approved = approval_find(folder);
-    Project in_force;
+    ProjectConf in_force;
     if (approved && approval_read(approved, &in_force, &(Error){0}))
         *(str_eq(approved, folder) ? &review.earlier : &review.outer) = in_force;
     print_review(&review);
@@ -183,7 +183,7 @@ static int revoke_approval(const char *folder)
 
 int command_trust(const Invocation *call)
 {
-    const char *approved = approval_find(place_working()), *found = project_find(place_working());
+    const char *approved = approval_find(place_working()), *found = project_conf_find(place_working());
     if (has_flag(call, "--revoke"))
         return revoke_approval(approved);
     if (found || approved)

@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
 #include "sagent/json.h"
 #include "sagent/path.h"
-#include "sagent/places.h"
 #include "sagent/text.h"
 
 #define RECORD_FILE "copy.json"
@@ -23,7 +21,7 @@ bool copy_check_name(const char *name, Error *err)
 
 const char *copy_folder(const char *workspace, const char *name)
 {
-    return path_resolve(place_state(strf(COPIES_FOLDER "/%s/%s", hash_short(workspace), name))).physical;
+    return path_resolve(path_join(project_store_at(workspace, STORE_COPIES), name)).physical;
 }
 
 bool copy_exists(const char *workspace, const char *name)
@@ -73,10 +71,11 @@ static int64_t retirement_in(const char *folder_name)
                : 0;
 }
 
-Copies copies_of(const char *workspace)
+Copies copies_of_folder(const ProjectFolder *folder)
 {
     Copies copies = {0};
-    const char *all = copy_folder(workspace, ""), *retired = path_join(all, RETIRED_FOLDER);
+    const char *all = path_resolve(project_store(folder, STORE_COPIES)).physical;
+    const char *retired = path_join(all, RETIRED_FOLDER);
     const StrVec names = folder_list(all), old = folder_list(retired);
     EACH (name, &names)
         add_copy(&copies, path_join(all, *name), *name, 0);
@@ -85,6 +84,12 @@ Copies copies_of(const char *workspace)
             add_copy(&copies, path_join(retired, old.items[i]), strchr(old.items[i], '.') + 1,
                      retirement_in(old.items[i]) / 1000);
     return copies;
+}
+
+Copies copies_of(const char *workspace)
+{
+    const ProjectFolder folder = project_folder(workspace);
+    return copies_of_folder(&folder);
 }
 
 const Copy *copies_find(const Copies *copies, const char *name, CopyState state)

@@ -4,14 +4,11 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
 #include "sagent/sandbox.h"
 
 static const char *record_of(const char *workspace)
 {
-    return place_state(path_join("node-1", hash_short(workspace)));
+    return project_store_at(workspace, STORE_PINNED_NODE);
 }
 
 static const char *major_in(int folder, const char *name)

@@ -5,19 +5,18 @@
 #include "sagent/guard.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/volumes.h"
+#include "sagent/plan.h"
 
 static void add(const Settings *settings, Facts *facts, const char *top, Unusable wanted)
 {
-    const char *workspace = facts->workspace.physical;
     EACH (earlier, &facts->private_folders)
         if (wanted.reason && path_within(wanted.path, earlier->name))
             return;
     /* Named like a volume, so that a restricted run does not share it with an open one. */
-    const char *set = volume_name(&(VolumeKind){.name = hash_short(workspace)}, settings, workspace);
-    const char *part = path_join(set, hash_short(wanted.path));
-    const char *projects = path_resolve(place_state(path_join(PRIVATE_FOLDER, part))).physical;
+    const VolumeSet shared = volume_set_shared(volume_set(settings, &facts->folder));
+    const char *part =
+        path_join(volume_name(project_folder_key(&facts->folder), &shared), hash_short(wanted.path));
+    const char *projects = path_resolve(path_join(project_stores_folder(STORE_PRIVATE), part)).physical;
     PrivateFolder folder = {wanted.path, projects, .place = path_resolve(path_join(top, wanted.path)),
                             .reason = wanted.reason};
     if (facts->copy_tree) {

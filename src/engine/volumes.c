@@ -9,10 +9,11 @@ bool engine_volumes(const Engine *engine, StrVec *names, Error *err)
     return engine_lines(&list, names, err);
 }
 
-bool engine_volume_holders(const Engine *engine, const char *volume, StrVec *holders, Error *err)
+bool engine_volume_holders(const Engine *engine, const StrVec *volumes, StrVec *holders, Error *err)
 {
-    Child list =
-        engine_call(engine, "ps", "--all", "--filter", strf("volume=%s", volume), "--format", "{{.Names}}");
+    Child list = engine_call(engine, "ps", "--all", "--format", "{{.Names}}");
+    EACH (volume, volumes)
+        vec_add(&list.argv, "--filter", strf("volume=%s", *volume));
     return engine_lines(&list, holders, err);
 }
 

@@ -14,6 +14,13 @@ static const char *in_store(const char *workspace, const char *name)
     return path_join(store_folder(workspace), name);
 }
 
+/* The path in a record, or where that is since the project has moved. */
+static const char *path_in(const Json *record, const char *workspace)
+{
+    const ProjectFolder folder = project_folder(workspace);
+    return project_path_now(&folder, json_string(record, "path", ""));
+}
+
 static const char *accepted_line(const char *path, const char *what)
 {
     const char *text = strf("%s\n%s", path, what);
@@ -100,7 +107,7 @@ StrVec guard_set_aside(const char *workspace)
     const StrVec stems = records_in(latest_group(workspace));
     EACH (stem, &stems) {
         const Json *record = json_parse(file_text(strf("%s.json", *stem)));
-        const char *path = text_escape(json_string(record, "path", ""));
+        const char *path = text_escape(path_in(record, workspace));
         const StrVec entries = json_strings(record, "entries");
         EACH (entry, &entries)
             vec_push_once(&lines, strf("%s: %s", path, text_escape(str_replace(*entry, "\n", " = "))));
@@ -138,7 +145,7 @@ static void make_folders_for_hook(const char *path)
 static bool put_back(const char *workspace, const char *stem, Error *err)
 {
     const Json *record = json_parse(file_text(strf("%s.json", stem)));
-    const char *path = json_string(record, "path", ""), *state = json_string(record, "state", "");
+    const char *path = path_in(record, workspace), *state = json_string(record, "state", "");
     const StrVec entries = json_strings(record, "entries");
     StrVec keys = {0};
     Buf content = {0}, present = {0};

@@ -8,6 +8,15 @@
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
+#include "sagent/places.h"
+
+/* Installers look for ~/.local/bin in PATH by its text. */
+static void spell_out_home(void)
+{
+    EACH_STRING (name, STRINGS("PATH", "NPM_CONFIG_PREFIX", "PYTHONUSERBASE", "RUSTUP_HOME"))
+        if (getenv(*name) && !path_within(place_home(), SANDBOX_HOME))
+            setenv(*name, str_replace(env_or(*name, ""), SANDBOX_HOME "/", strf("%s/", place_home())), 1);
+}
 
 static void use_pinned_versions(void)
 {
@@ -62,6 +71,7 @@ static void trust_broker(void)
 void environment_apply(void)
 {
     use_pinned_versions();
+    spell_out_home();
     use_private_files();
     trust_broker();
 }

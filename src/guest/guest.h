@@ -8,12 +8,13 @@
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
 GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nested_check, guest_link;
+GuestCommand guest_ask_toolchain;
 GuestCommand guest_channel, guest_listening, guest_forward, guest_add_host;
 GuestCommand guest_attach, guest_detach, guest_hold_terminal;
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, home_prepare, config_link, private_files_write, sign_in_apply, state_merge,
+GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, sign_in_apply, state_merge,
     setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_prepare, gate_connect, channel_ask,
     relays_start, nested_prepare, dtach_start, agent_choose;
 

@@ -6,15 +6,25 @@ static const struct {
     const char *name;
     GuestCommand *run;
 } commands[] = {
-    {"start", guest_start},         {"enter", guest_enter},
-    {"display", guest_display},     {"pbcopy", guest_clipboard},
-    {"pbpaste", guest_clipboard},   {"xclip", guest_clipboard},
-    {"xsel", guest_clipboard},      {"wl-copy", guest_clipboard},
-    {"wl-paste", guest_clipboard},  {"nested-check", guest_nested_check},
-    {"link", guest_link},           {"channel", guest_channel},
-    {"listening", guest_listening}, {"forward", guest_forward},
-    {"add-host", guest_add_host},   {"attach", guest_attach},
-    {"detach", guest_detach},       {"hold-terminal", guest_hold_terminal},
+    {"start", guest_start},
+    {"enter", guest_enter},
+    {"display", guest_display},
+    {"pbcopy", guest_clipboard},
+    {"pbpaste", guest_clipboard},
+    {"xclip", guest_clipboard},
+    {"xsel", guest_clipboard},
+    {"wl-copy", guest_clipboard},
+    {"wl-paste", guest_clipboard},
+    {"nested-check", guest_nested_check},
+    {"link", guest_link},
+    {"channel", guest_channel},
+    {"listening", guest_listening},
+    {"forward", guest_forward},
+    {"add-host", guest_add_host},
+    {"attach", guest_attach},
+    {"detach", guest_detach},
+    {"hold-terminal", guest_hold_terminal},
+    {"ask-toolchain", guest_ask_toolchain},
 };
 
 /* The command is the name that the program was called by, or else its first argument. */

@@ -20,15 +20,17 @@ static void describe_files(const Gathering *g, Buf *brief)
     StrVec others = {0}, private_folders = {0};
     EACH (mount, &g->plan->mounts)
         if (mount->kind == MOUNT_FOLDER && str_eq(mount->source, mount->target) &&
-            !plan_mount_is_inner(g->plan, mount) && !str_eq(mount->target, g->plan->workspace))
+            !plan_mount_is_inner(g->plan, mount) && !plan_mount_is_shared_folder(g->plan, mount) &&
+            !str_eq(mount->target, g->plan->workspace))
             vec_push(&others, mount->target);
     EACH (folder, &g->facts->private_folders)
         vec_push(&private_folders, folder->name);
-    buf_printf(brief,
-               "- The project's folder is %s. Your home folder lasts between runs; all else is lost at exit.\n",
-               setting_on(g->settings, SET_READ_ONLY) ? "read-only"
-               : g->facts->copy_tree                  ? "a private copy, which the user reviews later"
-                                                      : "the user's own, so your edits reach them at once");
+    buf_printf(
+        brief,
+        "- The project's folder is %s. Your home folder is not the user's, and lasts between runs; all else is lost at exit.\n",
+        setting_on(g->settings, SET_READ_ONLY) ? "read-only"
+        : g->facts->copy_tree                  ? "a private copy, which the user reviews later"
+                                               : "the user's own, so your edits reach them at once");
     add_names(brief, "Also shared with the user:", &others, "You see no other file of theirs.");
     add_names(brief, "These are your own versions, and start empty:", &private_folders,
               "Install into them without removing the folders themselves.");

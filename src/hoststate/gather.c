@@ -88,7 +88,7 @@ static void note_transcripts(Gathering *g)
 {
     bool any = false;
     EACH (mount, &g->plan->mounts) {
-        if (mount->kind == MOUNT_FOLDER && path_within(mount->target, g->agent->config_mount)) {
+        if (plan_mount_is_shared_folder(g->plan, mount)) {
             note_shared(g, mount->purpose, path_shown(mount->source, g->facts->home), false);
             any = true;
         }
@@ -97,21 +97,9 @@ static void note_transcripts(Gathering *g)
         note_left_out(g, "transcripts",
                       !g->agent->transcripts                          ? "they stay in the agent's volume"
                       : setting_sessions(g->settings) == SESSIONS_OFF ? "SAGENT_SESSIONS is 0"
-                                                                      : "see the warnings");
-}
-
-/* Tells the guest which folders in its home to link to the agent's volume. If a variable names the volume, the
- * link is only a convenience. */
-static void describe_links(Gathering *g)
-{
-    const Agent *agent = g->agent;
-    StrVec needed = {0};
-    vec_extend(&needed, agent->more_folders);
-    if (agent->config_variable)
-        json_set_string(g->state.handover, "config_alias", agent->host_folder);
-    else
-        vec_push(&needed, agent->host_folder);
-    json_set_strings(g->state.handover, "config_links", needed.items);
+                      : g->facts->shared_folders.len == 0
+                          ? "they cannot be told apart by project; SAGENT_SESSIONS=all shares them"
+                          : "see the warnings");
 }
 
 HostState hoststate_gather(const PlanInput *in, const Plan *plan)
@@ -125,8 +113,7 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan)
                    plan->request.agent,
                    .secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY,
                    .state.handover = json_object()};
-    json_set_string(g.state.handover, "config_folder", g.agent->config_mount);
-    describe_links(&g);
+    json_set_string(g.state.handover, "config_folder", plan->config_folder);
     EACH_IN_ARRAY (gather, gatherers)
         (*gather)(&g);
     return g.state;

@@ -47,9 +47,6 @@ void hand_over_file(Gathering *g, const char *name, const char *content);
 /* The lines that tell the agent where it runs; NULL with SAGENT_BRIEF off. */
 const char *brief_text(const Gathering *g);
 
-/* The agent's configuration folder on the host. */
-const char *agent_host_folder(const Agent *agent);
-
 /* NULL when it has none. */
 const char *agent_sign_in_file(const Agent *agent);
 const char *agent_state_file(const Agent *agent);
@@ -57,13 +54,13 @@ const char *agent_state_file(const Agent *agent);
 /* The physical path, or NULL when the way there goes through a link that an agent could have planted. */
 const char *trusted_path(const char *path);
 
-/* The outermost folder around the path in which an agent has been able to write, or NULL. */
-const char *writable_root(const char *physical);
-
 /* What the latest launch in each workspace hid, as physical paths. */
 StrVec hidden_everywhere(void);
 
 /* The text of a file by a trusted path, or NULL. */
 const char *trusted_text(const char *path);
+
+/* Beside an agent's folder of conversations; see conversations.c. The number is the layout's version. */
+#define PROJECTS_CONVERSATIONS ".sagent-projects-1"
 
 #define NO_CREDENTIALS "SAGENT_CREDENTIALS keeps it out"

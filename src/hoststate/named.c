@@ -4,7 +4,6 @@
 
 #include "sagent/path.h"
 #include "sagent/places.h"
-#include "sagent/sandbox.h"
 #include "sagent/text.h"
 #include "survey.h"
 
@@ -82,6 +81,7 @@ static void find_secret_places(const Walk *walk)
         const bool is_this_ones = str_eq(folder, agent_host_folder(agent_of(walk)));
         EACH_STRING (name, STRINGS(agent->transcripts, agent->file_history))
             vec_push(&places, path_join(folder, *name));
+        vec_push(&places, path_join(folder, PROJECTS_CONVERSATIONS));
         EACH_STRING (name, is_this_ones ? NULL : agent->setup.settings)
             vec_push(&places, path_join(folder, *name));
         vec_add(&places, agent_sign_in_file(agent));
@@ -202,25 +202,33 @@ static void add_neighbours(Walk *walk, const char *script, const char *name, Str
 
 static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth);
 
+static Mention import_in(Referrer file, const char *import)
+{
+    const char *text = str_starts(import, "~/") ? path_expand_home(import, place_home()) : import;
+    return (Mention){file, "an import", text, AS_IMPORT, .guards = false};
+}
+
 static void follow_imports(Walk *walk, Referrer file, StrVec *seen, int depth)
 {
     if (depth == DEEPEST_IMPORT || strings_have(seen->items, file.physical))
         return;
     vec_push(seen, file.physical);
     const StrVec imports = imports_of(text_of(file.physical));
-    EACH (import, &imports)
-        follow(walk, &(Mention){file, "an import", *import, AS_IMPORT, .verbatim = false}, seen, depth + 1);
+    EACH (import, &imports) {
+        const Mention mention = import_in(file, *import);
+        follow(walk, &mention, seen, depth + 1);
+    }
 }
 
 static void follow_script(Walk *walk, const Mention *mention, Referrer file, StrVec *seen)
 {
     if (!mention->guards || mention->use == AS_ARGUMENT || walk->scripts_read++ >= MOST_SCRIPTS)
         return;
-    const Words words = words_of_shell_file(file.physical, text_of(file.physical));
+    const Words words = words_of_shell_file(file.physical, text_of(file.physical), place_home());
     EACH (word, &words)
         follow(walk,
                &(Mention){file, mention->what, word->text, word->role == WORD_PROGRAM ? AS_PROGRAM : AS_SCRIPT,
-                          .verbatim = file.of_project},
+                          .guards = false},
                seen, 0);
 }
 
@@ -259,7 +267,7 @@ static Json *add_need(Walk *walk, const char *inside, const char *shown, const M
 }
 
 /* The agent can write a project's settings, so no path that they name is looked at on the host. */
-static void follow_project_mention(Walk *walk, const Mention *mention, const char *path, const char *inside)
+static void follow_project_mention(Walk *walk, const Mention *mention, const char *path)
 {
     const Agent *agent = agent_of(walk);
     const char *shown = path ? path_shown(path, walk->in->facts->home) : text_excerpt(mention->text);
@@ -267,7 +275,7 @@ static void follow_project_mention(Walk *walk, const Mention *mention, const cha
     if (mention->use == AS_ARGUMENT ||
         (!path && (mention->use != AS_PROGRAM || strchr(mention->text, '/') || !program_find(mention->text))))
         return;
-    Json *need = add_need(walk, path ? inside : mention->text, shown, mention);
+    Json *need = add_need(walk, path ? path : mention->text, shown, mention);
     if (below && path_stays_inside(below))
         json_set_string(need, "copy", below);
     if (path && path_within_any(path, host_folders(walk->plan).items)) {
@@ -282,13 +290,12 @@ static void follow_project_mention(Walk *walk, const Mention *mention, const cha
 
 static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
 {
-    const Agent *agent = agent_of(walk);
-    const char *path = mention_on_host(mention, agent), *inside = mention_inside(mention, agent);
+    const char *path = mention_path(mention), *inside = path;
     const char *home = walk->in->facts->home;
     if (mention->referrer.of_project) {
-        follow_project_mention(walk, mention, path, inside);
+        follow_project_mention(walk, mention, path);
         if (path && path_within(path, walk->plan->workspace) && path_stays_inside(path + 1))
-            follow_script(walk, mention, (Referrer){path, path, path, "", .of_project = true}, seen);
+            follow_script(walk, mention, (Referrer){path, path, "", .of_project = true}, seen);
         return;
     }
     if (!path && mention->use == AS_PROGRAM && !strchr(mention->text, '/'))
@@ -313,7 +320,7 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
     if (!objection || in_config) /* the latter may have come with its folder */
         json_set_string(need, "copy", name);
     if (!objection)
-        copy_mentioned(walk, mention, referrer_of(path, physical, inside), name, seen, depth);
+        copy_mentioned(walk, mention, referrer_of(path, physical), name, seen, depth);
 }
 
 /* Each entry is linked by itself, so that those made inside stay beside them. */
@@ -329,7 +336,7 @@ static void add_home_folder(Walk *walk, const char *below)
             continue;
         }
         walk_add(walk, physical, name, false);
-        json_set_string(add_need(walk, strf(SANDBOX_HOME "/%s/%s", below, *entry), "", NULL), "copy", name);
+        json_set_string(add_need(walk, path_join(folder, *entry), "", NULL), "copy", name);
     }
 }
 
@@ -340,19 +347,29 @@ static void follow_project_imports(Walk *walk, const char *name)
     const char *file = path_join(walk->plan->working_folder, name), *home = walk->in->facts->home;
     const StrVec imports = imports_of(text_of(file));
     EACH (import, &imports) {
-        const Mention mention = {
-            {file, file, file, "", .of_project = true}, "an import", *import, AS_IMPORT, .verbatim = true};
-        const char *path = mention_on_host(&mention, agent),
-                   *below = path_below(path, agent_host_folder(agent));
+        const Mention mention = import_in((Referrer){file, file, "", .of_project = true}, *import);
+        const char *path = mention_path(&mention), *below = path_below(path, agent_host_folder(agent));
         const ResolvedPath resolved = path_resolve(path);
         if (below && name_matches(agent->setup.files, str_before(below, "/")))
-            json_set_string(add_need(walk, mention_inside(&mention, agent), "", NULL), "copy", below);
+            json_set_string(add_need(walk, path, "", NULL), "copy", below);
         else if (path_within_any(path, host_folders(walk->plan).items))
-            json_set_string(add_need(walk, mention_inside(&mention, agent), "", NULL), "mounted_at", path);
+            json_set_string(add_need(walk, path, "", NULL), "mounted_at", path);
         else if (resolved.exists && !resolved.is_folder)
             vec_push_once(&walk->said_once,
                           strf("%s imports %s, but a project brings no file along; %s", name,
                                path_shown(path, home), mount_fix(walk, "", resolved.physical)));
+    }
+}
+
+/* For a sandbox whose home is not at the host's path. Nothing tells whether a setting spelled a path with ~. */
+static void repeat_needs_in_home(Walk *walk)
+{
+    EACH_JSON (need, json_copy(walk->needs)) {
+        const char *path = json_string(need, "path", ""), *copy = json_string(need, "copy", NULL);
+        if (!path_within(path, place_home()))
+            continue;
+        Json *again = add_need(walk, path_rebase(path, place_home(), walk->plan->home), "", NULL);
+        json_set_string(again, copy ? "copy" : "mounted_at", copy ? copy : path);
     }
 }
 
@@ -364,9 +381,7 @@ void walk_named(Walk *walk)
     for (size_t i = 0, count = walk->files.len; i < count; i++) {
         const SetupFile file = walk->files.items[i];
         if (name_matches(agent->setup.instructions, file.name))
-            follow_imports(walk,
-                           referrer_of(path_join(agent_host_folder(agent), file.name), file.source,
-                                       path_join(agent->config_mount, file.name)),
+            follow_imports(walk, referrer_of(path_join(agent_host_folder(agent), file.name), file.source),
                            &seen, 0);
     }
     EACH_STRING (folder, setting_on(walk->in->settings, SET_AGENT_CONFIG) ? agent->setup.home_folders : NULL)
@@ -375,6 +390,8 @@ void walk_named(Walk *walk)
         follow_project_imports(walk, *name);
     EACH (mention, &survey->mentions)
         follow(walk, mention, &seen, 0);
+    if (!str_eq(walk->plan->home, walk->in->facts->home))
+        repeat_needs_in_home(walk);
 }
 
 void gather_host_folders(Gathering *g)

@@ -11,33 +11,6 @@
 
 enum { MOST_WORKTREES = 200, MOST_GIT_FOLDERS = 200, DEEPEST_MODULE = 8, GIT_TIMEOUT_MS = 3000 };
 
-/* Where a one-line file such as `.git` or `gitdir` points, as a physical path; NULL when it does not. */
-static const char *pointer_in(const char *folder, const char *name, const char *prefix)
-{
-    Buf content = {0};
-    const char *target = file_read_physical(path_join(folder, name), 8 * KIB, &content)
-                             ? str_after(buf_text(&content), prefix)
-                             : NULL;
-    if (!target || !*(target = str_before(target, "\r\n")))
-        return NULL;
-    return path_resolve(target[0] == '/' ? target : path_join(folder, target)).physical;
-}
-
-static bool is_git_folder(const char *folder)
-{
-    return file_exists(path_join(folder, "HEAD")) && file_is_folder(path_join(folder, "objects")) &&
-           file_is_folder(path_join(folder, "refs"));
-}
-
-static const char *common_folder_of_worktree(const char *git_folder, const char *root)
-{
-    const char *common = path_parent(path_parent(git_folder));
-    return str_eq(path_name(path_parent(git_folder)), "worktrees") && is_git_folder(common) &&
-                   str_eq(pointer_in(git_folder, "gitdir", ""), path_join(root, ".git"))
-               ? common
-               : NULL;
-}
-
 static bool lies_among_modules(const char *folder)
 {
     for (; !str_eq(folder, "/"); folder = path_parent(folder))
@@ -74,12 +47,12 @@ static void find_other_worktrees(Repository *repository, const char *common)
 {
     const StrVec names = folder_list(path_join(common, "worktrees"));
     EACH (name, &names) {
-        const char *own = strf("%s/worktrees/%s", common, *name), *dot_git = pointer_in(own, "gitdir", "");
+        const char *own = strf("%s/worktrees/%s", common, *name), *dot_git = git_pointer_in(own, "gitdir", "");
         if (!dot_git || !str_ends(dot_git, "/.git") || repository->other_worktrees.len >= MOST_WORKTREES)
             continue;
         const StrVec places = places_of_worktree(repository, path_parent(dot_git));
         EACH (place, &places)
-            if (str_eq(pointer_in(*place, ".git", "gitdir: "), own))
+            if (str_eq(git_pointer_in(*place, ".git", "gitdir: "), own))
                 vec_push_once(&repository->other_worktrees, dot_git);
     }
 }
@@ -117,14 +90,14 @@ static bool is_granted(const Facts *facts, const char *folder)
 static const char *follow_dot_git(Facts *facts)
 {
     Repository *repository = &facts->repository;
-    const char *root = repository->root, *named = pointer_in(root, ".git", "gitdir: ");
+    const char *root = repository->root, *named = git_pointer_in(root, ".git", "gitdir: ");
     const char *own = named ? named : path_resolve(path_join(root, ".git")).physical;
     const char *common = common_folder_of(own);
     if (path_within(own, root))
         return path_within(common, root) ? common : own;
-    if (common_folder_of_worktree(own, root) && str_eq(path_name(common), ".git"))
+    if (worktree_common_folder(root) && str_eq(path_name(common), ".git"))
         repository->main_root = path_parent(common);
-    if (common_folder_of_worktree(own, root) || is_submodule_of(own, root) || is_granted(facts, common))
+    if (worktree_common_folder(root) || is_submodule_of(own, root) || is_granted(facts, common))
         return common;
     repository->refused_git_folder = own;
     repository->git_folder_to_offer = is_git_folder(own) ? own : NULL;

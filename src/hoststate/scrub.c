@@ -2,7 +2,6 @@
  * JSON. */
 #include <string.h>
 
-#include "sagent/path.h"
 #include "sagent/url.h"
 #include "survey.h"
 
@@ -85,8 +84,9 @@ static bool is_taken_out(const SetupKey *key, const char *text, const Agent *age
     return !key->only || str_eq(key->only, text);
 }
 
-void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets)
+Json *settings_adapted(const Json *original, const Agent *agent, bool drop_secrets)
 {
+    Json *settings = json_copy(original);
     for (const SetupKey *key = agent->setup.keys; key && key->path; key++) {
         if (key->kind != KEY_UNUSABLE && !(key->secret && drop_secrets))
             continue;
@@ -97,48 +97,5 @@ void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets)
     }
     if (drop_secrets)
         drop_secrets_below(settings, agent);
-}
-
-static StrVec spellings_of_folder(const Agent *agent)
-{
-    StrVec spellings = {0};
-    vec_push(&spellings, strf("%s/", agent_host_folder(agent)));
-    vec_push_once(&spellings, strf("%s/", path_resolve(agent_host_folder(agent)).physical));
-    return spellings;
-}
-
-static const char *moved(const char *text, const StrVec *spellings, const Agent *agent)
-{
-    EACH (spelling, spellings)
-        text = str_replace(text, *spelling, strf("%s/", agent->config_mount));
-    return text;
-}
-
-const char *text_with_sandbox_paths(const char *text, const Agent *agent)
-{
-    const StrVec spellings = spellings_of_folder(agent);
-    return moved(text, &spellings, agent);
-}
-
-static void move_paths(Json *json, const StrVec *spellings, const Agent *agent, const KeyMatches *verbatim)
-{
-    EACH (found, verbatim)
-        if (found->value == json)
-            return;
-    if (json->string)
-        json->string = buf_of(moved(json->string, spellings, agent)).data;
-    if (cJSON_IsString(json))
-        cJSON_SetValuestring(json, moved(json->valuestring, spellings, agent));
-    for (Json *item = json->child; item; item = item->next)
-        move_paths(item, spellings, agent, verbatim);
-}
-
-Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secrets)
-{
-    Json *copy = json_copy(settings);
-    settings_scrub(copy, agent, drop_secrets);
-    KeyMatches verbatim = {0};
-    const StrVec spellings = spellings_of_folder(agent);
-    move_paths(copy, &spellings, agent, &verbatim);
-    return copy;
+    return settings;
 }

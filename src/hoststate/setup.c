@@ -16,7 +16,7 @@ enum { DEEPEST = 24, MOST_FILES = 200000 };
 #define LARGEST_FILE (256 * MIB)
 
 /* Changes with the rules by which files are adapted, so that volumes ask for them again. */
-#define EDITION "2"
+#define EDITION "3"
 
 static void visit(Walk *walk, int folder, const char *entry, const char *source, const char *name);
 
@@ -204,11 +204,6 @@ void gather_setup(Gathering *g)
                 setup_file_shown(walk.skipped.items[0], g->agent, g->facts->home)));
 }
 
-static bool is_text(const Buf *content)
-{
-    return content->len < 4 * MIB && strlen(buf_text(content)) == content->len;
-}
-
 /* Settings that the survey did not need, such as those of a plugin that is off, may hold secrets too. */
 static bool is_plugins_settings(const Agent *agent, const char *name)
 {
@@ -241,8 +236,6 @@ static bool stage(const Walk *walk, const SetupFile *file, const char *number, i
         content = adapted_settings(walk, document->values, &content, &rewritten);
     else if (is_plugins_settings(agent, file->name))
         content = adapted_settings(walk, json_parse(buf_text(&content)), &content, &rewritten);
-    else if (is_text(&content))
-        content = buf_of(text_with_sandbox_paths(buf_text(&content), agent));
     *as_json = document && rewritten && str_ends(document->file.path, ".toml");
     return file_write_at(staging, strf("%s%s", number, *as_json ? STAGED_AS_JSON : ""), &content,
                          file->executable ? 0700 : 0600);

@@ -7,7 +7,6 @@
 #include "sagent/netrule.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
-#include "sagent/sandbox.h"
 #include "sagent/text.h"
 #include "sagent/url.h"
 
@@ -29,9 +28,9 @@ typedef struct {
 
 static void read_document(Surveyor *s, Referrer file, const char *plugin);
 
-Referrer referrer_of(const char *path, const char *physical, const char *inside)
+Referrer referrer_of(const char *path, const char *physical)
 {
-    return (Referrer){path, physical, inside, .allowed_folder = physical ? writable_root(physical) : NULL};
+    return (Referrer){path, physical, .allowed_folder = physical ? writable_root(physical) : NULL};
 }
 
 const Document *survey_document(const SetupSurvey *survey, const char *physical)
@@ -42,48 +41,14 @@ const Document *survey_document(const SetupSurvey *survey, const char *physical)
     return NULL;
 }
 
-static const char *place_of(const Mention *mention, const char *home, const char *config, const char *referrer)
+const char *mention_path(const Mention *mention)
 {
     const char *text = mention->text;
-    if (str_starts(text, MARK_HOME) || str_starts(text, MARK_CONFIG))
-        return path_tidy(strf("%s%s", str_starts(text, MARK_HOME) ? home : config, text + 1));
     if (text[0] == '/')
         return path_tidy(text);
     return mention->use == AS_FILE || mention->use == AS_IMPORT
-               ? path_tidy(path_join(path_parent(referrer), text))
+               ? path_tidy(path_join(path_parent(mention->referrer.path), text))
                : NULL;
-}
-
-/* An agent with no variable to name its volume knows only the link in the home folder. Node.js takes .. out of
- * a path before it follows any link. */
-static bool climbs_from_link(const Mention *mention, const Agent *agent)
-{
-    return !agent->config_variable && str_starts(mention->text, "../") &&
-           path_within(mention->referrer.inside, agent->config_mount);
-}
-
-static const char *without_climbing(const char *path)
-{
-    const StrVec parts = str_split(path, "/");
-    const char *place = "/";
-    EACH (part, &parts)
-        place = str_eq(*part, "..") ? path_parent(place) : path_join(place, *part);
-    return place;
-}
-
-const char *mention_on_host(const Mention *mention, const Agent *agent)
-{
-    const char *place = place_of(mention, place_home(), agent_host_folder(agent), mention->referrer.path);
-    return place && climbs_from_link(mention, agent) ? without_climbing(place) : place;
-}
-
-const char *mention_inside(const Mention *mention, const Agent *agent)
-{
-    const char *place = place_of(mention, SANDBOX_HOME, agent->config_mount, mention->referrer.inside);
-    if (place && climbs_from_link(mention, agent))
-        return without_climbing(
-            strf(SANDBOX_HOME "/%s/%s", agent->host_folder, path_below(place, agent->config_mount)));
-    return place && !mention->verbatim ? text_with_sandbox_paths(place, agent) : place;
 }
 
 static const char *shown(const Surveyor *s, const Reading *r)
@@ -134,7 +99,6 @@ static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, con
                                  word->role == WORD_PROGRAM  ? AS_PROGRAM
                                  : word->role == WORD_SCRIPT ? AS_SCRIPT
                                                              : AS_ARGUMENT,
-                                 r->file.of_project || r->file.of_argument,
                                  strings_have(s->agent->setup.guarding_hooks, name_of(key, found))});
 }
 
@@ -146,10 +110,10 @@ static bool may_read(const Referrer *referrer, const char *physical)
 
 static Mention file_mention(const Reading *r, const char *what, const char *text)
 {
-    const char *path = str_starts(text, "~/")         ? strf(MARK_HOME "%s", text + 1)
+    const char *path = str_starts(text, "~/")         ? path_expand_home(text, place_home())
                        : str_starts(text, "file:///") ? url_decode(str_after(text, "file://"))
                                                       : text;
-    return (Mention){r->file, what, path, AS_FILE, .verbatim = r->file.of_project || r->file.of_argument};
+    return (Mention){r->file, what, path, AS_FILE, .guards = false};
 }
 
 static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
@@ -159,9 +123,9 @@ static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const 
         return;
     const Mention mention = file_mention(r, what_of(key, found), text);
     add_mention(s, mention);
-    const char *path = mention_on_host(&mention, s->agent);
+    const char *path = mention_path(&mention);
     if (key->kind == KEY_SETTINGS_FILE && may_read(&r->file, trusted_path(path)))
-        read_document(s, referrer_of(path, trusted_path(path), mention_inside(&mention, s->agent)), NULL);
+        read_document(s, referrer_of(path, trusted_path(path)), NULL);
 }
 
 static void add_variable(Surveyor *s, const Reading *r, const char *name)
@@ -232,11 +196,10 @@ static void read_plugin_version(Surveyor *s, const Reading *r, const char *folde
         return;
     EACH_STRING (name, setup->plugins.files) {
         const char *path = path_join(root, *name);
-        Referrer file =
-            referrer_of(path, trusted_path(path), strf("%s/%s/%s", s->agent->config_mount, folder, *name));
+        Referrer file = referrer_of(path, trusted_path(path));
         if (r->file.allowed_folder) /* an agent could have turned it on */
             file.allowed_folder = "";
-        read_document(s, file, strf(MARK_CONFIG "/%s", folder));
+        read_document(s, file, root);
     }
 }
 
@@ -273,13 +236,11 @@ static void read_keys(Surveyor *s, Referrer file, Json *values, const char *plug
     const Repository *repository = &s->facts->repository;
     Reading r = {file, values, {0}};
     /* Keys that the sandbox will not get are ignored. */
-    if (s->drop_secrets && !file.of_project && !file.of_argument) {
-        r.values = json_copy(values);
-        settings_scrub(r.values, s->agent, true);
-    }
-    vec_add(&r.variables, "HOME=" MARK_HOME);
+    if (s->drop_secrets && !file.of_project && !file.of_argument)
+        r.values = settings_adapted(values, s->agent, true);
+    vec_push(&r.variables, strf("HOME=%s", place_home()));
     if (s->agent->config_variable)
-        vec_push(&r.variables, strf("%s=" MARK_CONFIG, s->agent->config_variable));
+        vec_push(&r.variables, strf("%s=%s", s->agent->config_variable, agent_host_folder(s->agent)));
     if (setup->project_variable)
         vec_push(&r.variables, strf("%s=%s", setup->project_variable, s->facts->working_folder));
     EACH_STRING (name, plugin ? setup->plugins.root_variables : NULL)
@@ -342,14 +303,12 @@ static void read_users_own(Surveyor *s)
         EACH (name, &names) {
             const char *below = *folder ? path_join(folder, *name) : *name, *path = path_join(root, below);
             if (name_matches(STRINGS(*pattern), below))
-                read_document(s, referrer_of(path, trusted_path(path), path_join(agent->config_mount, below)),
-                              NULL);
+                read_document(s, referrer_of(path, trusted_path(path)), NULL);
         }
     }
     const char *state = agent_state_file(agent);
     if (state)
-        read_document(
-            s, referrer_of(state, trusted_path(state), path_join(agent->config_mount, path_name(state))), NULL);
+        read_document(s, referrer_of(state, trusted_path(state)), NULL);
 }
 
 static void read_projects(Surveyor *s)
@@ -361,8 +320,7 @@ static void read_projects(Surveyor *s)
             const char *path = path_join(*folder, *name);
             const char *physical = path_resolve(path_join(tree, path_below(path, workspace))).physical;
             if (path_within(physical, tree))
-                read_document(s, (Referrer){path, physical, path, .allowed_folder = "", .of_project = true},
-                              NULL);
+                read_document(s, (Referrer){path, physical, .allowed_folder = "", .of_project = true}, NULL);
         }
     }
 }
@@ -374,7 +332,7 @@ static void read_arguments(Surveyor *s)
         const char *path = named->path.physical;
         if (!named->use.option->is_settings || !named->path.is_file || !trusted_path(named->path.given))
             continue;
-        Referrer file = referrer_of(path, path, path);
+        Referrer file = referrer_of(path, path);
         file.of_argument = true;
         file.of_project = path_within(path, s->facts->workspace.physical);
         file.allowed_folder = file.of_project ? "" : file.allowed_folder;

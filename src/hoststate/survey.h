@@ -13,10 +13,8 @@ typedef LIST_OF(KeyMatch) KeyMatches;
 /* Without a project, the path's PROJECT is any. */
 KeyMatches keys_find(Json *json, const char *path, const char *project);
 
-/* A copy of settings as the sandbox gets them: without what cannot work there, and with its paths. */
-Json *settings_adapted(const Json *settings, const Agent *agent, bool drop_secrets);
-void settings_scrub(Json *settings, const Agent *agent, bool drop_secrets);
-const char *text_with_sandbox_paths(const char *text, const Agent *agent);
+/* A copy of settings as the sandbox gets them: without what cannot work there. */
+Json *settings_adapted(const Json *original, const Agent *agent, bool drop_secrets);
 
 /* The name that follows one of the agent's `variable_marks` at the start of the text, or NULL. */
 const char *variable_at(const char *text, const Agent *agent);
@@ -34,25 +32,21 @@ typedef struct {
 } Word;
 typedef LIST_OF(Word) Words;
 
-/* `variables` are NAME=VALUE. A word with any other variable in it is left out, and so are the shell's own. */
+/* `variables` are NAME=VALUE, and HOME among them is also ~. A word with any other variable in it is left out,
+ * and so are the shell's own. */
 Words words_of_script(const char *script, const char *const *variables);
 Words words_of_argv(const StrVec *argv, const char *const *variables);
 bool has_script_suffix(const char *name);
 
 /* The programs and scripts that a shell script runs, but for its own functions. None for another language. */
-Words words_of_shell_file(const char *name, const char *text);
+Words words_of_shell_file(const char *name, const char *text, const char *home);
 
 /* The words that start with @, outside code spans and blocks. */
 StrVec imports_of(const char *text);
 
-/* At the start of a word, these stand for the home and configuration folders, whose paths differ inside. */
-#define MARK_HOME "\1"
-#define MARK_CONFIG "\2"
-
 /* A settings or instructions file, as the source of a Mention. */
 typedef struct {
     const char *path, *physical; /* on the host */
-    const char *inside;
     /* NULL for a trusted file. If an agent could have written it, it may name only files in this folder, and ""
      * allows none. */
     const char *allowed_folder;
@@ -73,9 +67,8 @@ typedef struct {
 typedef struct {
     Referrer referrer;
     const char *what; /* "a PreToolUse hook" */
-    const char *text; /* as written, apart from MARK_HOME and MARK_CONFIG */
+    const char *text; /* with ~ and the variables that are known filled in */
     enum { AS_PROGRAM, AS_SCRIPT, AS_ARGUMENT, AS_FILE, AS_IMPORT } use;
-    bool verbatim;
     bool guards; /* a hook that can block the agent, so the scripts that it runs are copied too */
 } Mention;
 
@@ -86,11 +79,10 @@ struct SetupSurvey {
 };
 
 const Document *survey_document(const SetupSurvey *survey, const char *physical);
-Referrer referrer_of(const char *path, const char *physical, const char *inside);
+Referrer referrer_of(const char *path, const char *physical);
 
-/* Where a mention leads on the host, and inside; NULL for a bare name. */
-const char *mention_on_host(const Mention *mention, const Agent *agent);
-const char *mention_inside(const Mention *mention, const Agent *agent);
+/* Where a mention leads; NULL for a bare name. */
+const char *mention_path(const Mention *mention);
 
 /* The files to copy. */
 typedef struct {

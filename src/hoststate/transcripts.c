@@ -39,13 +39,28 @@ const char *transcripts_folder_name(const char *project)
     return strf("%.*s-%s", LONGEST_NAME, name.data, base36(hash >> 31 ? 0 - hash : hash));
 }
 
+static void share_folder(Facts *facts, const char *path, const char *inside, const char *purpose, Watch watch)
+{
+    SharedFolder shared = {path_resolve(path), inside, purpose, watch};
+    shared.path.is_folder |= !shared.path.exists; /* it is created at the launch */
+    PUSH(&facts->shared_folders, shared);
+}
+
 static void share(Facts *facts, const Agent *agent, const char *on_host, const char *inside,
                   const char *purpose, Watch watch)
 {
-    const char *path = path_join(agent_host_folder(agent), on_host);
-    SharedFolder shared = {path_resolve(path), path_join(agent->config_mount, inside), purpose, watch};
-    shared.path.is_folder |= !shared.path.exists; /* it is created at the launch */
-    PUSH(&facts->shared_folders, shared);
+    share_folder(facts, path_join(agent_host_folder(agent), on_host), inside, purpose, watch);
+}
+
+static void share_own_conversations(Facts *facts, const Agent *agent)
+{
+    const char *all = trusted_path(path_join(agent_host_folder(agent), agent->transcripts));
+    facts->all_conversations = all;
+    if (all)
+        share_folder(facts, conversations_folder(all, facts->folder.project), agent->transcripts, "transcripts",
+                     WATCH_NOTHING);
+    else /* for the plan to refuse, with the reason */
+        share(facts, agent, agent->transcripts, agent->transcripts, "transcripts", WATCH_NOTHING);
 }
 
 static void share_project(Facts *facts, const Agent *agent)
@@ -109,8 +124,10 @@ void transcripts_find(const Settings *settings, const Request *request, Facts *f
         return;
     if (agent->transcripts_by_project)
         share_project(facts, agent);
-    else
+    else if (setting_sessions(settings) == SESSIONS_ALL)
         share(facts, agent, agent->transcripts, agent->transcripts, "transcripts", WATCH_NOTHING);
+    else if (agent->transcripts_folder_key)
+        share_own_conversations(facts, agent);
     if (agent->worktrees && facts->repository.root && !facts->repository.out_of_reach)
         share_worktrees(facts, request);
     if (agent->file_history && setting_sessions(settings) == SESSIONS_ALL)

@@ -11,32 +11,6 @@
 
 #define HIDDEN_FOLDER "hidden-1"
 
-static const char *mark_of(const char *folder)
-{
-    return place_state(path_join("writable-1", hash_short(folder)));
-}
-
-void writable_remember(const char *folder)
-{
-    const Buf path = buf_of(folder);
-    if (!file_exists(mark_of(folder)))
-        file_write(mark_of(folder), &path, 0600, NULL);
-}
-
-const char *writable_root(const char *physical)
-{
-    const char *root = NULL;
-    for (const char *folder = physical; !str_eq(folder, path_parent(folder)); folder = path_parent(folder))
-        if (file_exists(mark_of(folder)))
-            root = folder;
-    return root;
-}
-
-bool was_writable(const char *physical)
-{
-    return writable_root(physical) != NULL;
-}
-
 static const char *planted_link(const ResolvedPath *path)
 {
     EACH (link, &path->links) {

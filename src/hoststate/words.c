@@ -94,7 +94,7 @@ static void add_command(Reader *reader, const char *const *argv)
 static const char *read_word(Reader *reader, const char *c, Buf *word)
 {
     if (c[0] == '~' && c[1] == '/')
-        buf_puts(word, MARK_HOME), c++;
+        buf_puts(word, env_lookup(reader->variables, "HOME")), c++;
     for (char quote = '\0'; *c && (quote || !strchr(" \t\r\n;&|()<>", *c));) {
         if (*c == quote || (!quote && (*c == '"' || *c == '\''))) {
             quote = (char)(quote ? '\0' : *c);
@@ -180,8 +180,9 @@ Words words_of_argv(const StrVec *argv, const char *const *variables)
     Reader reader = {.variables = variables};
     StrVec expanded = {0};
     EACH (arg, argv) {
-        Buf word = buf_of(str_starts(*arg, "~/") ? MARK_HOME : "");
-        for (const char *c = *arg + word.len; *c;)
+        const bool at_home = str_starts(*arg, "~/");
+        Buf word = buf_of(at_home ? env_lookup(variables, "HOME") : "");
+        for (const char *c = *arg + at_home; *c;)
             if (str_starts(c, "${"))
                 c = expand(c, variables, &word);
             else
@@ -192,12 +193,12 @@ Words words_of_argv(const StrVec *argv, const char *const *variables)
     return reader.words;
 }
 
-Words words_of_shell_file(const char *name, const char *text)
+Words words_of_shell_file(const char *name, const char *text, const char *home)
 {
     const char *line = str_before(text, "\n");
     const bool is_shell =
         str_starts(line, "#!") ? strstr(line, "sh") && !strstr(line, "fish") : str_ends(name, ".sh");
-    const Words all = words_of_script(is_shell ? text : "", STRINGS("HOME=" MARK_HOME));
+    const Words all = words_of_script(is_shell ? text : "", STRINGS(strf("HOME=%s", home)));
     Words named = {0};
     StrVec tried = {0};
     EACH (word, &all) {
@@ -222,7 +223,7 @@ StrVec imports_of(const char *text)
         }
         const char *word = c == text || strchr(" \t\n", c[-1]) ? str_before(c + 1, " \t\r\n#") : "";
         if (*word)
-            vec_push(&imports, str_starts(word, "~/") ? strf(MARK_HOME "%s", word + 1) : word);
+            vec_push(&imports, word);
         c++;
     }
     return imports;

@@ -19,9 +19,7 @@ const char *beside_folder(const Run *run)
 /* The engine would make them as root. */
 static bool make_mount_point(const Mount *mount, const char *path, Error *err)
 {
-    const bool is_file =
-        mount->kind != MOUNT_VOLUME && file_exists(mount->source) && !file_is_folder(mount->source);
-    return is_file ? file_write(path, &(Buf){0}, 0600, err) : folder_make(path, err);
+    return mount_is_file(mount) ? file_write(path, &(Buf){0}, 0600, err) : folder_make(path, err);
 }
 
 bool beside_open(const Plan *plan, Error *err)

@@ -74,6 +74,8 @@ bool launch_gather_facts(Launch *launch, Error *err)
     launch->facts = (Facts){
         .user = user_current(),
         .home = path_resolve(place_home()).physical,
+        .home_as_spelled = path_tidy(place_home()),
+        .agent_folder = path_resolve(agent_host_folder(launch->request.agent)),
         .env = env_all(),
         .stdin_is_terminal = isatty(STDIN_FILENO),
         .stdout_is_terminal = isatty(STDOUT_FILENO),
@@ -93,6 +95,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
     find_descriptions(&launch->facts);
     find_extra_mounts(&launch->settings, &launch->facts);
     repository_find(&launch->settings, &launch->facts);
+    launch->facts.folder = project_folder(launch->facts.workspace.physical);
     if (launch->request.copy)
         copy_find(launch->request.copy, &launch->facts);
     arguments_find(&launch->request, &launch->facts);

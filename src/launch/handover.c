@@ -38,27 +38,29 @@ static void list_inner_mounts(const Launch *launch, Json *handover)
     json_set_bool(handover, "in_vm", !launch->engine.shares_kernel);
 }
 
+static void describe_links(Json *links, const Links *planned)
+{
+    EACH (link, planned)
+        json_set_string(links, link->path, link->target);
+}
+
 static void describe_mounts(const Launch *launch, Json *handover)
 {
     const Plan *plan = &launch->plan;
-    const Agent *agent = plan->request.agent;
-    StrVec volumes = {0}, shared = {0}, home_files = {0};
+    StrVec volumes = {0}, shared = {0}, home_files = {0}, mount_points = {0};
     EACH (mount, &plan->mounts) {
-        if (mount->kind == MOUNT_VOLUME)
+        const bool in_volume = plan_volume_around(plan, mount) != NULL;
+        vec_add(&mount_points, in_volume ? mount->target : NULL);
+        if (mount->kind == MOUNT_VOLUME && mount->writable)
             vec_push(&volumes, mount->target);
-        else if (path_within(mount->target, agent->config_mount))
-            vec_push(&shared, path_below(mount->target, agent->config_mount));
-        else if (path_within(mount->target, SANDBOX_HOME) && !str_eq(mount->source, mount->target) &&
-                 !plan_mount_is_inner(plan, mount))
+        else if (plan_mount_is_shared_folder(plan, mount))
+            vec_push(&shared, path_below(mount->target, plan->config_folder));
+        else if (in_volume && mount_is_file(mount))
             vec_push(&home_files, mount->target);
     }
-    /* The engine makes mount points as root, and they stay in the volume. */
-    const char *transcripts = agent->transcripts ? path_join(agent->config_mount, agent->transcripts) : NULL;
-    StrVec mount_points = plan_folders_made_at_home(plan);
-    if (transcripts)
-        vec_add(&mount_points, transcripts,
-                path_join(transcripts, transcripts_folder_name(plan->working_folder)),
-                agent->file_history ? path_join(agent->config_mount, agent->file_history) : NULL);
+    describe_links(json_child(handover, "links"), &plan->links);
+    describe_links(json_child(handover, "spellings"), &plan->spellings);
+    json_set_string(handover, "folder_key", plan->volumes.folder);
     json_set_strings(handover, "mount_points", mount_points.items);
     json_set_strings(handover, "home_files", home_files.items);
     json_set_strings(handover, "volumes", volumes.items);
@@ -76,12 +78,13 @@ static bool write_handover(const Session *session)
     const Launch *launch = session->launch;
     const PlanInput input = launch_plan_input(launch);
     const HostState state = hoststate_gather(&input, &launch->plan);
+    conversations_lend(session->run.folder, &launch->facts, launch->request.agent);
     gate_configure(session, &state.gh_tokens);
     EACH (warning, &state.warnings)
         report_warning("%s", *warning);
-    once_report(launch->plan.workspace, &state.said_once, &(StrVec){0});
-    once_remember(launch->plan.workspace, &state.said_once);
-    once_remember(launch->plan.workspace, &launch->plan.said_once);
+    once_report(launch->facts.folder.origin, &state.said_once, &(StrVec){0});
+    once_remember(launch->facts.folder.origin, &state.said_once);
+    once_remember(launch->facts.folder.origin, &launch->plan.said_once);
     once_remember(launch->engine.program, &launch->plan.said_once_for_engine);
 
     Json *handover = state.handover;

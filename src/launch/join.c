@@ -61,7 +61,9 @@ static const Run *newest_fit(const Launch *launch, const Runs *runs)
         if (run_state(run) != RUN_RUNNING ||
             !str_eq(json_string(run->record, "copy", NULL), launch->request.copy) ||
             !str_eq(json_string(run->record, "agent", ""), launch->request.agent->name) ||
-            !str_eq(json_string(run->record, "workspace", ""), launch->facts.workspace.physical))
+            !str_eq(json_string(run->record, "workspace", ""), launch->facts.workspace.physical) ||
+            !str_eq(json_string(run->record, "origin", launch->facts.workspace.physical),
+                    launch->facts.folder.origin))
             continue;
         if (unmet_setting(run, &launch->settings))
             unmet = unmet_setting(run, &launch->settings);

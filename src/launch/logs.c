@@ -11,7 +11,7 @@
 #define RECORD_FILE "log.json"
 #define STATUS_FILE "status"
 
-enum { KEPT_SECONDS = 14 * 24 * 60 * 60, HIGHEST_STATUS = 255 };
+enum { RECORD_FORMAT = 2, KEPT_SECONDS = 14 * 24 * 60 * 60, HIGHEST_STATUS = 255 };
 
 const char *log_path(const Log *log, int stream)
 {
@@ -40,6 +40,13 @@ Logs logs_all(void)
     return logs;
 }
 
+/* Format 1 has no origin, which was then the path. */
+bool log_is_of(const Log *log, const ProjectFolder *folder)
+{
+    return str_eq(json_string(log->run.record, "origin", json_string(log->run.record, "workspace", "")),
+                  folder->origin);
+}
+
 static void remove_old_logs(void)
 {
     const Logs logs = logs_all();
@@ -53,6 +60,8 @@ bool log_create(const Plan *plan, Log *log, Error *err)
     remove_old_logs();
     *log = (Log){place_state(path_join(LOGS_FOLDER, plan->request.run_id)),
                  .run = {plan->request.run_folder, json_object(), .lock = -1}};
+    json_set_number(log->run.record, "format", RECORD_FORMAT);
+    json_set_string(log->run.record, "origin", project_folder(plan->workspace).origin);
     json_set_string(log->run.record, "container", plan->container);
     json_set_string(log->run.record, "workspace", plan->workspace);
     json_set_string(log->run.record, "copy", plan->request.copy);

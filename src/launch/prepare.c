@@ -109,6 +109,15 @@ static void distrust_cache(Launch *launch)
     launch->freshness = ASK_ENGINE;
 }
 
+static void report_predecessor(const ProjectFolder *folder)
+{
+    ProjectFolder before;
+    if (project_predecessor(folder, &before))
+        report_notice("another folder was at this path before, and this one gets none of its state\n"
+                      "if it is the same project, `sagent projects adopt %s` takes that over",
+                      project_folder_key(&before));
+}
+
 static void report_new_messages(const Launch *launch, const Plan *before)
 {
     const Plan *plan = &launch->plan;
@@ -119,7 +128,7 @@ static void report_new_messages(const Launch *launch, const Plan *before)
         if (!strings_have(before->notices.items, *notice))
             report_notice("%s", *notice);
     once_report(launch->engine.program, &plan->said_once_for_engine, &before->said_once_for_engine);
-    once_report(plan->workspace, &plan->said_once, &before->said_once);
+    once_report(launch->facts.folder.origin, &plan->said_once, &before->said_once);
 }
 
 bool launch_prepare_afresh(Launch *launch, Error *err)
@@ -147,6 +156,7 @@ bool launch_prepare(Launch *launch, Error *err)
         !str_starts(launch->settings.file, "/dev/"))
         report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
                        launch->settings.file);
+    report_predecessor(&launch->facts.folder);
     report_new_messages(launch, &(Plan){0});
     return true;
 }

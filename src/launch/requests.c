@@ -1,5 +1,6 @@
 /* The closed table of what the sandbox may ask of the host. */
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "sagent/channel.h"
 #include "sagent/clipboard.h"
@@ -7,6 +8,8 @@
 #include "sagent/sandbox.h"
 #include "sagent/spool.h"
 #include "session.h"
+
+enum { MOST_SLOW_REQUESTS = 20 };
 
 typedef bool Handler(Session *session, const SpoolRequest *request, Buf *answer, Error *err);
 
@@ -22,6 +25,11 @@ static bool on_volumes(Session *session, const SpoolRequest *request, Buf *answe
 {
     (void)request, (void)answer;
     return give_volumes_to_agent(session->launch, err);
+}
+
+static bool on_toolchain(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    return toolchain_install(session->launch, buf_text(&request->body), answer, err);
 }
 
 static bool on_setup(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
@@ -71,24 +79,33 @@ static bool on_clipboard(Session *session, const SpoolRequest *request, Buf *ans
                                                  : clipboard_paste_text(answer, err);
 }
 
-static const struct {
+typedef struct {
     const char *verb;
     Handler *handle;
     bool from_agent; /* false: refused once the agent runs, since it could then forge the request */
-} handlers[] = {
-    {VERB_HERE, on_here, false},           {VERB_VOLUMES, on_volumes, false},
-    {VERB_SETUP, on_setup, false},         {VERB_READY, on_outcome, false},
-    {VERB_FAILED, on_outcome, false},      {VERB_COPY, on_clipboard, true},
-    {VERB_PASTE_TEXT, on_clipboard, true}, {VERB_PASTE_PNG, on_clipboard, true},
-    {VERB_TYPES, on_clipboard, true},      {VERB_CHANNEL, on_channel, false},
+    bool is_slow;    /* a process of its own serves it, so that the user can end the run meanwhile */
+} Service;
+
+static const Service services[] = {
+    {VERB_HERE, on_here, .from_agent = false},
+    {VERB_VOLUMES, on_volumes, .from_agent = false},
+    {VERB_SETUP, on_setup, .from_agent = false},
+    {VERB_CHANNEL, on_channel, .from_agent = false},
+    {VERB_READY, on_outcome, .from_agent = false},
+    {VERB_FAILED, on_outcome, .from_agent = false},
+    {VERB_COPY, on_clipboard, .from_agent = true},
+    {VERB_PASTE_TEXT, on_clipboard, .from_agent = true},
+    {VERB_PASTE_PNG, on_clipboard, .from_agent = true},
+    {VERB_TYPES, on_clipboard, .from_agent = true},
+    {VERB_TOOLCHAIN, on_toolchain, .from_agent = true, .is_slow = true},
 };
 
-static bool dispatch(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+static const Service *service_for(Session *session, const char *verb)
 {
-    EACH_IN_ARRAY (handler, handlers)
-        if (str_eq(handler->verb, request->verb) && (handler->from_agent || !agent_has_run(session)))
-            return handler->handle(session, request, answer, err);
-    return fail(err, "the host does not serve that request");
+    EACH_IN_ARRAY (service, services)
+        if (str_eq(service->verb, verb) && (service->from_agent || !agent_has_run(session)))
+            return !service->is_slow || session->slow_requests++ < MOST_SLOW_REQUESTS ? service : NULL;
+    return NULL;
 }
 
 /* Requests are taken in order of name, so the guest's own "ready" must be looked for first. */
@@ -102,19 +119,34 @@ static StrVec pending(const Session *session)
     return first;
 }
 
+static void answer_with(const Service *service, Session *session, const SpoolRequest *request)
+{
+    Buf answer = {0};
+    Error err = {0};
+    if (service->handle(session, request, &answer, &err))
+        spool_answer(session->spool, request, &answer);
+    else
+        spool_refuse(session->spool, request, error_text(&err));
+}
+
 static void serve(Session *session, const char *name)
 {
     POOL_SCOPE;
     SpoolRequest request = {0};
-    Buf answer = {0};
-    Error err = {0};
     if (!spool_take(session->spool, name, &request))
         return;
     fd_close(&session->create_lock);
-    if (dispatch(session, &request, &answer, &err))
-        spool_answer(session->spool, &request, &answer);
-    else
-        spool_refuse(session->spool, &request, error_text(&err));
+    const Service *service = service_for(session, request.verb);
+    const pid_t server = service && service->is_slow ? fork() : -1;
+    if (server == 0) {
+        session->spool = process_leave_parent("sagent-helper", session->spool);
+        answer_with(service, session, &request);
+        _exit(0);
+    }
+    if (!service)
+        spool_refuse(session->spool, &request, "the host does not serve that request");
+    else if (server < 0)
+        answer_with(service, session, &request);
 }
 
 void serve_requests(Session *session)

@@ -53,18 +53,32 @@ static void remember_writable_folders(const Launch *launch)
             writable_remember(mount->source);
 }
 
+/* Before the agent can write in them. */
+static bool settle_projects(const Launch *launch, Error *err)
+{
+    const Plan *plan = &launch->plan;
+    EACH (mount, &plan->mounts)
+        if (mount->kind == MOUNT_FOLDER && mount->writable && str_eq(mount->source, mount->target) &&
+            !plan_mount_is_inner(plan, mount) && !plan_mount_is_shared_folder(plan, mount) &&
+            !str_eq(mount->source, launch->facts.repository.git_folder.physical) &&
+            !project_keep(mount->source, err))
+            return false;
+    return project_keep(plan->workspace, err);
+}
+
 static bool open_session(Session *session, Error *err)
 {
     const Launch *launch = session->launch;
     const PlanInput input = launch_plan_input(launch);
     if (!run_open(&input, &launch->plan, &session->run, err) || !check_ports(&launch->plan, err) ||
-        !make_mount_points(&launch->plan, err) || !beside_open(&launch->plan, err) ||
+        !make_mount_points(&launch->plan, err) || !settle_projects(launch, err) ||
+        !conversations_prepare(&launch->facts, session->run.folder, err) || !beside_open(&launch->plan, err) ||
         !worktrees_prepare(launch, err) || !hidden_remember(&launch->facts, err))
         return false;
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
-    return carried_take_in(session, err) &&
+    return carried_take_in(session, err) && volumes_make_ready(launch, err) &&
            (reaper_start(session) || fail_errno(err, "cannot start a process"));
 }
 
@@ -183,6 +197,8 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     if (agent_has_run(&session) && !launch->request.captured)
         node_remember_pin(launch->plan.workspace, session.shared);
+    if (session.engine.pid > 0 && !agent_has_run(&session) && !signals_stop())
+        volumes_distrust(launch);
     gate_stop(&session);
     int *const open[] = {&session.create_lock, &session.shared, &session.spool, &session.exit_watch};
     EACH_IN_ARRAY (fd, open)

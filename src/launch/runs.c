@@ -16,7 +16,7 @@
 #define RECORD_FILE "run.json"
 
 enum {
-    RECORD_FORMAT = 2 /* 1 lacks what traces_check needs */,
+    RECORD_FORMAT = 3 /* 1 lacks what traces_check needs, and 2 the origin */,
     CALL_TIMEOUT_MS = 10000,
     SECONDS_TO_TAKE_THE_LOCK = 60
 };
@@ -29,6 +29,7 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_string(record, "engine", in->engine->program);
     json_set_bool(record, "podman_cli", in->engine->podman_cli);
     json_set_string(record, "workspace", plan->workspace);
+    json_set_string(record, "origin", in->facts->folder.origin);
     json_set_string(record, "agent", plan->request.agent->name);
     json_set_number(record, "started", clock_now());
     json_set_number(record, "started_ms", clock_now_ms());
@@ -44,7 +45,7 @@ static Json *describe(const PlanInput *in, const Plan *plan)
     json_set_bool(record, "brokered", plan->brokered);
     StrVec shared = {0};
     EACH (mount, &plan->mounts)
-        if (mount->kind == MOUNT_FOLDER && path_within(mount->target, plan->request.agent->config_mount))
+        if (plan_mount_is_shared_folder(plan, mount))
             vec_push(&shared, mount->source);
     json_set_strings(record, "shared_folders", shared.items);
     StrVec writable = {0}, mount_points = {0};
@@ -187,6 +188,7 @@ void run_close(Run *run)
     if (!run->container_may_remain)
         remove_gate(run);
     tidy_shared_folders(run);
+    conversations_collect(run->folder);
     run_finish_protection(run);
     worktrees_move_transcripts(run);
     if (json_first(json_at(run->record, "mount_points")))

@@ -44,6 +44,7 @@ typedef struct {
     enum { GATE_NONE, GATE_OPEN, GATE_DISMISSED } gate_state;
     Refusals refusals;
     Reaper reaper;
+    int slow_requests; /* see requests.c */
     char held_stderr[2000];
 } Session;
 
@@ -109,8 +110,17 @@ void traces_check(const Run *run, const Manifest *recorded);
 /* Drops the checkpoint of a run that the engine would not start. */
 void protect_drop_checkpoint(const Run *run);
 
-/* Runs the root helper that makes the agent's user the owner of the volumes. */
+/* The first gives the volumes to the agent's user, makes the mount points in them, and carries nested
+ * containers over from the shared set. It does that before a start, unless an earlier launch has. The second is
+ * for when the guest finds that the volumes have been replaced since, and the third for when a start has
+ * failed. */
+bool volumes_make_ready(const Launch *launch, Error *err);
 bool give_volumes_to_agent(const Launch *launch, Error *err);
+void volumes_distrust(const Launch *launch);
+bool mount_is_file(const Mount *mount);
+
+/* Serves VERB_TOOLCHAIN. */
+bool toolchain_install(const Launch *launch, const char *request, Buf *answer, Error *err);
 
 /* Forks a process that removes the sandbox if this one dies without reaper_dismiss. */
 bool reaper_start(Session *session);

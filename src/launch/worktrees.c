@@ -17,8 +17,8 @@ bool worktrees_prepare(const Launch *launch, Error *err)
     Helper helper = {.workspace = plan->workspace,
                      .root_with = STRINGS("CHOWN", "DAC_OVERRIDE", "SETUID", "SETGID")};
     EACH (mount, &plan->mounts)
-        if (mount->kind == MOUNT_VOLUME && str_eq(mount->target, agent->config_mount))
-            PUSH(&helper.volumes, (HelperVolume){mount->source, mount->target, .writable = true});
+        if (mount->kind == MOUNT_VOLUME && str_eq(mount->target, plan->config_folder))
+            PUSH(&helper.volumes, (HelperVolume){mount->source, HELPER_VOLUMES, .writable = true});
     if (!worktrees->folder || !plan->image || plan->request.captured)
         return true;
     Json *record = json_object();
@@ -29,8 +29,7 @@ bool worktrees_prepare(const Launch *launch, Error *err)
     json_set_strings(record, "options", engine_helper_options(&launch->engine, &helper).items);
     json_set_strings(record, "command",
                      STRINGS("/opt/sagent/libexec/move-transcripts",
-                             path_join(agent->config_mount, agent->transcripts), HELPER_FOLDER,
-                             worktrees->prefix));
+                             path_join(HELPER_VOLUMES, agent->transcripts), HELPER_FOLDER, worktrees->prefix));
     return file_ensure(path_join(plan->request.run_folder, RECORD_FILE), json_print(record), err);
 }
 

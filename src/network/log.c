@@ -3,16 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sagent/hash.h"
 #include "sagent/network.h"
-#include "sagent/places.h"
 
 #define LARGEST_LOG MIB
 
-/* The number is the format's version. */
 static const char *log_path(const char *workspace, bool older)
 {
-    return place_state(strf("network-1/%s%s.log", hash_short(workspace), older ? ".old" : ""));
+    return project_store_at(workspace, older ? STORE_OLDER_NETWORK_LOG : STORE_NETWORK_LOG);
 }
 
 bool log_entry_parse(const char *line, LogEntry *entry)

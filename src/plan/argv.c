@@ -13,7 +13,8 @@ static void add_mounts(const Plan *plan, StrVec *argv)
     EACH (mount, &plan->mounts) {
         /* nocopy: filling a new volume from the image races when two sandboxes start at once. */
         if (mount->kind == MOUNT_VOLUME || mount->kind == MOUNT_GATE_VOLUME)
-            vec_add(argv, "--volume", strf("%s:%s:nocopy", mount->source, mount->target));
+            vec_add(argv, "--volume",
+                    strf("%s:%s:%snocopy", mount->source, mount->target, mount->writable ? "" : "ro,"));
         else
             vec_add(argv, "--mount", mount_option(mount));
     }

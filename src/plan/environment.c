@@ -230,8 +230,9 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
 {
     (void)err;
     const Agent *agent = plan->request.agent;
+    plan_set_variable(plan, "HOME", plan->home);
     if (agent->config_variable)
-        plan_set_variable(plan, agent->config_variable, agent->config_mount);
+        plan_set_variable(plan, agent->config_variable, plan->config_as_spelled);
     EACH_STRING (fixed, agent->fixed_variables)
         plan_set_variable(plan, str_before(*fixed, "="), strchr(*fixed, '=') + 1);
     if (in->facts->user.uid == 0) /* Claude Code refuses its bypass flag as root without this */

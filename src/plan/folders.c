@@ -114,8 +114,7 @@ const char *folder_covers_system(const char *path)
     const char *const *needed =
         STRINGS("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include",
                 "/usr/local/bin", "/etc/ssl", "/etc/apt", "/etc/sudoers.d", "/etc/containers", "/var/lib/dpkg",
-                "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp",
-                SANDBOX_HOME "/.npm-global", SANDBOX_HOME "/.local/share/containers");
+                "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp");
     StrVec closed = {0};
     vec_add(&closed, "/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev", "/opt/sagent", SANDBOX_RUN,
             SANDBOX_CONFIG_VIEW, SANDBOX_GATE, AGENT_MOUNTS);
@@ -132,7 +131,7 @@ const char *folder_covers_system(const char *path)
 
 static const char *not_over_the_system(const Candidate *c)
 {
-    const char *system = c->folder->target ? NULL : folder_covers_system(c->path);
+    const char *system = c->folder->in_config ? NULL : folder_covers_system(c->path);
     return system ? strf("it would cover the sandbox's own system folder %s", system) : NULL;
 }
 

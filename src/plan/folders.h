@@ -9,7 +9,7 @@ typedef struct {
     bool writable;
     const char *otherwise; /* what the user can do instead of mounting it */
     bool optional;         /* a refusal is only a warning */
-    const char *target;    /* NULL for its own path */
+    const char *in_config; /* its place in the agent's volume; NULL for its own path */
     Watch watch;
     bool may_be_file;
     bool is_argument; /* the user named it to the agent, and may not expect a mount */
@@ -21,6 +21,9 @@ bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all,
 
 /* The same refusals, as far as they concern a file that is copied in or out. */
 bool carried_file_check(const PlanInput *in, const NamedPath *named, Error *err);
+
+/* Places the volumes around the host's folders that the plan has so far. */
+bool plan_home(const PlanInput *in, Plan *plan, Error *err);
 
 Folders folders_wanted(const PlanInput *in);
 

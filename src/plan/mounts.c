@@ -4,12 +4,11 @@
 #include "sagent/plan_steps.h"
 #include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
-#include "sagent/volumes.h"
 
 static bool is_wanted(const Folders *folders, const char *path)
 {
     EACH (folder, folders)
-        if (!folder->target && path_within(path, folder->path->physical))
+        if (!folder->in_config && path_within(path, folder->path->physical))
             return true;
     return false;
 }
@@ -48,7 +47,7 @@ Folders folders_wanted(const PlanInput *in)
                                 .optional = true, .watch = WATCH_REPOSITORIES});
     EACH (shared, &facts->shared_folders)
         PUSH(&folders, (Folder){&shared->path, shared->purpose, true, "", .optional = true,
-                                .target = shared->target, .watch = shared->watch});
+                                .in_config = shared->below, .watch = shared->watch});
     return folders;
 }
 
@@ -68,19 +67,6 @@ bool plan_shares_path(const Plan *plan, const char *path)
 bool plan_mount_is_inner(const Plan *plan, const Mount *mount)
 {
     return plan_shares_path(plan, path_parent(mount->target));
-}
-
-StrVec plan_folders_made_at_home(const Plan *plan)
-{
-    StrVec folders = {0};
-    EACH (mount, &plan->mounts) {
-        if (mount->kind != MOUNT_FOLDER || plan_mount_is_inner(plan, mount))
-            continue;
-        for (const char *above = path_parent(mount->target); path_within(path_parent(above), SANDBOX_HOME);
-             above = path_parent(above))
-            vec_push_once(&folders, above);
-    }
-    return folders;
 }
 
 static void mask(Plan *plan, const char *under, const char *path, const char *with)
@@ -103,7 +89,7 @@ static void mask_what_home_holds(const Facts *facts, const char *under, Plan *pl
         mask(plan, under, *socket, RUN_EMPTY_FILE);
 }
 
-static Mount mount_for(const PlanInput *in, const Folder *folder)
+static Mount mount_for(const PlanInput *in, const Folder *folder, const Plan *plan)
 {
     const Facts *facts = in->facts;
     const char *path = folder->path->physical, *workspace = facts->workspace.physical;
@@ -118,42 +104,38 @@ static Mount mount_for(const PlanInput *in, const Folder *folder)
         facts->copy_tree && (path_within(path, workspace) || path_within(workspace, path));
     return (Mount){MOUNT_FOLDER,
                    path,
-                   folder->target ? folder->target : path,
+                   folder->in_config ? path_join(plan->config_folder, folder->in_config) : path,
                    folder->writable && !reaches_original,
                    folder->purpose,
                    .watch = folder->watch};
 }
 
-/* Programs look for their settings under ~, which inside is another folder. */
-static void mount_at_home_too(const Facts *facts, const Folder *folder, Mount mount, Plan *plan)
+/* A dotfile is often a link. The mount is where that leads, and programs look for the link. */
+static void link_spelling(const Facts *facts, const Folder *folder, Plan *plan)
 {
-    const char *given = path_tidy(folder->path->given), *home = env_lookup(facts->env, "HOME");
-    const char *below = path_below(given, home && path_within(given, home) ? home : facts->home);
-    if (!folder->path->is_file || !below || !path_stays_inside(below) || str_eq(facts->home, SANDBOX_HOME))
-        return;
-    /* These are links that the guest makes. */
-    EACH (agent, agents_in_use())
-        if (path_within_any(below, STRINGS(".ssh", agent->host_folder)) ||
-            path_within_any(below, agent->more_folders))
-            return;
-    mount.target = path_join(SANDBOX_HOME, below);
-    mount.purpose = "the same file, in the sandbox's home";
-    PUSH(&plan->mounts, mount);
+    const char *spelled = path_rebase(path_tidy(folder->path->given), facts->home_as_spelled, facts->home);
+    const char *below = path_below(spelled, facts->home);
+    if (!folder->in_config && below && *below && path_stays_inside(below) &&
+        !str_eq(spelled, folder->path->physical))
+        PUSH(&plan->spellings, (Link){spelled, folder->path->physical});
 }
 
-static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
+/* Adds those that are mounted within the agent's volume, or else all the others. */
+static bool add_folders(const PlanInput *in, bool in_config, Plan *plan, Error *err)
 {
     const Folders folders = folders_wanted(in);
     EACH (folder, &folders) {
         const char *path = folder->path->physical;
+        if ((folder->in_config != NULL) != in_config)
+            continue;
         if (!folder_check(in, folder, &folders, err)) {
             if (!folder->optional)
                 return false;
             vec_push(&plan->warnings, strf("running without the %s: %s", folder->purpose, err->cause));
             continue;
         }
-        PUSH(&plan->mounts, mount_for(in, folder));
-        mount_at_home_too(in->facts, folder, mount_for(in, folder), plan);
+        PUSH(&plan->mounts, mount_for(in, folder, plan));
+        link_spelling(in->facts, folder, plan);
         if (folder->is_argument && folder->writable)
             vec_push(&plan->said_once, strf("the agent can change %s, its %s, and undo does not cover that",
                                             path_shown(path, in->facts->home), folder->purpose));
@@ -163,37 +145,10 @@ static bool add_folders(const PlanInput *in, Plan *plan, Error *err)
     return true;
 }
 
-static void add_volumes(const PlanInput *in, Plan *plan)
-{
-    const VolumeKinds kinds = volume_kinds(plan->request.agent);
-    EACH (kind, &kinds) {
-        const char *name = volume_name(kind, in->settings, plan->workspace);
-        PUSH(&plan->mounts, (Mount){MOUNT_VOLUME, name, kind->target, true, .purpose = kind->holds});
-        /* A second view shows the guest the transcripts that the shared folders cover. */
-        if (str_eq(kind->target, plan->request.agent->config_mount) && in->facts->shared_folders.len > 0)
-            PUSH(&plan->mounts,
-                 (Mount){MOUNT_VOLUME, name, SANDBOX_CONFIG_VIEW, true,
-                         .purpose = "the same, without the shared folders", .is_internal = true});
-    }
-}
-
-/* Mounts a KEEPER_FILE in the volume's folder below each shared one. The engine makes the file for the mount,
- * early enough to stop another sandbox's Claude Code from removing that folder as empty. */
-static void add_keeper_files(const Facts *facts, Plan *plan)
-{
-    EACH (shared, &facts->shared_folders) {
-        const char *covered =
-            path_join(SANDBOX_CONFIG_VIEW, path_below(shared->target, plan->request.agent->config_mount));
-        PUSH(&plan->mounts, (Mount){MOUNT_MASK, "/dev/null", path_join(covered, KEEPER_FILE), false,
-                                    .purpose = "keeps a mount point in place", .is_internal = true});
-    }
-}
-
 bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
 {
-    const bool allowed = add_folders(in, plan, err);
-    add_volumes(in, plan);
-    add_keeper_files(in->facts, plan);
+    bool allowed = add_folders(in, false, plan, err);
+    allowed = plan_home(in, plan, allowed ? err : NULL) && allowed && add_folders(in, true, plan, err);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, .purpose = "hand-over for this run", .is_internal = true});
 

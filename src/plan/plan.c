@@ -1,5 +1,4 @@
 #include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
 
 static void plan_streams(const Facts *facts, const Request *request, Plan *plan)
 {
@@ -27,8 +26,6 @@ Plan plan_begin(const PlanInput *in, const Request *request)
         .request = *request,
         .container = strf("%s-%s", str_replace(request->agent->command, " ", "-"), request->run_id),
         .workspace = facts->workspace.physical,
-        .home = SANDBOX_HOME,
-        .config_folder = request->agent->config_mount,
         .working_folder = facts->working_folder ? facts->working_folder : facts->workspace.physical,
     };
     plan_streams(facts, request, &plan);

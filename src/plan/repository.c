@@ -59,18 +59,25 @@ static void pass_variables(const Facts *facts, Plan *plan)
 static void mask_other_worktrees(const Facts *facts, Plan *plan)
 {
     EACH (dot_git, &facts->repository.other_worktrees)
-        if (!plan_shares_path(plan, *dot_git) && !plan_covers(plan, *dot_git, MOUNT_VOLUME))
+        if (!plan_shares_path(plan, *dot_git) && !path_within(*dot_git, plan->config_folder))
             PUSH(&plan->mounts,
                  (Mount){MOUNT_MASK, path_join(plan->request.run_folder, RUN_EMPTY_FILE), *dot_git, false,
                          .purpose = "stand-in for another worktree", .is_internal = true});
+}
+
+/* The home folder itself, and the places where programs keep their state, must stay the volumes'. */
+static bool holds_state(const Plan *plan, const char *folder)
+{
+    const char *below = path_below(folder, plan->home);
+    return (below && (!*below || *below == '.')) || path_within(folder, plan->config_folder);
 }
 
 /* For `git worktree add ../NAME`. The host's own folder above the workspace stays out of sight. */
 static void add_folder_beside(const PlanInput *in, Plan *plan)
 {
     const char *above = path_parent(plan->workspace);
-    if (setting_on(in->settings, SET_READ_ONLY) || plan_shares_path(plan, above) ||
-        plan_covers(plan, above, MOUNT_VOLUME) || folder_covers_system(above) ||
+    if (setting_on(in->settings, SET_READ_ONLY) || plan_shares_path(plan, above) || holds_state(plan, above) ||
+        folder_covers_system(above) ||
         path_within_any(above, STRINGS("/etc", "/run", "/usr/lib", "/usr/local", "/usr/share", "/var/lib")))
         return;
     PUSH(&plan->mounts,

@@ -6,8 +6,8 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/project.h"
+#include "sagent/project_conf.h"
 
-#define STORE "trusted-1"
 #define RECORD "approved.json"
 
 static const char *hash_of(const Buf *content)
@@ -15,21 +15,19 @@ static const char *hash_of(const Buf *content)
     return hash_bytes(buf_text(content), content->len);
 }
 
-/* The whole hash, because whoever wrote a repository picks the names of its folders. */
 static const char *stored(const char *folder, const char *name)
 {
-    const Buf path = buf_of(folder);
-    return path_tidy(place_state(strf(STORE "/%s/%s", hash_of(&path), name)));
+    return path_tidy(path_join(project_store_at(folder, STORE_APPROVAL), name));
 }
 
-const char *approval_copy(const Project *project, const ProjectFile *file)
+const char *approval_copy(const ProjectConf *project, const ProjectFile *file)
 {
     return stored(project->folder, hash_of(&file->content));
 }
 
 const char *approval_find(const char *workspace)
 {
-    if (!file_exists(place_state(STORE)))
+    if (!file_exists(project_stores_folder(STORE_APPROVAL)))
         return NULL;
     for (const char *folder = workspace; folder && !str_eq(folder, "/"); folder = path_parent(folder))
         if (file_exists(stored(folder, RECORD)))
@@ -37,7 +35,7 @@ const char *approval_find(const char *workspace)
     return NULL;
 }
 
-static bool read_copies(Project *project)
+static bool read_copies(ProjectConf *project)
 {
     Buf record = {0};
     if (!file_read(stored(project->folder, RECORD), MIB, &record, NULL))
@@ -53,9 +51,9 @@ static bool read_copies(Project *project)
     return project->files.len > 0;
 }
 
-bool approval_read(const char *folder, Project *project, Error *err)
+bool approval_read(const char *folder, ProjectConf *project, Error *err)
 {
-    *project = (Project){.folder = folder};
+    *project = (ProjectConf){.folder = folder};
     return (read_copies(project) && project_parse(&project->files.items[0].content, project, err)) ||
            fail(err,
                 "the approved copy of %s cannot be read\n"
@@ -63,8 +61,10 @@ bool approval_read(const char *folder, Project *project, Error *err)
                 project_shown(folder));
 }
 
-bool approval_write(const Project *project, Error *err)
+bool approval_write(const ProjectConf *project, Error *err)
 {
+    if (!project_keep(project->folder, err))
+        return false;
     Json *record = json_object();
     json_set_string(record, "folder", project->folder);
     Json *files = json_set(record, "files", json_array());
@@ -87,13 +87,10 @@ bool approval_revoke(const char *folder, Error *err)
 
 StrVec approval_folders(void)
 {
-    const StrVec names = folder_list(place_state(STORE));
+    const ProjectFolders all = project_folders();
     StrVec folders = {0};
-    EACH (name, &names) {
-        const Json *record = json_parse(file_text(place_state(strf(STORE "/%s/" RECORD, *name))));
-        const char *folder = json_string(record, "folder", "");
-        if (file_is_folder(folder))
-            vec_push(&folders, folder);
-    }
+    EACH (folder, &all)
+        if (project_folder_exists(folder) && file_exists(stored(folder->path, RECORD)))
+            vec_push(&folders, folder->path);
     return folders;
 }

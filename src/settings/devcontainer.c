@@ -4,7 +4,7 @@
 #include "sagent/file.h"
 #include "sagent/json.h"
 #include "sagent/path.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "sagent/text.h"
 #include "sagent/tools.h"
 

@@ -4,7 +4,7 @@
 #include "conf.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "sagent/text.h"
 
 void draft_leave_out(Draft *draft, const char *source, const char *reason)
@@ -16,7 +16,7 @@ void draft_leave_out(Draft *draft, const char *source, const char *reason)
 static bool reads_back(const char *line, SettingId id, const char *written, Error *err)
 {
     const Buf text = buf_of(line);
-    Project project = {.folder = "/"};
+    ProjectConf project = {.folder = "/"};
     Value value = {0};
     if (!str_eq(line, text_escape(line)))
         return fail(err, "it has a line break or another control character");

@@ -6,7 +6,7 @@
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "sagent/text.h"
 #include "values.h"
 
@@ -174,8 +174,8 @@ bool settings_load_users(const Agent *agent, const char *workspace, const Overri
 }
 
 /* The entries of an approved project, less what would loosen the user's settings in any layer. */
-static RankedList allowed_entries(const Project *project, const char *workspace, const Settings *user_settings,
-                                  StrVec *warnings)
+static RankedList allowed_entries(const ProjectConf *project, const char *workspace,
+                                  const Settings *user_settings, StrVec *warnings)
 {
     RankedList entries = {0};
     EACH (entry, &project->entries) {
@@ -195,9 +195,9 @@ static RankedList allowed_entries(const Project *project, const char *workspace,
     return entries;
 }
 
-static void compare_with_folder(const Project *approved, Settings *settings)
+static void compare_with_folder(const ProjectConf *approved, Settings *settings)
 {
-    Project current;
+    ProjectConf current;
     Error problem = {0};
     if (!project_read(approved->folder, &current, &problem)) {
         vec_push(&settings->warnings, strf("%s\nthe version that you approved stays in force; "
@@ -217,7 +217,7 @@ static bool add_project(const Agent *agent, const char *workspace, const Overrid
                         const char *folder, Settings *settings, Error *err)
 {
     const Settings user_settings = *settings;
-    Project project;
+    ProjectConf project;
     StrVec warnings = {0};
     if (!approval_read(folder, &project, err) ||
         !load_layers(agent, workspace, overrides,
@@ -235,7 +235,7 @@ static bool add_project(const Agent *agent, const char *workspace, const Overrid
 bool settings_load(const Agent *agent, const char *workspace, const Overrides *overrides, Settings *settings,
                    Error *err)
 {
-    const char *approved = approval_find(workspace), *found = project_find(workspace);
+    const char *approved = approval_find(workspace), *found = project_conf_find(workspace);
     if (!settings_load_users(agent, workspace, overrides, settings, err) ||
         (approved && !add_project(agent, workspace, overrides, approved, settings, err)))
         return false;

@@ -1,5 +1,5 @@
 /* Finding and reading a project's .sagent.conf and the files that it names, all of which are hostile input. */
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static bool exists_in(const char *folder, const char *name)
     return lstat(path_join(folder, name), &info) == 0;
 }
 
-const char *project_find(const char *workspace)
+const char *project_conf_find(const char *workspace)
 {
     const char *nearest = NULL;
     for (const char *folder = workspace; folder && !str_eq(folder, "/"); folder = path_parent(folder)) {
@@ -72,7 +72,7 @@ static bool read_entry(const ConfLine *line, ProjectEntry *entry, Error *err)
                                                   : setting_apply(entry->id, line->value, &(Value){0}, err);
 }
 
-bool project_parse(const Buf *content, Project *project, Error *err)
+bool project_parse(const Buf *content, ProjectConf *project, Error *err)
 {
     const Conf conf = conf_parse(content);
     EACH (line, &conf.lines) {
@@ -102,7 +102,7 @@ bool project_read_file(const char *folder, const char *name, Buf *content, Error
                 shown);
 }
 
-const ProjectFile *project_file(const Project *project, const char *name)
+const ProjectFile *project_file(const ProjectConf *project, const char *name)
 {
     EACH (file, &project->files)
         if (str_eq(file->name, name))
@@ -110,9 +110,9 @@ const ProjectFile *project_file(const Project *project, const char *name)
     return NULL;
 }
 
-bool project_read(const char *folder, Project *project, Error *err)
+bool project_read(const char *folder, ProjectConf *project, Error *err)
 {
-    *project = (Project){.folder = folder};
+    *project = (ProjectConf){.folder = folder};
     ProjectFile own = {.name = PROJECT_FILE};
     if (!project_read_file(folder, own.name, &own.content, err) || !project_parse(&own.content, project, err))
         return false;
@@ -133,7 +133,7 @@ bool project_read(const char *folder, Project *project, Error *err)
     return true;
 }
 
-bool project_equal(const Project *a, const Project *b)
+bool project_equal(const ProjectConf *a, const ProjectConf *b)
 {
     EACH (file, &a->files) {
         const ProjectFile *other = project_file(b, file->name);

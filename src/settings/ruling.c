@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 #include "values.h"
 
 static const char *blocker_text(const Settings *user_settings, SettingId id)
@@ -118,7 +118,7 @@ Ruling project_ruling(const ProjectEntry *entry, const Settings *user_settings)
     }
 }
 
-static Settings settings_of(const Project *project)
+static Settings settings_of(const ProjectConf *project)
 {
     Settings settings = settings_defaults();
     EACH (entry, &project->entries)
@@ -165,7 +165,7 @@ static bool is_loosened(SettingId id, const Value *value, const Value *than)
     }
 }
 
-StrVec project_loosened(const Project *project, const Project *than)
+StrVec project_loosened(const ProjectConf *project, const ProjectConf *than)
 {
     const Settings now = settings_of(project), before = settings_of(than);
     StrVec names = {0};

@@ -1,10 +1,10 @@
 /* A .sagent.conf never takes from what the user hid, and a devcontainer.json yields only a valid one. */
 #include "fuzz.h"
-#include "sagent/project.h"
+#include "sagent/project_conf.h"
 
 static void as_project_file(const Buf *input)
 {
-    Project project = {.folder = "/project"};
+    ProjectConf project = {.folder = "/project"};
     Error err = {0};
     EXPECT(project_parse(input, &project, &err) || is_clear(&err));
     Settings users = settings_defaults();
@@ -27,7 +27,7 @@ static void as_devcontainer(const Buf *input)
     Error err = {0};
     EXPECT(draft_devcontainer(&draft, input, &err) || is_clear(&err));
     const Buf text = draft_text(&draft);
-    Project project = {.folder = "/project"};
+    ProjectConf project = {.folder = "/project"};
     EXPECT(project_parse(&text, &project, NULL) && project.entries.len == draft.lines.len);
 }
 

@@ -15,6 +15,7 @@ esac
 
 while [[ $1 != /opt/sagent/bin/sagent-guest ]]; do
     case $1 in
+    sagent.role=helper) exit 0 ;;
     sagent.workspace=*) workspace=${1#*=} ;;
     type=bind,source=*,target=*)
         source=${1#*source=} source=${source%%,target=*} target=${1#*,target=} target=${target%%,*}

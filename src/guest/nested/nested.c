@@ -31,7 +31,7 @@ static bool check_possible(const Json *handover, Error *err)
 /* Someone who never runs `docker` need not hear of a problem, so it is kept until they do. */
 bool nested_prepare(const Json *handover, Error *err)
 {
-    if (check_possible(handover, err) && store_lease(json_string(handover, "workspace", ""), err) &&
+    if (check_possible(handover, err) && store_lease(json_string(handover, "folder_key", ""), err) &&
         services_start(err))
         return true;
     const Buf why = buf_of(err->cause);

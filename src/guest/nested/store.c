@@ -1,15 +1,14 @@
-/* Two Podmans cannot share a store, so each running sandbox leases one: by user, project and slot. */
+/* Two Podmans cannot share a store, so each running sandbox leases one: by user, folder and slot. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "nested.h"
 #include "sagent/file.h"
-#include "sagent/hash.h"
 #include "sagent/path.h"
 
 /* The number is the layout's version. The uid is in the path so that no store ever needs a new owner. */
-#define STORES SANDBOX_HOME "/.local/share/containers/sagent-1"
+#define STORES SANDBOX_HOME "/" NESTED_STORES "/sagent-1"
 
 enum { MOST_SLOTS = 1000, LEASE_DESCRIPTOR = 200 };
 
@@ -23,10 +22,10 @@ static bool point_podman_at(const char *store, Error *err)
            (symlink(store, NESTED_STORE) == 0 || fail_errno(err, "cannot link " NESTED_STORE));
 }
 
-bool store_lease(const char *workspace, Error *err)
+bool store_lease(const char *folder_key, Error *err)
 {
     for (int slot = 0; slot < MOST_SLOTS; slot++) {
-        const char *store = strf(STORES "/%u-%s/%d", (unsigned)getuid(), hash_short(workspace), slot);
+        const char *store = strf(STORES "/%u-%s/%d", (unsigned)getuid(), folder_key, slot);
         AUTO_FD lease = file_open(path_join(store, "lease"), O_RDWR, err);
         if (lease < 0)
             return false;

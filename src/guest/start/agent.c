@@ -7,6 +7,7 @@
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
+#include "sagent/places.h"
 #include "sagent/report.h"
 #include "sagent/text.h"
 #include "start.h"
@@ -42,7 +43,9 @@ bool agent_choose(const Json *handover, Error *err)
     const StrVec folders = str_split(env_or("PATH", ""), ":");
     EACH (folder, &folders) {
         struct stat info;
-        if (!newest || !path_within(*folder, SANDBOX_HOME) || lstat(path_join(*folder, name), &info) != 0)
+        if (!newest || !path_within(*folder, place_home()) ||
+            is_in_hosts_folder(handover, path_join(*folder, name)) ||
+            lstat(path_join(*folder, name), &info) != 0)
             continue;
         const char *copy = path_join(*folder, name), *version = version_of(copy);
         if (!version) {

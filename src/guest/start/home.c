@@ -5,15 +5,20 @@
 #include "sagent/file.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "sagent/places.h"
 #include "start.h"
 
 #define MOUNTED_FILES SANDBOX_HOME "/.cache/sagent/mounted"
 
-static void add_shell_files(void)
+/* Where pinned toolchains were before 0.2. The virtual environments in users' projects name their Python there.
+ */
+#define EARLIER_TOOLCHAINS SANDBOX_HOME "/.local/share/sagent/toolchains-1"
+
+static void add_shell_files(const Json *handover)
 {
     EACH_STRING (name, STRINGS(".bashrc", ".profile")) {
         const char *path = path_join(SANDBOX_HOME, *name);
-        if (!file_exists(path)) {
+        if (!file_exists(path) && !is_in_hosts_folder(handover, path)) {
             const Buf content = buf_of(file_text(path_join("/etc/skel", *name)));
             file_write(path, &content, 0644, NULL);
         }
@@ -22,12 +27,12 @@ static void add_shell_files(void)
 
 /* node-gyp deletes an addon and only then downloads headers, which may fail. In its cache they are used for
  * this version of Node.js alone, unlike with its `nodedir` setting. */
-void node_offer_headers(const char *version, const char *prefix)
+void node_offer_headers(const Json *handover, const char *version, const char *prefix)
 {
     const char *cache = path_join(SANDBOX_HOME "/.cache/node-gyp", version);
     const Buf any_layout = buf_of("999\n");
-    if (!file_exists(path_join(cache, "include")) && folder_make(cache, NULL) &&
-        symlink(path_join(prefix, "include"), path_join(cache, "include")) == 0)
+    if (!file_exists(path_join(cache, "include")) && !is_in_hosts_folder(handover, cache) &&
+        folder_make(cache, NULL) && symlink(path_join(prefix, "include"), path_join(cache, "include")) == 0)
         file_write(path_join(cache, "installVersion"), &any_layout, 0644, NULL);
 }
 
@@ -41,7 +46,8 @@ static void clear_mount_points(const Json *handover)
         const char *path = file_text(path_join(MOUNTED_FILES, *mark));
         if (!json_true(handover, "alone") || strings_have(mounted.items, path))
             continue;
-        if (path_within(path, SANDBOX_HOME) && lstat(path, &info) == 0 && info.st_size == 0)
+        if (path_within_any(path, STRINGS(SANDBOX_HOME, place_home())) && !is_in_hosts_folder(handover, path) &&
+            lstat(path, &info) == 0 && info.st_size == 0)
             unlink(path);
         unlink(path_join(MOUNTED_FILES, *mark));
     }
@@ -52,8 +58,11 @@ static void clear_mount_points(const Json *handover)
 bool home_prepare(const Json *handover, Error *err)
 {
     (void)err;
-    add_shell_files();
-    node_offer_headers(image_version_of("node"), "/opt/sagent/toolchains/nodejs");
-    clear_mount_points(handover);
+    add_shell_files(handover);
+    if (!is_in_hosts_folder(handover, EARLIER_TOOLCHAINS))
+        link_make(SANDBOX_TOOLCHAINS, EARLIER_TOOLCHAINS);
+    node_offer_headers(handover, image_version_of("node"), "/opt/sagent/toolchains/nodejs");
+    if (!is_in_hosts_folder(handover, MOUNTED_FILES))
+        clear_mount_points(handover);
     return true;
 }

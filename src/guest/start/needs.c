@@ -1,7 +1,6 @@
-/* The programs and files that hooks, servers and settings name by the host's paths. A project's settings and a
- * script's first line cannot be rewritten, so each such path becomes a link to its equivalent here. One that
+/* The programs and files that hooks, servers and settings name by the host's paths. Each such path
+ * that is not here already becomes a link to its equivalent. One that
  * has none gets a warning at every start, because a hook that cannot start no longer blocks anything. */
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
+#include "sagent/places.h"
 #include "sagent/report.h"
 #include "start.h"
 
@@ -17,7 +17,7 @@
 #define OWN_VOLUME SANDBOX_PRIVATE "/config"
 #define HOME_LINKS_FILE ".sagent/home-links"
 
-enum { FIRST_LINE = 256, SUDO_TIMEOUT_MS = 30000 };
+enum { FIRST_LINE = 256 };
 
 typedef struct {
     const char *path, *shown; /* a bare name is looked for on PATH */
@@ -26,26 +26,6 @@ typedef struct {
     bool runs, is_interpreter;
 } Need;
 typedef LIST_OF(Need) Needs;
-
-static bool make_folders(const char *path)
-{
-    return file_is_folder(path) ||
-           (make_folders(path_parent(path)) && (mkdir(path, 0755) == 0 || errno == EEXIST));
-}
-
-static bool make_link(const char *target, const char *path)
-{
-    return make_folders(path_parent(path)) && (symlink(target, path) == 0 || errno == EEXIST);
-}
-
-int guest_link(const char *const *args)
-{
-    bool made = true;
-    umask(022);
-    for (; args[0] && args[1]; args += 2)
-        made = args[1][0] == '/' && make_link(args[0], args[1]) && made;
-    return !made;
-}
 
 static const char *found(const char *path)
 {
@@ -143,15 +123,12 @@ static bool link_needs(const Json *handover, const Needs *needs, StrVec *home_li
             need->path[0] == '/' ? path_resolve(need->path).physical : path_join(PRIVATE_BIN, need->path);
         if (path_within_any(place, host_folders.items))
             continue;
-        if (!make_link(need->stand_in, place))
+        if (!link_make(need->stand_in, place))
             vec_add(&for_root, need->stand_in, place);
-        else if (path_within(place, SANDBOX_HOME))
+        else if (path_within(place, place_home()))
             vec_push_once(home_links, place);
     }
-    Child sudo = child_of("/usr/bin/sudo", "-n", SANDBOX_GUEST, "link");
-    vec_extend(&sudo.argv, for_root.items);
-    sudo.timeout_ms = SUDO_TIMEOUT_MS;
-    return for_root.len == 0 || child_run(&sudo, err);
+    return links_make_as_root(&for_root, err);
 }
 
 static const char *warning_for(const Need *need)
@@ -160,7 +137,7 @@ static const char *warning_for(const Need *need)
     if (program && !(need->runs && is_for_another_system(program)))
         return NULL;
     const char *fix =
-        need->stand_in && !program ? "name it by a path that starts with ~/"
+        need->stand_in && !program ? "move it into your home folder"
         : need->fix && !program
             ? need->fix
             : strf("install %s in `%s shell` or with SAGENT_APT_PACKAGES, and call it by that name",

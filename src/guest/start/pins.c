@@ -1,6 +1,5 @@
-/* The versions that a project pins. A script reads the files and installs them. Its answer is kept for a day,
- * so that most launches only compare a hash. */
-#include <fcntl.h>
+/* The versions that a project pins. A script reads the files, and asks the host to install them. Its answer is
+ * kept for a day, so that most launches only compare a hash. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,12 +9,13 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/report.h"
+#include "sagent/spool.h"
 #include "start.h"
 
 #define ANSWER PINS_FILE
-#define KEPT_ANSWERS SANDBOX_HOME "/.local/share/sagent/toolchains-1/answers"
+#define KEPT_ANSWERS SANDBOX_HOME "/.local/share/sagent/pins-1"
 
-enum { DAY_SECONDS = 24 * 60 * 60 };
+enum { DAY_SECONDS = 24 * 60 * 60, INSTALL_WAIT_MS = 30 * 60 * 1000 };
 
 /* In order of precedence. docker/rootfs/opt/sagent/pins/files.js reads them. */
 static const char *const *const file_names =
@@ -46,6 +46,7 @@ static const char *question_of(const StrVec *files, const char *network)
         strf("%lld %s %s", (long long)(clock_now() / DAY_SECONDS), network, file_text("/opt/sagent/versions")));
     EACH_STRING (name, STRINGS("PATH", "NPM_CONFIG_PREFIX", "PYTHONUSERBASE", "JAVA_HOME", "RUSTUP_TOOLCHAIN"))
         buf_printf(&text, "%s\n", env_or(*name, ""));
+    buf_puts(&text, strings_join(folder_list(SANDBOX_TOOLCHAINS).items, " "));
     EACH (file, files) {
         buf_printf(&text, "%s\n", *file);
         Buf content = {0};
@@ -62,10 +63,6 @@ static bool find_answer(const StrVec *files, const char *network, Error *err)
     const char *answer = str_after(file_text(kept), question);
     if (answer)
         return file_ensure(ANSWER, strf("%s\n", answer), err);
-    AUTO_FD lock = file_open(KEPT_ANSWERS "/lock", O_RDWR, err);
-    if (lock < 0)
-        return false;
-    lock_wait(lock);
     StrVec script = {0};
     vec_add(&script, "/opt/sagent/libexec/pins", ANSWER, network, report_name());
     vec_extend(&script, files->items);
@@ -73,7 +70,7 @@ static bool find_answer(const StrVec *files, const char *network, Error *err)
     if (!file_exists(ANSWER))
         return fail(err, "%s ended with status %d", script.items[0], status);
     if (status == 0)
-        file_ensure(kept, strf("%s%s", question, file_text(ANSWER)), NULL);
+        file_ensure(kept, strf("%s%s", question_of(files, network), file_text(ANSWER)), NULL);
     return true;
 }
 
@@ -92,9 +89,19 @@ bool pins_provide(const Json *handover, Error *err)
         if (**line == '#') {
             report_warning("%s", *line + 1);
         } else if (node && strchr(node, ' ')) {
-            node_offer_headers(str_before(node, " "), strchr(node, ' ') + 1);
+            node_offer_headers(handover, str_before(node, " "), strchr(node, ' ') + 1);
             file_ensure(SANDBOX_RUN "/" PINNED_NODE_FILE, str_before(node, " "), NULL);
         }
     }
     return true;
+}
+
+int guest_ask_toolchain(const char *const *args)
+{
+    Error err = {0};
+    Buf answer = {0};
+    const Buf request = buf_of(strings_join(args, " "));
+    const bool served = spool_ask(SANDBOX_SPOOL, VERB_TOOLCHAIN, &request, INSTALL_WAIT_MS, &answer, &err);
+    fputs(served ? buf_text(&answer) : err.cause, stdout);
+    return !served;
 }

@@ -56,6 +56,8 @@ static bool link_host_files(const StrVec *names, Error *err)
 
 bool ssh_prepare(const Json *handover, Error *err)
 {
+    if (is_in_hosts_folder(handover, SSH_FOLDER "/config")) /* the user has mounted their own */
+        return true;
     remove_wrappers_keys();
     /* Links left by earlier runs lead nowhere, but a sandbox that is still running needs its own. */
     const StrVec present = folder_list(SSH_FOLDER);

@@ -71,11 +71,11 @@ typedef struct {
 
 static const Step steps[] = {
     {announce, NULL},
+    {volumes_prepare, NULL},
     {check_workspace, NULL},
     {check_inodes, NULL},
-    {volumes_prepare, NULL},
+    {links_prepare, NULL},
     {home_prepare, NULL},
-    {config_link, NULL},
     {private_files_write, NULL},
     {agent_choose, "the image's own agent is used"},
     {sign_in_apply, "the host's sign-in was not copied"},

@@ -1,15 +1,14 @@
-/* Giving new volumes to the agent's user. The host would need a container to see who owns a volume, so the
- * guest looks, and asks the host for the root helper only when needed. */
-#include <stdio.h>
+/* Checking that the volumes are ready. The host goes by what it did at earlier launches, and cannot see that a
+ * volume has been deleted or changed since. */
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "sagent/file.h"
 #include "sagent/path.h"
+#include "sagent/places.h"
 #include "sagent/spool.h"
+#include "sagent/text.h"
 #include "start.h"
-
-#define APT_LISTS "/var/lib/apt/lists"
 
 enum { HELPER_WAIT_MS = 30 * 60 * 1000 };
 
@@ -22,18 +21,11 @@ static const char *first_not_ours(const StrVec *folders)
     return NULL;
 }
 
-/* The helper leaves a folder in each empty volume. apt warns about any name but its own. */
-static void rename_keeper_for_apt(void)
-{
-    if (rename(APT_LISTS "/" KEEPER_FILE, APT_LISTS "/partial") != 0)
-        rmdir(APT_LISTS "/" KEEPER_FILE);
-}
-
 /* Sandboxes that start together take turns, so that one helper serves them all. */
 static bool ask_for_helper(const StrVec *folders, Error *err)
 {
     Buf answer = {0};
-    AUTO_FD lock = folder_open(SANDBOX_HOME);
+    AUTO_FD lock = folder_open(place_home());
     lock_wait(lock);
     return !first_not_ours(folders) ||
            spool_ask(SANDBOX_SPOOL, VERB_VOLUMES, &(Buf){0}, HELPER_WAIT_MS, &answer, err);
@@ -43,10 +35,17 @@ bool volumes_prepare(const Json *handover, Error *err)
 {
     const StrVec volumes = json_strings(handover, "volumes");
     StrVec needed = json_strings(handover, "volumes");
-    const StrVec candidates = json_strings(handover, "mount_points"), shared = json_strings(handover, "shared");
-    EACH (folder, &candidates)
-        if (!strings_have(shared.items, path_below(*folder, config_path(handover, ""))))
-            vec_push(&needed, *folder);
+    const StrVec mount_points = json_strings(handover, "mount_points");
+    EACH (point, &mount_points) {
+        /* The engine follows a link that an earlier run has left, and mounts the folder where that leads. */
+        const StrVec links = path_resolve(*point).links;
+        if (links.len > 0)
+            return fail(err,
+                        "a link at %s, in the sandbox's home, was in the way of a mount\n"
+                        "start again, and sagent will move it aside",
+                        text_escape(links.items[0]));
+        vec_push(&needed, path_parent(*point)); /* the engine makes the missing ones as root */
+    }
     if (first_not_ours(&needed) && !ask_for_helper(&needed, err))
         return fail_within(err, "cannot prepare the volumes");
     if (first_not_ours(&volumes))
@@ -54,6 +53,5 @@ bool volumes_prepare(const Json *handover, Error *err)
                     "the volume at %s belongs to another user, who may be running a sandbox now\n"
                     "give each user a set of their own with SAGENT_VOLUME_SUFFIX",
                     first_not_ours(&volumes));
-    rename_keeper_for_apt();
     return true;
 }

@@ -1,4 +1,4 @@
-// Pinned toolchains. They come from conda-forge, as the image's do, and are kept in a volume.
+// Pinned toolchains. They come from conda-forge, as the image's do, and are kept in a volume that sandboxes only read.
 'use strict';
 const {execFileSync, spawnSync} = require('child_process');
 const fs = require('fs');
@@ -6,7 +6,7 @@ const path = require('path');
 
 /** @typedef {{prefix: string, version: string, isImages: boolean}} Toolchain */
 
-const STORE = '/home/agent/.local/share/sagent/toolchains-1';
+const STORE = '/opt/sagent/pinned';
 const AUTHORITIES = '/etc/ssl/certs/ca-certificates.crt';
 // Links to its own programs alone: its bin folder has an openssl and more. Made last, so it marks a whole install.
 const PROGRAMS = 'sagent-bin';
@@ -39,9 +39,7 @@ exports.LANGUAGES = {
     python: {
         title: 'Python', package: 'python', asksVersion: 'python --version',
         seriesParts: 2, programs: 'python python2 python3 python3-config pip pip3',
-        // Like the image's, it leaves pip's installs to the user's folder, whose scripts are on PATH.
-        finish: prefix => shellIn(prefix, 'bin/python -I -m ensurepip --default-pip || bin/python -m pip --version; ' +
-                                          'chmod a-w lib/python*/site-packages'),
+        finish: prefix => shellIn(prefix, 'bin/python -I -m ensurepip --default-pip || bin/python -m pip --version'),
         select(env, toolchain) {
             moveInstalls(env, 'PYTHONUSERBASE', /\.local\/python-[\d.]+/, `.local/python-${series(toolchain, 2)}`);
             return programsOf(toolchain);
@@ -85,6 +83,8 @@ function toolchainAt(language, prefix) {
     return version ? [{prefix, version, isImages: !prefix.startsWith(STORE)}] : [];
 }
 
+exports.fits = (toolchain, version) => `${toolchain.version}.`.startsWith(`${version}.`);
+
 exports.inImage = language => toolchainAt(language, `/opt/sagent/toolchains/${language.package}`);
 
 // The newest first.
@@ -121,7 +121,6 @@ function linkPrograms(language, prefix) {
  * @returns {Toolchain | undefined} nothing when there is no such version */
 exports.install = (language, version) => {
     const prefix = path.join(STORE, `${language.package}-${version}`);
-    spawnSync('/usr/bin/chmod', ['-R', 'u+w', prefix]);
     remove(prefix);
     if (!download(language, version, prefix))
         return undefined;
@@ -130,6 +129,7 @@ exports.install = (language, version) => {
         fs.symlinkSync(AUTHORITIES, `${prefix}/ssl/${name}`);
     }
     language.finish(prefix);
+    shellIn(prefix, 'chmod -R a+rX,go-w .');
     linkPrograms(language, prefix);
     const [toolchain] = toolchainAt(language, prefix);
     if (!toolchain)

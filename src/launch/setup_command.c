@@ -1,4 +1,6 @@
 /* Which set-up command a sandbox gets, and for which files. The sandbox keeps track of what has succeeded. */
+#include <string.h>
+
 #include "sagent/copies.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
@@ -12,7 +14,8 @@ static const char *files_name(const Launch *launch)
 {
     const Copies copies = launch->request.copy ? copies_of(launch->plan.workspace) : (Copies){0};
     const Copy *copy = copies_find(&copies, launch->request.copy, COPY_IN_USE);
-    return strf("%s%s", copy ? copy->id : "", launch->plan.working_folder);
+    const char *below = launch->plan.working_folder + strlen(launch->plan.workspace);
+    return strf("%s%s%s", copy ? copy->id : "", launch->facts.folder.origin, below);
 }
 
 /* A run with no network has volumes of its own, which know nothing of earlier runs. There, `npm ci` would

@@ -1,0 +1,32 @@
+/* The paths at which an agent has ever been able to write. */
+#include "internal.h"
+#include "sagent/file.h"
+#include "sagent/hash.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+
+const char *writable_mark(const char *folder)
+{
+    return place_state(path_join("writable-1", hash_short(folder)));
+}
+
+void writable_remember(const char *folder)
+{
+    const Buf path = buf_of(folder);
+    if (!file_exists(writable_mark(folder)))
+        file_write(writable_mark(folder), &path, 0600, NULL);
+}
+
+const char *writable_root(const char *path)
+{
+    const char *root = NULL;
+    for (const char *folder = path; !str_eq(folder, path_parent(folder)); folder = path_parent(folder))
+        if (file_exists(writable_mark(folder)))
+            root = folder;
+    return root;
+}
+
+bool was_writable(const char *path)
+{
+    return writable_root(path) != NULL;
+}

@@ -201,6 +201,7 @@ static const Checkpoint *close_checkpoint(const Run *run, Store *store)
 const char *protect_finish(const Run *run)
 {
     Baseline baseline;
+    worktrees_move_from_home(run);
     const StrVec left_beside = beside_tidy(run);
     AUTO_FD baseline_lock = open(path_join(run->folder, BASELINE_FILE), O_RDONLY | O_CLOEXEC);
     if (baseline_load(path_join(run->folder, BASELINE_FILE), &baseline)) {

@@ -97,10 +97,11 @@ bool beside_open(const Plan *plan, Error *err);
 StrVec beside_tidy(const Run *run);
 void beside_report(const Run *run, const StrVec *left);
 
-/* Moving the transcripts of the agent's new worktrees from the volume to the host. Prepare before the run, and
- * move after it. */
+/* Moving what the agent's new worktrees have left in the volumes to the host. Prepare before the run, and move
+ * after it. */
 bool worktrees_prepare(const Launch *launch, Error *err);
 void worktrees_move_transcripts(const Run *run);
+void worktrees_move_from_home(const Run *run);
 
 /* Checking for set-id files and edited hard links. Prepare before the run, and check after it. `recorded` is
  * the closing snapshot of the workspace, or NULL. */

@@ -1,36 +1,72 @@
-/* Transcripts of the worktrees that the agent makes for itself. One that it names during the run can have no
- * mount, so its transcripts go to the volume, and a helper moves them to the host afterwards. */
+/* What the agent's new worktrees leave in the volumes, and a helper moves to the host afterwards. One that it
+ * names during the run can have no mount for its transcripts. And where the workspace lies directly in the home
+ * folder, one at ../NAME lands in the home volume itself. */
+#include "sagent/git.h"
 #include "sagent/path.h"
 #include "sagent/sandbox.h"
 #include "session.h"
 
 #define RECORD_FILE "worktrees.json"
+#define HOME_RECORD_FILE "home-worktrees.json"
 #define STAMP_FILE "worktrees-seen" /* in the workspace's store */
 
 enum { RECORD_FORMAT = 1 };
 
-bool worktrees_prepare(const Launch *launch, Error *err)
+/* What a later process needs to start a helper on the volume at `target`. */
+static Json *helper_record(const Launch *launch, const char *target, const char *const *root_with)
+{
+    const Plan *plan = &launch->plan;
+    Helper helper = {.workspace = plan->workspace, .root_with = root_with};
+    EACH (mount, &plan->mounts)
+        if (mount->kind == MOUNT_VOLUME && str_eq(mount->target, target))
+            PUSH(&helper.volumes, (HelperVolume){mount->source, HELPER_VOLUMES, .writable = true});
+    Json *record = json_object();
+    json_set_number(record, "format", RECORD_FORMAT);
+    json_set_string(record, "image", plan->image);
+    json_set_strings(record, "options", engine_helper_options(&launch->engine, &helper).items);
+    return record;
+}
+
+static bool run_helper(const Json *record, const char *folder, const StrVec *command, Error *err)
+{
+    const StrVec options = json_strings(record, "options");
+    Child helper = engine_folder_helper(&options, folder, json_string(record, "image", ""), command->items);
+    return child_run(&helper, err);
+}
+
+static bool prepare_for_home(const Launch *launch, Error *err)
+{
+    const Plan *plan = &launch->plan;
+    const Repository *repository = &launch->facts.repository;
+    if (!repository->common || repository->out_of_reach || plan->request.copy ||
+        !str_eq(path_parent(plan->workspace), plan->home))
+        return true;
+    Json *record = helper_record(launch, plan->home, NULL);
+    json_set_string(record, "worktrees", path_join(repository->common, "worktrees"));
+    return file_ensure(path_join(plan->request.run_folder, HOME_RECORD_FILE), json_print(record), err);
+}
+
+static bool prepare_for_transcripts(const Launch *launch, Error *err)
 {
     const Plan *plan = &launch->plan;
     const Agent *agent = plan->request.agent;
     const AgentWorktrees *worktrees = &launch->facts.agent_worktrees;
-    Helper helper = {.workspace = plan->workspace,
-                     .root_with = STRINGS("CHOWN", "DAC_OVERRIDE", "SETUID", "SETGID")};
-    EACH (mount, &plan->mounts)
-        if (mount->kind == MOUNT_VOLUME && str_eq(mount->target, plan->config_folder))
-            PUSH(&helper.volumes, (HelperVolume){mount->source, HELPER_VOLUMES, .writable = true});
-    if (!worktrees->folder || !plan->image || plan->request.captured)
+    if (!worktrees->folder)
         return true;
-    Json *record = json_object();
-    json_set_number(record, "format", RECORD_FORMAT);
+    Json *record =
+        helper_record(launch, plan->config_folder, STRINGS("CHOWN", "DAC_OVERRIDE", "SETUID", "SETGID"));
     json_set_string(record, "folder", worktrees->folder);
     json_set_string(record, "transcripts", worktrees->transcripts);
-    json_set_string(record, "image", plan->image);
-    json_set_strings(record, "options", engine_helper_options(&launch->engine, &helper).items);
     json_set_strings(record, "command",
                      STRINGS("/opt/sagent/libexec/move-transcripts",
                              path_join(HELPER_VOLUMES, agent->transcripts), HELPER_FOLDER, worktrees->prefix));
     return file_ensure(path_join(plan->request.run_folder, RECORD_FILE), json_print(record), err);
+}
+
+bool worktrees_prepare(const Launch *launch, Error *err)
+{
+    return !launch->plan.image || launch->plan.request.captured ||
+           (prepare_for_home(launch, err) && prepare_for_transcripts(launch, err));
 }
 
 /* Another sandbox's conversation may still be going on in there. The last one to end moves them all. */
@@ -55,13 +91,35 @@ void worktrees_move_transcripts(const Run *run)
     if (run->container_may_remain || lstat(json_string(record, "folder", ""), &info) != 0 ||
         str_eq(file_text(seen), file_stamp(&info)) || !is_last(run, workspace))
         return;
-    const StrVec options = json_strings(record, "options"), command = json_strings(record, "command");
-    Child helper = engine_folder_helper(&options, json_string(record, "transcripts", ""),
-                                        json_string(record, "image", ""), command.items);
+    const StrVec command = json_strings(record, "command");
     Error err = {0};
-    if (!child_run(&helper, &err) || !file_ensure(seen, file_stamp(&info), &err))
+    if (!run_helper(record, json_string(record, "transcripts", ""), &command, &err) ||
+        !file_ensure(seen, file_stamp(&info), &err))
         notice_add(workspace, NOTICE_ROUTINE,
                    strf("the transcripts of this run's worktrees are still in the volume: %s\n"
                         "the next run here tries again",
                         err.cause));
+}
+
+/* By copying, which leaves set-id bits behind. If this fails they stay in the home, and the guard names them.
+ */
+void worktrees_move_from_home(const Run *run)
+{
+    const Json *record = json_parse(file_text(path_join(run->folder, HOME_RECORD_FILE)));
+    const char *all = json_string(record, "worktrees", ""), *beside = beside_folder(run);
+    const char *home = path_parent(json_string(run->record, "workspace", ""));
+    const StrVec names = folder_list(all);
+    StrVec command = {0};
+    vec_add(&command, "sh", "-c", "cp -RP --preserve=timestamps -t \"$0\" \"$@\" && rm -rf \"$@\"",
+            HELPER_FOLDER);
+    const size_t without_paths = command.len;
+    EACH (name, &names) {
+        const char *own = path_join(all, *name), *dot_git = git_pointer_in(own, "gitdir", "");
+        const char *folder = dot_git ? path_parent(dot_git) : "/";
+        if (str_eq(path_parent(folder), home) && *path_name(folder) != '.' && !file_exists(dot_git) &&
+            file_modified(path_join(own, "gitdir")) >= json_number(run->record, "started", 0) - 1)
+            vec_push(&command, path_join(HELPER_VOLUMES, path_name(folder)));
+    }
+    if (command.len > without_paths && !run->container_may_remain && folder_make(beside, NULL))
+        run_helper(record, beside, &command, NULL);
 }

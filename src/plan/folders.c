@@ -114,7 +114,7 @@ const char *folder_covers_system(const char *path)
     const char *const *needed =
         STRINGS("/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/include",
                 "/usr/local/bin", "/etc/ssl", "/etc/apt", "/etc/sudoers.d", "/etc/containers", "/var/lib/dpkg",
-                "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp");
+                "/var/lib/apt/lists", "/var/cache/apt", "/var/tmp", "/var/run", "/tmp", SANDBOX_HOME);
     StrVec closed = {0};
     vec_add(&closed, "/bin", "/sbin", "/lib", "/lib64", "/proc", "/sys", "/dev", "/opt/sagent", SANDBOX_RUN,
             SANDBOX_CONFIG_VIEW, SANDBOX_GATE, AGENT_MOUNTS);

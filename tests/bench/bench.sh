@@ -43,6 +43,8 @@ measure_launches() {
         "The same without a checkpoint (5,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
         "With allowlist" "isolated sclaude --network allowlist shell -c true" \
         "With allowlist and the broker" "$allowlist shell -c true"
+    compare "A warm launch in an empty project" "(mkdir -p $SCRATCH/empty && cd $SCRATCH/empty && isolated sclaude shell -c true)" \
+        "The first launch in one" "(cd \$(mktemp -d $SCRATCH/new.XXXXXX) && isolated sclaude shell -c true)"
     PAUSE=1 compare "Until the command starts" "read -r < <(isolated sclaude shell -c echo)" \
         "The same behind the gate" "read -r < <($allowlist shell -c echo)"
     PAUSE=0 compare "A program that does nothing" "$(type -P true)" \

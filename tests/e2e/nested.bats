@@ -4,14 +4,6 @@
 # shellcheck source=../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../support/e2e.bash"
 
-why_not_nested() {
-    if ((EUID == 0)); then
-        echo "nested containers need an ordinary user: set TEST_USER"
-    elif [[ $(uname -s) == Linux && ! (-w /dev/fuse && -w /dev/net/tun) ]]; then
-        echo "nested containers need /dev/fuse and /dev/net/tun"
-    fi
-}
-
 export_debian() {
     local container
     container=$(engine create --pull=never docker.io/library/debian:13-slim true 2>/dev/null ||

@@ -66,6 +66,32 @@ assert_conversation() {
     assert_conversation koala marmot numbat
 }
 
+@test "Codex gets only this project's conversations, whatever another project writes in its own" {
+    with_env "OPENAI_BASE_URL=$MODEL_URL/v1" "CODEX_API_KEY=$FAKE_OPENAI_KEY"
+    local exec=(exec --skip-git-repo-check -c analytics.enabled=false) read_all='cat $(find ~/.codex/sessions -type f) /dev/null'
+    on_host scodex codex "${exec[@]}" okapi
+    mkdir ../other && cd ../other
+    on_host scodex codex "${exec[@]}" pangolin
+    launch scodex "${exec[@]}" quokka
+    inside scodex <<<"$read_all | grep -oE 'okapi|pangolin|quokka' | sort -u
+        cd ~/.codex/sessions
+        for file in */*/*/*; do sed 's|$PWD|$WORKSPACE|g' \$file >/tmp/moved; cat /tmp/moved >\$file; done
+        cp /tmp/moved \${file%/*}/rollout-planted.jsonl; ln -s /etc/passwd rollout-link.jsonl; rm -r ./*/*/*/rollout-2*"
+    assert_equal "$(xargs <<<"$output")" "pangolin quokka"
+    assert_equal "$(find "$HOME/.codex/sessions" ! -type d | wc -l | xargs)" 4
+
+    cd "$WORKSPACE"
+    inside scodex <<<"$read_all | grep -oE 'okapi|pangolin|quokka' | sort -u"
+    assert_equal "$output" okapi
+    inside SAGENT_SESSIONS=all scodex <<<"$read_all | grep -oE 'okapi|pangolin|quokka' | sort -u"
+    assert_equal "$(xargs <<<"$output")" "okapi pangolin quokka"
+
+    # What the host deletes stays deleted.
+    grep -rl okapi "$HOME/.codex/sessions" | xargs rm
+    inside scodex <<<"$read_all"
+    assert_equal "$output$(grep -rl okapi "$HOME/.codex")" ""
+}
+
 @test "a long path with accents gets the folder that Claude itself uses" {
     mkdir -p "$(printf 'é😀 long %.0s' {1..14})/$(printf 'x%.0s' {1..90})"
     cd ./*/*
@@ -105,9 +131,10 @@ assert_conversation() {
 
 # Claude Code removes the empty ones wherever it runs.
 @test "a project's folder is never empty while it is shared, on the host or in the volume" {
+    git init -q .
     start_sandbox sclaude
     refute rmdir "$PROJECT_FOLDER"
-    mkdir ../other && cd ../other
+    mkdir sub && cd sub
     inside <<<"cd /sclaude-config/projects; test -d ./${PROJECT_FOLDER##*/}; report removed rmdir ./${PROJECT_FOLDER##*/}"
     assert_lines "removed: no"
     kill "$SANDBOX_PID"

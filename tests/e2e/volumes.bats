@@ -4,35 +4,42 @@
 # shellcheck source=../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../support/e2e.bash"
 
-volume_names() { volumes_with_suffix "$VOLUME_SUFFIX" | sed "s/$VOLUME_SUFFIX\$//" | xargs; }
+volume_names() { volumes_with_suffix "$VOLUME_SUFFIX" | sed -E "s/(-project-[0-9a-f]+)?$VOLUME_SUFFIX\$//" | xargs; }
 
 @test "every volume is writable and persists, and each agent sees only its own configuration" {
-    inside <<'EOS'
-echo "config: $CLAUDE_CONFIG_DIR"
+    for home in project shared; do
+        inside SAGENT_HOME=$home <<'EOS'
 for folder in /sclaude-config ~ ~/.local/share ~/.npm-global ~/.local ~/.local/share/containers; do
-    mountpoint -q "$folder"
+    mkdir -p "$folder"
     touch "$folder/kept"
 done
-mountpoint -q /var/cache/apt
-mountpoint -q /var/lib/apt/lists
-report other mountpoint -q /scodex-config
+[ "$(findmnt -no TARGET --target /var/lib/apt/lists/)" != / ]
+report other test -e /scodex-config/.
+report toolchains touch /opt/sagent/pinned/planted
 EOS
-    assert_lines "config: /sclaude-config" "other: no"
+        assert_lines "other: no" "toolchains: no"
 
-    inside scodex <<'EOS'
-echo "config: $CODEX_HOME"
-mountpoint -q /scodex-config
+        inside SAGENT_HOME=$home scodex <<'EOS'
 touch /scodex-config/kept
 rm ~/kept ~/.local/share/kept ~/.npm-global/kept ~/.local/kept ~/.local/share/containers/kept
-report other test -e /sclaude-config/kept
+report other test -e /sclaude-config/kept -o -e ~/.claude/kept
 EOS
-    assert_lines "config: /scodex-config" "other: no"
+        assert_lines "other: no"
+    done
+}
+
+@test "volumes that were deleted behind sagent's back are made again" {
+    use_own_volumes
+    inside <<<true
+    # shellcheck disable=SC2046 # several names
+    engine volume rm $(volumes_with_suffix "$VOLUME_SUFFIX")
+    inside <<<'touch ~/new ~/.claude/new ~/.claude/projects/new'
 }
 
 @test "a warm launch starts one container and builds nothing" {
     use_own_volumes
     # Podman 5 would hand an empty one back to root.
-    inside <<<'find ~/.npm-global /var/cache/apt /var/lib/apt/lists -maxdepth 0 -empty'
+    inside <<<'find ~ ~/.claude /var/cache/apt -maxdepth 0 -empty'
     assert_equal "$output" ""
     : >"$ENGINE_LOG"
     inside <<<true
@@ -42,15 +49,15 @@ EOS
 
 @test "reset-caches deletes only the caches, and reset deletes all" {
     use_own_volumes
-    inside <<<'touch ~/kept /sclaude-config/kept ~/.npm-global/cached'
-    assert_equal "$(volume_names)" \
-        "sagent-apt-cache sagent-apt-lists sagent-containers sagent-npm sagent-pip sagent-rootfs sagent-share sclaude-config"
+    inside <<<'mkdir -p ~/.npm-global ~/.local/bin; touch {~,/sclaude-config,~/.local/share}/kept ~/{.npm-global,.local/bin}/cached'
+    assert_equal "$(volume_names)" "sagent-apt-cache sagent-rootfs sagent-toolchains sclaude-config"
+    inside SAGENT_HOME=shared <<<true
 
     launch SAGENT_ASSUME_YES=1 sclaude reset-caches
     assert_status 0
-    assert_equal "$(volume_names)" "sagent-containers sagent-rootfs sagent-share sclaude-config"
-    inside <<<'ls ~/kept /sclaude-config/kept; touch ~/.npm-global/new ~/.local/new; report cached ls ~/.npm-global/cached'
-    assert_lines "cached: no"
+    assert_equal "$(volume_names)" "sagent-containers sagent-rootfs sagent-rootfs sagent-share sagent-toolchains sclaude-config sclaude-config"
+    inside <<<'ls {~,/sclaude-config,~/.local/share}/kept; touch ~/.local/new; find ~ -name cached'
+    assert_equal "$(grep -c kept <<<"$output") $(grep -c cached <<<"$output")" "3 0"
 
     inside scodex <<<true
     launch SAGENT_ASSUME_YES=1 sclaude reset
@@ -83,12 +90,12 @@ EOS
     assert_equal "$(volume_names)" ""
 }
 
-@test "reset names the volumes that a running sandbox holds, and leaves it running" {
+@test "reset names the running sandbox that holds its volumes, and leaves it running" {
     use_own_volumes
     start_sandbox sclaude
     launch SAGENT_ASSUME_YES=1 sclaude reset
     [ "$status" -ne 0 ]
-    assert_contains "$output$stderr" "sagent-rootfs$VOLUME_SUFFIX"
+    assert_contains "$stderr" "held by $(engine ps --filter "label=sagent.workspace=$WORKSPACE" --format '{{.Names}}')"
     inside <<<'uname -n'
     assert_equal "$output" "$SANDBOX_HOSTNAME"
 }

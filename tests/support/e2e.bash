@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables shared with the tests and with bats
 # Loaded by every end-to-end file. Each test starts in an empty $WORKSPACE with its own $HOME, both
-# under $TEST_DIR. The volumes are shared by the run, unless a test calls `use_own_volumes`.
+# under $TEST_DIR. So each is a project, with a home volume of its own. The other volumes are shared by the file,
+# unless a test calls `use_own_volumes`.
 
 bats_require_minimum_version 1.7.0
 
@@ -46,7 +47,7 @@ launch() {
 # inside [NAME=VALUE...] [sclaude|scodex OPTION...] <<SCRIPT: runs the script in a sandbox, under
 # `set -e`, and requires that it succeeds. It can call `report`.
 inside() {
-    [[ " $* " == *" sclaude "* || " $* " == *" scodex "* ]] || set -- "$@" sclaude
+    [[ " $* " =~ \ (sclaude|scodex|sagent)\  ]] || set -- "$@" sclaude
     launch "$@" shell -ec "$(declare -f report)"$'\n'"$(cat)"
     assert_status 0
 }
@@ -120,6 +121,14 @@ settings() {
 pose_as_desktop() {
     [[ $ENGINE == docker ]] || skip "only Docker can pose as Docker Desktop"
     with_env POSE_AS_DESKTOP=1
+}
+
+why_not_nested() {
+    if ((EUID == 0)); then
+        echo "nested containers need an ordinary user: set TEST_USER"
+    elif [[ $(uname -s) == Linux && ! (-w /dev/fuse && -w /dev/net/tun) ]]; then
+        echo "nested containers need /dev/fuse and /dev/net/tun"
+    fi
 }
 
 use_own_volumes() { VOLUME_SUFFIX=$VOLUME_SUFFIX-${TEST_DIR##*.}; }

@@ -194,9 +194,9 @@ TEST(odd_paths_are_quoted_as_csv)
 TEST(a_repository_has_room_beside_it_where_that_covers_nothing_else)
 {
     static const char *const rows[][2] = {
-        {"/home/me/project", "rw"}, {"/srv/a/b", "rw"},          {"/project", "absent"},
+        {"/home/me/src/a", "rw"},   {"/srv/a/b", "rw"},          {"/project", "absent"},
         {"/tmp/project", "absent"}, {"/opt/app", "absent"},      {"/etc/nixos", "absent"},
-        {"/srv/docs/a", "ro"},      {"/srv/docs/a/b", "absent"}, {"/home/agent/src/a", "absent"},
+        {"/srv/docs/a", "ro"},      {"/srv/docs/a/b", "absent"}, {"/home/me/.config/a", "absent"},
     };
     EACH_IN_ARRAY (row, rows) {
         World world = world_new();

@@ -7,7 +7,7 @@ static const char *spelled(Words words)
 {
     StrVec parts = {0};
     EACH (word, &words)
-        vec_push(&parts, strf("%c:%s", "psa"[word->role], str_replace(word->text, "/h", "~")));
+        vec_push(&parts, strf("%c:%s", "psa"[word->role], str_replace(word->text, "/home/me", "~")));
     return joined(&parts);
 }
 
@@ -28,14 +28,15 @@ TEST(a_command_line_names_programs_scripts_and_arguments)
         {"a 'open", "p:a a:open"},
     };
     EACH_IN_ARRAY (row, rows)
-        assert_text(spelled(words_of_script((*row)[0], STRINGS("HOME=/h"))), (*row)[1]);
+        assert_text(spelled(words_of_script((*row)[0], STRINGS("HOME=/home/me"))), (*row)[1]);
 }
 
 TEST(a_list_of_words_is_not_split_again)
 {
     StrVec argv = {0};
     vec_add(&argv, "/my programs/node", "${HOME}/a;b.js", "$HOME");
-    assert_text(spelled(words_of_argv(&argv, STRINGS("HOME=/h"))), "p:/my programs/node s:~/a;b.js a:$HOME");
+    assert_text(spelled(words_of_argv(&argv, STRINGS("HOME=/home/me"))),
+                "p:/my programs/node s:~/a;b.js a:$HOME");
 }
 
 TEST(variables_enter_by_family)

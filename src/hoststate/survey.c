@@ -41,14 +41,15 @@ const Document *survey_document(const SetupSurvey *survey, const char *physical)
     return NULL;
 }
 
+/* Node.js takes .. out of a path before it follows any link, such as the one to a folder among the dotfiles. */
 const char *mention_path(const Mention *mention)
 {
-    const char *text = mention->text;
+    const char *text = mention->text, *folder = path_parent(mention->referrer.path);
     if (text[0] == '/')
         return path_tidy(text);
-    return mention->use == AS_FILE || mention->use == AS_IMPORT
-               ? path_tidy(path_join(path_parent(mention->referrer.path), text))
-               : NULL;
+    for (; str_starts(text, "../"); text += strlen("../"))
+        folder = path_parent(folder);
+    return mention->use == AS_FILE || mention->use == AS_IMPORT ? path_tidy(path_join(folder, text)) : NULL;
 }
 
 static const char *shown(const Surveyor *s, const Reading *r)

@@ -171,11 +171,11 @@ ROWS
         rm -f "$STUB/calls"
         cli sclaude --no-docker --network internet shell -c true
         cli sagent check-update
-        assert_equal "$(calls | grep -E 'role=(gate|helper)' | grep -c -- --cap-drop=ALL)" 2
+        assert_equal "$(calls | grep -E 'role=(gate|helper)' | grep -c -- --cap-drop=ALL)" 3
         assert_equal "$(calls | grep -c no-new-privileges)" "$with"
     done <<'ROWS'
-2 .SecurityOptions += ["name=apparmor"]
-2 .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
+3 .SecurityOptions += ["name=apparmor"]
+3 .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
 0 .SecurityOptions += ["name=apparmor"] | .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
 0 .SecurityOptions += ["name=apparmor"] | .OperatingSystem = "Ubuntu Core 24"
 ROWS

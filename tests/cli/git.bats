@@ -153,6 +153,7 @@ leads_to() {
 }
 
 @test "work beside the workspace is checked and kept, and mount points are not" {
+    mkdir ../src && mv "$PWD" ../src && cd "$HOME/src/project"
     r "cd $BESIDE; git init -q x; echo work >x/file; git -C x config core.pager planted; mkdir empty; echo evil >.profile"
     assert_equal "$(cd "$STATE"/beside-1/* && ls)" x
     rm "$STATE"/beside-1/*/.profile
@@ -165,7 +166,8 @@ leads_to() {
 }
 
 @test "a relative .git beside the workspace may lead only to what was checked" {
-    r "cd $BESIDE; mkdir good bad none; echo work >none/file; touch none/.git; echo 'gitdir: ../project/.git' >good/.git; echo 'gitdir: ../sagent-drop' >bad/.git"
+    mkdir ../src && mv "$PWD" ../src && cd "$HOME/src/project"
+    r "cd $BESIDE; mkdir good bad none; echo work >none/file; touch none/.git; echo 'gitdir: ../project/.git' >good/.git; echo 'gitdir: ../../sagent-drop' >bad/.git"
     assert_equal "$(cd "$STATE"/beside-1/* && echo */.git)" "good/.git none/.git"
 }
 

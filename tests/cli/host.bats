@@ -60,7 +60,7 @@ EOS
     touch "$HOME/.npmrc" "$HOME/.pypirc"
     ok sagent --mount "$HOME/.npmrc" status
     assert_contains "$output" '--mount ~/.pypirc brings it in'
-    assert_contains "$output" 'ro /home/agent/.npmrc'
+    assert_contains "$output" 'ro ~/.npmrc'
     refute_contains "$output" '--mount ~/.npmrc brings'
     refute_contains "$output" /run/sagent
 }

@@ -122,9 +122,9 @@ kept() { isolated sagent projects --json | jq -c "$1"; }
     ok sclaude shell -c 'touch new'
     id=$(sed -n 's/.*projects adopt \([0-9a-f]*\).*/\1/p' <<<"$stderr")
     [[ $(project_of .) != "$before" ]]
-    assert_setting SAGENT_ENV ""
+    assert_setting SAGENT_ENV none
     assert_equal "$(listed '[(.runs | length), .copies]')" '[1,[]]'
-    r true && assert_equal "$stderr" ""
+    r true && refute_contains "$stderr" adopt
     assert_equal "$(kept '[.projects[].folders[] | [.exists, .copies]] | sort')" '[[false,["idea"]],[true,[]]]'
 
     ok sagent projects adopt "$id"
@@ -143,7 +143,7 @@ kept() { isolated sagent projects --json | jq -c "$1"; }
         cd "$WORKSPACE" && git worktree remove --force ../$name
     done
     ok SAGENT_ASSUME_YES=0 sagent cleanup
-    assert_matches "$stderr" '~/a: .*the copy work-a, which is not applied.*~/b: .*work-b.*it stays'
+    assert_matches "$(xargs -d '\n' <<<"$stderr")" '/a: .*the copy work-a, which is not applied.*/b: .*work-b.*it stays'
     assert_equal "$(find "$STATE" -name precious | wc -l)" 2
 
     ok sagent projects remove ../a

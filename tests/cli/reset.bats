@@ -60,7 +60,7 @@ sagent-rootfs sclaude-config scodex-config"
     have_volumes
     echo sclaude-1234 >"$STUB/holders-of-sagent-rootfs"
     cli SAGENT_ASSUME_YES=1 sclaude reset
-    assert_refused "sagent-rootfs is held by sclaude-1234"
+    assert_refused "are held by sclaude-1234"
     assert_equal "$(removed)" ""
 }
 

@@ -27,7 +27,7 @@ restore_volumes() {
     # sagent's own command, for its engine-specific options, cut off before the first of the sandbox's.
     eval "local run=($(isolated sclaude --dry-run 2>/dev/null | sed 's/ --name .*//'))"
     # shellcheck disable=SC2154 # set by eval
-    engine "${run[@]:1}" --network none --user 0 --cap-add={CHOWN,DAC_OVERRIDE,FOWNER,FSETID} "${options[@]}" \
+    run engine "${run[@]:1}" --network none --user 0 --cap-add={CHOWN,DAC_OVERRIDE,FOWNER,FSETID} "${options[@]}" \
         --volume "$HOME/volumes:/archives:ro" "$(image_tag)" bash -ec '
         for volume in /volumes/*; do tar -x --xattrs --xattrs-include="user.*" -f /archives/${volume##*/}.tar -C $volume; done
         chown -R -h --from=$(</archives/uid) $2 /volumes/*
@@ -35,8 +35,11 @@ restore_volumes() {
         old=$(</archives/uid)-$0 new=${2%:*}-$1
         mv $old $new
         database=$new/0/storage/db.sql
-        sqlite3 $database .dump | sed "s/$old/$new/g" | sqlite3 renamed && cat renamed >$database && rm renamed' \
+        in_hex() { printf %s $1 | od -An -tx1 | tr -d " \n"; }
+        sqlite3 $database .dump | sed "s/$old/$new/g; s/$(in_hex $old)/$(in_hex $new)/g" | sqlite3 /tmp/renamed
+        cat /tmp/renamed >$database' \
         "$(hash_of "$OLD" 12)" "$(hash_of "$PWD" 12)" "$(id -u):$(id -g)"
+    assert_status 0
 }
 
 setup() {

@@ -52,7 +52,7 @@ test_command() {
 
 copy_tests() {
     rm -rf "${ROOT:?}/sagent" && mkdir -p "$ROOT/sagent/build"
-    cp -R tests "$ROOT/sagent"
+    cp -R tests docs "$ROOT/sagent"
     cp -P "$BUILD_DIR"/{sagent,sclaude,scodex} "$ROOT/sagent/build"
     chmod -R a+rX "$ROOT/sagent"
 }

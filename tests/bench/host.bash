@@ -24,10 +24,9 @@ measure_agents() {
     cd "$SCRATCH/usual" || return
     copy_agents_out
     start_model
-    start_host_model
     skip_welcomes
     local claude="claude --dangerously-skip-permissions" screen="python3 $BENCH/first_screen.py"
-    local codex="codex --dangerously-bypass-approvals-and-sandbox -c 'openai_base_url=\"$HOST_MODEL_URL/v1\"'"
+    local codex="codex --dangerously-bypass-approvals-and-sandbox -c 'openai_base_url=\"$MODEL_URL/v1\"'"
     compare "claude -p hi" "on_host $claude -p hi" "sclaude -p hi" "in_sandbox sclaude -p hi" \
         "The engine's command, running true" "isolated $(bare_command true)"
     compare "codex exec hi" "on_host $codex exec hi" "scodex exec hi" "in_sandbox scodex exec hi"
@@ -35,7 +34,6 @@ measure_agents() {
         "sclaude" "in_sandbox $screen bypass sclaude"
     SELF_TIMED=1 compare "codex, until its prompt is drawn" "on_host $screen YOLO $codex" \
         "scodex" "in_sandbox $screen YOLO scodex"
-    stop_host_model
     stop_model
 }
 
@@ -60,7 +58,7 @@ compare_work() {
 }
 
 measure_work() {
-    local HOST_MODEL_URL=http://127.0.0.1:9 ROUNDS=$((ROUNDS / 2))
+    local MODEL_URL=http://127.0.0.1:9 MODEL_PROXY_URL=http://127.0.0.1:9 ROUNDS=$((ROUNDS / 2))
     copy_agents_out
     copy_out toolchains/git git
     copy_out toolchains/go go

@@ -20,23 +20,9 @@ copy_agents_out() {
     sed -i --follow-symlinks '1s|/usr/local/bin/node|node|' "$HOST_PROGRAMS/bin/codex"
 }
 
-# A second scripted model, on the loopback, with the same log. Sets HOST_MODEL_URL.
-start_host_model() {
-    local announced
-    announced=$(mktemp -u "$SCRATCH/url.XXXXXX")
-    python3 "$SUPPORT/model_server.py" --host 127.0.0.1 --log "$MODEL_LOG" --announce "$announced" \
-        </dev/null >/dev/null 2>&1 3>&- &
-    export HOST_MODEL_PID=$! HOST_MODEL_URL
-    wait_for 30 test -s "$announced"
-    HOST_MODEL_URL=$(<"$announced")
-}
-
-stop_host_model() { [[ ! ${HOST_MODEL_PID:-} ]] || kill "$HOST_MODEL_PID"; }
-
-# Later commands find those programs, and talk to that model alone.
+# Later commands find those programs, and talk to the scripted model alone.
 use_host() {
-    MODEL_URL=$HOST_MODEL_URL
     use_model
     with_env "PATH=$HOST_PROGRAMS/bin:$PATH" IS_SANDBOX=1 DISABLE_AUTOUPDATER=1 \
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_MAX_RETRIES=1 "HTTPS_PROXY=$MODEL_URL" NO_PROXY=127.0.0.1
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_MAX_RETRIES=1 "HTTPS_PROXY=$MODEL_PROXY_URL" NO_PROXY=127.0.0.1
 }

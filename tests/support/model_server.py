@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import re
-import socket
 import ssl
 import threading
 import uuid
@@ -187,21 +186,22 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(data)
 
 
-def own_address() -> str:
-    """This container's address on its network, which the engine writes to /etc/hosts."""
-    return socket.gethostbyname(socket.gethostname())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--log", required=True, help="file that gets one JSON line a request")
     parser.add_argument("--announce", required=True, help="file that gets the URL once the server listens")
-    parser.add_argument("--host", help="address to listen on (default: the container's own)")
+    parser.add_argument("--announce-proxy", metavar="FILE", help="also listen on a second port, whose URL goes there")
+    parser.add_argument("--host", default="127.0.0.1", help="address to listen on")
     parser.add_argument("--tls", metavar="PEM", help="serve HTTPS with this certificate and key")
     options = parser.parse_args()
 
     Handler.log_path = options.log
-    host = options.host or own_address()
+    host = options.host
+    if options.announce_proxy:
+        proxy = ThreadingHTTPServer((host, 0), Handler)
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        with open(options.announce_proxy, "w", encoding="utf-8") as announce:
+            print(f"http://{host}:{proxy.server_port}", file=announce)
     server = ThreadingHTTPServer((host, 0), Handler)
     if options.tls:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -12,13 +12,9 @@ setup_file() {
     [[ $(uname -s) == Linux ]] || skip "the image's agents run only on Linux"
     copy_agents_out
     start_model
-    start_host_model
 }
 
-teardown_file() {
-    stop_host_model
-    stop_model
-}
+teardown_file() { stop_model; }
 
 # What a user would type on each side. SANDBOX_OPTIONS, an array, holds options for sagent alone.
 # What the command says on stderr is kept in $TEST_DIR/said.

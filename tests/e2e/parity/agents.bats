@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Agents that come as a layer: Gemini CLI, OpenCode, and the manual's example of a user's own.
-# shellcheck disable=SC2031 # each side of a row has its own MODEL_URL
 # bats file_tags=slow
 
 # shellcheck source=../../support/parity.bash

@@ -12,7 +12,7 @@ setup() {
 # as_on_host COMMAND...: what the user did on their computer beforehand, whichever side is played.
 as_on_host() {
     isolated "PATH=$HOST_PROGRAMS/bin:$PATH" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 \
-        "HTTPS_PROXY=$HOST_MODEL_URL" "$@"
+        "HTTPS_PROXY=$MODEL_PROXY_URL" "$@"
 }
 
 # Sets NODE to where nvm would have put it.

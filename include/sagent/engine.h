@@ -4,6 +4,16 @@
 #include "sagent/child.h"
 #include "sagent/json.h"
 
+/* How containers that have the open network are kept from one another. */
+typedef enum {
+    NETWORKS_ONE,    /* Docker: one bridge, whose firewall drops what its containers send each other */
+    NETWORKS_LEASED, /* Podman as root, which has no such option: an isolated bridge for each, used again later
+                      */
+    NETWORKS_PASTA,  /* rootless Podman: no bridge, but a network stack for each */
+    NETWORKS_SLIRP,  /* the same, with the older program */
+    NETWORKS_SHARED, /* they are not, by the user's choice */
+} Networks;
+
 typedef struct {
     const char *program;
     bool podman_cli; /* whatever its name; the server may be Podman without this */
@@ -27,8 +37,10 @@ typedef struct {
     bool is_snap;
     bool compresses_builds;   /* buildx with the containerd store, which keeps a packed copy of each layer */
     const char *host_address; /* of this computer, for a container; NULL when the engine names it by itself */
-    bool needs_create_lock;   /* see engine_lock_creation */
-    int64_t mapped_ids;       /* of a rootless Podman */
+    Networks networks;
+    bool filters_ipv6;
+    bool needs_create_lock; /* see engine_lock_creation */
+    int64_t mapped_ids;     /* of a rootless Podman */
 
     StrVec runtimes;             /* those it knows; empty when it takes any */
     const char *default_runtime; /* set only where its own default cannot work */
@@ -72,6 +84,25 @@ bool engine_lock_creation(const Engine *engine, int *lock, Error *err);
 Child engine_begin_run(const Engine *engine, const char *runtime);
 Child engine_begin_exec(const Engine *engine);
 
+/* The value of --network for the open network. */
+const char *engine_network(const Engine *engine);
+
+/* A container's place on one of sagent's networks. Valid when zeroed. */
+typedef struct {
+    const char *network; /* NULL when it needs none */
+    int lease;
+} NetworkSeat;
+
+/* Call this before starting a `run`, and leave once it has ended. If the command names engine_network, this
+ * makes that network, checks with `image` that the engine enforces it, and completes the command. With all of
+ * that known from an earlier launch, the engine is not called. */
+bool engine_join_network(const Engine *engine, const char *image, Child *run, NetworkSeat *seat, Error *err);
+void engine_leave_network(NetworkSeat *seat);
+
+/* Whether a container did not start because its network was gone or taken. The next join then does better. */
+bool engine_network_failed(const Engine *engine, const NetworkSeat *seat, const char *complaint);
+enum { MOST_NETWORK_TRIES = 10 };
+
 /* The value of a --mount option. */
 const char *engine_bind_option(const char *source, const char *target, bool writable);
 
@@ -105,7 +136,7 @@ bool engine_read_image_file(const Engine *engine, const char *image, const char 
                             Error *err);
 
 /* A helper that has a host folder at HELPER_FOLDER. Its options can be saved in a run's record, so that a
- * process that closes the run later can start it without examining the engine. */
+ * process that closes the run later can start it without examining the engine. It has no network. */
 #define HELPER_FOLDER "/folder"
 StrVec engine_helper_options(const Engine *engine, const Helper *helper);
 Child engine_folder_helper(const StrVec *options, const char *folder, const char *image,

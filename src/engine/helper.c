@@ -1,5 +1,6 @@
 /* Short-lived containers that do one job for sagent. */
 #include "call.h"
+#include "network.h"
 #include "sagent/file.h"
 
 enum {
@@ -7,12 +8,15 @@ enum {
     FOLDER_HELPER_TIMEOUT_MS = 10 * 60 * 1000
 };
 
-StrVec engine_helper_options(const Engine *engine, const Helper *helper)
+/* The statuses with which an engine says that it did not start a container. */
+enum { NOT_STARTED = 125, NOT_STARTED_LAST = 126 };
+
+static StrVec options_on(const Engine *engine, const Helper *helper, const char *network)
 {
     StrVec argv = engine_begin_run(engine, "").argv;
     vec_add(&argv, "--label", strf(LABEL_WORKSPACE "=%s", helper->workspace ? helper->workspace : ""),
             "--label", LABEL_ROLE "=helper");
-    vec_add(&argv, "--network", helper->online ? "bridge" : "none");
+    vec_add(&argv, "--network", network);
     engine_forbid_new_privileges(engine, &argv);
     if (engine->limits_pids) /* Podman's Docker API can take no limit for a limit of one */
         vec_push(&argv, "--pids-limit=2048");
@@ -28,18 +32,40 @@ StrVec engine_helper_options(const Engine *engine, const Helper *helper)
     return argv;
 }
 
+StrVec engine_helper_options(const Engine *engine, const Helper *helper)
+{
+    return options_on(engine, helper, "none");
+}
+
+Child helper_child_on(const Engine *engine, const Helper *helper, const char *network)
+{
+    Child child = cli_child(options_on(engine, helper, network).items);
+    if (helper->input) {
+        vec_push(&child.argv, "--interactive");
+        child.input = buf_of(helper->input);
+    }
+    vec_push(&child.argv, helper->image);
+    vec_extend(&child.argv, helper->command);
+    child.timeout_ms = HELPER_TIMEOUT_MS;
+    return child;
+}
+
 bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended, Error *err)
 {
-    *ended = cli_child(engine_helper_options(engine, helper).items);
-    if (helper->input) {
-        vec_push(&ended->argv, "--interactive");
-        ended->input = buf_of(helper->input);
+    for (int tries = 1;; tries++) {
+        NetworkSeat seat;
+        AUTO_FD lock = -1;
+        *ended = helper_child_on(engine, helper, helper->online ? engine_network(engine) : "none");
+        const bool ran = engine_join_network(engine, helper->image, ended, &seat, err) &&
+                         (helper->volumes.len == 0 || engine_lock_creation(engine, &lock, err)) &&
+                         child_run(ended, err);
+        /* With any other status the words may be the command's own, which must not run twice. */
+        const bool again = !ran && ended->status >= NOT_STARTED && ended->status <= NOT_STARTED_LAST &&
+                           engine_network_failed(engine, &seat, buf_text(&ended->err));
+        engine_leave_network(&seat);
+        if (!again || tries == MOST_NETWORK_TRIES)
+            return ran;
     }
-    vec_push(&ended->argv, helper->image);
-    vec_extend(&ended->argv, helper->command);
-    ended->timeout_ms = HELPER_TIMEOUT_MS;
-    AUTO_FD lock = -1;
-    return (helper->volumes.len == 0 || engine_lock_creation(engine, &lock, err)) && child_run(ended, err);
 }
 
 bool engine_read_image_file(const Engine *engine, const char *image, const char *path, StrVec *lines,

@@ -76,6 +76,16 @@ static void read_podman_limits(const Json *host, Engine *engine)
         engine->default_runtime = "runc";
 }
 
+/* Podman 5.0 does not name its default, which is pasta. */
+static Networks rootless_networks(const Json *host, const char *version)
+{
+    const char *usual = version_compare(version, "5.0") >= 0 ? "pasta" : "slirp4netns";
+    const bool wants_pasta = str_eq(json_string(host, "rootlessNetworkCmd", usual), "pasta");
+    const bool has_pasta = *json_string(host, "pasta.executable", "");
+    const bool has_slirp = *json_string(host, "slirp4netns.executable", "");
+    return (has_pasta == has_slirp ? wants_pasta : has_pasta) ? NETWORKS_PASTA : NETWORKS_SLIRP;
+}
+
 static const char *read_podman(const Json *info, Engine *engine)
 {
     const Json *host = json_at(info, "host");
@@ -150,6 +160,10 @@ bool engine_read_info(const char *reply, Engine *engine, Error *err)
     engine->needs_create_lock = engine->is_podman && version_compare(version, "4.8") < 0;
     engine->loses_exit_status = engine->is_podman && !podman_cli && version_compare(version, "4.6") < 0;
     engine->host_address = find_host_address(engine, version);
+    engine->networks = !engine->is_podman               ? NETWORKS_ONE
+                       : engine->rootless && podman_cli ? rootless_networks(json_at(info, "host"), version)
+                                                        : NETWORKS_LEASED;
+    engine->filters_ipv6 = !engine->is_podman && version_compare(version, "27.0") >= 0;
     inherit_hard_limits(engine);
     return true;
 }

@@ -55,6 +55,7 @@ typedef struct {
     bool engine_lost;
     bool rejected;            /* the engine would not start it */
     bool raced;               /* only because another launch was making the same volume */
+    bool lacked_network;      /* or because its network was gone or taken */
     const char *conversation; /* the agent's id for it, or NULL */
     StrVec packages;          /* that it installed with apt */
     Buf output, complaints;   /* of a captured request */

@@ -45,6 +45,8 @@ bool launch_find_engine(Launch *launch, Error *err)
     Engine engine = {0};
     if (!engine_find(setting_text(&launch->settings, SET_ENGINE), timeout_ms, launch->freshness, &engine, err))
         return false;
+    if (setting_on(&launch->settings, SET_SHARED_NETWORK))
+        engine.networks = NETWORKS_SHARED;
     launch->engine = engine;
     return true;
 }

@@ -131,6 +131,9 @@ static bool explain_no_start(const Session *session, Outcome *outcome, Error *er
         return fail(err, "%s is not responding, and has not started the sandbox\n" ENGINE_HANGS_FIX, title);
     outcome->rejected = true;
     outcome->raced = engine_says_it_raced(session->held_stderr);
+    outcome->lacked_network =
+        !sandbox_has_started(session) &&
+        engine_network_failed(&session->launch->engine, &session->seat, session->held_stderr);
     if (!sandbox_has_started(session) && !session->run.container_may_remain)
         protect_drop_checkpoint(&session->run);
     return fail(err, "%s could not start the sandbox\n%s\n`%s doctor` checks the usual causes", title,
@@ -161,7 +164,9 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     session->engine = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
     if (!launch->request.captured)
         stderr_relay_attach(session);
-    outcome->rejected = !gate_start(session, err);
+    outcome->rejected =
+        !engine_join_network(&launch->engine, launch->plan.image, &session->engine, &session->seat, err) ||
+        !gate_start(session, err);
     if (outcome->rejected || !engine_lock_creation(&launch->engine, &session->create_lock, err) ||
         !reaper_start_call(&session->reaper, &session->engine, err))
         return false;
@@ -200,6 +205,7 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     if (session.engine.pid > 0 && !agent_has_run(&session) && !signals_stop())
         volumes_distrust(launch);
     gate_stop(&session);
+    engine_leave_network(&session.seat);
     int *const open[] = {&session.create_lock, &session.shared, &session.spool, &session.exit_watch};
     EACH_IN_ARRAY (fd, open)
         fd_close(*fd);

@@ -40,7 +40,10 @@ typedef struct {
     int create_lock;      /* see engine_lock_creation */
     int64_t start_checks; /* how often the engine has been given more time to start it */
     Ending ending;
+    NetworkSeat seat, gate_seat;
     Child gate;
+    Buf *gate_input; /* kept, in case it must be started again */
+    int gate_starts;
     enum { GATE_NONE, GATE_OPEN, GATE_DISMISSED } gate_state;
     Refusals refusals;
     Reaper reaper;

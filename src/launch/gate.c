@@ -75,18 +75,29 @@ static bool make_volume(const Session *session, Error *err)
            (reaper_start_call(&session->reaper, &create, err) && child_finish(&create, err));
 }
 
-bool gate_start(Session *session, Error *err)
+static bool start_container(Session *session, Error *err)
 {
     const Launch *launch = session->launch;
-    if (!launch->plan.gate)
-        return true;
     session->gate = plan_gate_command(&launch->plan, &launch->engine);
     session->gate.on_output = on_output;
     session->gate.context = session;
-    if (!make_volume(session, err) || !reaper_start_call(&session->reaper, &session->gate, err))
-        return fail_within(err, "cannot start the gate");
+    session->gate_starts++;
+    if (!engine_join_network(&launch->engine, launch->plan.image, &session->gate, &session->gate_seat, err) ||
+        !reaper_start_call(&session->reaper, &session->gate, err))
+        return false;
+    session->run.gate_is_gone = false;
     session->gate_state = GATE_OPEN;
     return true;
+}
+
+bool gate_start(Session *session, Error *err)
+{
+    if (!session->launch->plan.gate)
+        return true;
+    session->gate_input = pool_alloc(sizeof *session->gate_input);
+    *session->gate_input = buf_of("");
+    return (make_volume(session, err) && start_container(session, err)) ||
+           fail_within(err, "cannot start the gate");
 }
 
 void gate_configure(const Session *session, const HostTokens *tokens)
@@ -98,8 +109,8 @@ void gate_configure(const Session *session, const HostTokens *tokens)
     Policy policy = policy_make(&input, &launch->plan);
     if (launch->plan.brokered)
         policy_add_services(&policy, &launch->plan, tokens);
-    const char *line = strf("%s\n", json_print_compact(gate_files(&policy, &launch->plan)));
-    child_send(&session->gate, line, strlen(line));
+    buf_printf(session->gate_input, "%s\n", json_print_compact(gate_files(&policy, &launch->plan)));
+    child_send(&session->gate, session->gate_input->data, session->gate_input->len);
 }
 
 void gate_dismiss(Session *session)
@@ -117,6 +128,21 @@ static void finish(Session *session, Error *err)
     session->gate_state = GATE_NONE;
 }
 
+/* The sandbox waits for the gate meanwhile. */
+static bool start_on_another_network(Session *session, Error *err)
+{
+    const Launch *launch = session->launch;
+    if (agent_has_run(session) || session->gate_starts == MOST_NETWORK_TRIES ||
+        !engine_network_failed(&launch->engine, &session->gate_seat, buf_text(&session->gate.err)))
+        return false;
+    engine_leave_network(&session->gate_seat);
+    engine_remove(&launch->engine, launch->plan.gate);
+    if (!start_container(session, err))
+        return false;
+    child_send(&session->gate, session->gate_input->data, session->gate_input->len);
+    return true;
+}
+
 void gate_serve(Session *session)
 {
     if (session->gate_state == GATE_NONE)
@@ -126,6 +152,8 @@ void gate_serve(Session *session)
         return;
     Error err = {.cause = "it was stopped"};
     finish(session, &err);
+    if (start_on_another_network(session, &err))
+        return;
     const Buf why = buf_of(err.cause);
     if (agent_has_run(session))
         report_problem("the gate has ended, and nothing can pass it any more", &err);
@@ -138,6 +166,7 @@ void gate_stop(Session *session)
     const Refusals *refusals = &session->refusals;
     if (session->gate_state != GATE_NONE)
         finish(session, NULL);
+    engine_leave_network(&session->gate_seat);
     if (refusals->count > 0)
         report_notice("refused %s: %s%s; `%s network allow HOST` allows one",
                       text_count(refusals->count, "connection"), refusals->hosts,

@@ -1,4 +1,7 @@
 /* Carrying on when the engine has changed since it was last asked, or stops under a run. */
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "sagent/launch.h"
 #include "sagent/plan_argv.h"
 #include "sagent/report.h"
@@ -43,12 +46,28 @@ static const char *command_text(const Launch *launch)
     return shell_join(plan_run_command(&launch->plan, &launch->engine, launch->facts.env).argv.items);
 }
 
-/* Retrying is safe: Podman reports the race before the container exists, so no input has been read. */
+/* A daemon's CLI passes its input on before it learns that the network is missing. */
+static bool may_have_lost_input(const Launch *launch)
+{
+    struct stat input;
+    return engine_has_daemon(&launch->engine) && launch->plan.attach_stdin &&
+           (fstat(STDIN_FILENO, &input) != 0 || !S_ISCHR(input.st_mode));
+}
+
+/* Retrying a race is safe: Podman reports it before the container exists, so no input has been read. */
 static bool run_despite_races(Launch *launch, Outcome *outcome, Error *err)
 {
-    for (int lost = 0; !launch_run(launch, outcome, err); lost++)
-        if (!outcome->raced || lost == MOST_RACES || signals_stop())
+    for (int lost = 0; !launch_run(launch, outcome, err); lost++) {
+        if (outcome->lacked_network && may_have_lost_input(launch)) {
+            outcome->rejected = false;
+            return fail(err,
+                        "the sandbox's network was gone or taken, and %s may have read some of the input\n"
+                        "run this again",
+                        launch->engine.title);
+        }
+        if (!(outcome->raced || outcome->lacked_network) || lost == MOST_RACES || signals_stop())
             return false;
+    }
     return true;
 }
 

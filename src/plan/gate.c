@@ -126,7 +126,7 @@ Child plan_gate_command(const Plan *plan, const Engine *engine)
     vec_add(&gate.argv, "--name", plan->gate, "--label", strf(LABEL_WORKSPACE "=%s", plan->workspace),
             "--label", LABEL_ROLE "=gate");
     engine_forbid_new_privileges(engine, &gate.argv);
-    vec_add(&gate.argv, "--read-only", "--network", "bridge", "--user", "agent", "--interactive");
+    vec_add(&gate.argv, "--read-only", "--network", engine_network(engine), "--user", "agent", "--interactive");
     /* The sandbox drives its load, so it has ceilings too. */
     vec_add(&gate.argv, plan->memory.effective ? "--memory=1g" : NULL);
     vec_add(&gate.argv, plan->pids.effective ? "--pids-limit=2048" : NULL);

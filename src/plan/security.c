@@ -46,7 +46,7 @@ static bool check_runtime(const Engine *engine, const char *runtime, Error *err)
 static void plan_network(const PlanInput *in, Plan *plan)
 {
     plan->offline = setting_network(in->settings) == NETWORK_NONE;
-    plan->network = setting_network(in->settings) == NETWORK_OPEN ? "bridge" : "none";
+    plan->network = setting_network(in->settings) == NETWORK_OPEN ? engine_network(in->engine) : "none";
 }
 
 bool plan_security(const PlanInput *in, Plan *plan, Error *err)

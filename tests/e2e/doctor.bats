@@ -78,18 +78,18 @@ EOS
 }
 
 @test "failing DNS, an untrusted certificate and a closed port are told apart" {
-    examine_with 's/^bridge$/none/'
+    local port unplug='/^sagent.role=sandbox$/,$ { /^--network$/ { n; s/.*/none/; }; }'
+    port=$(free_port)
+    examine "ANTHROPIC_BASE_URL=http://127.0.0.1:$port"
     assert_finding network FAIL 'cannot reach'
     with_env ANTHROPIC_BASE_URL=https://model.example.test
-    examine_with 's/^bridge$/none/'
+    examine_with "$unplug"
     assert_finding network FAIL 'DNS fails for model.example.test'
-    start_sandbox scodex
-    inside scodex <<'EOS'
-openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=stranger 2>/dev/null
-setsid -f openssl s_server -key key -cert cert -accept 4443 -www >/dev/null 2>&1
-ip -4 -brief address show eth0 | awk '{ sub("/.*", "", $3); print $3 }'
-EOS
-    examine "ANTHROPIC_BASE_URL=https://$output:4443"
+    openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=stranger 2>/dev/null
+    openssl s_server -key key -cert cert -accept "127.0.0.1:$port" -www </dev/null >served 2>&1 3>&- &
+    STARTED_PIDS+=($!)
+    wait_for 10 grep -q ACCEPT served
+    examine "ANTHROPIC_BASE_URL=https://127.0.0.1:$port"
     assert_finding network FAIL 'TLS is not trusted'
 }
 

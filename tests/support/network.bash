@@ -22,16 +22,24 @@ start_mock() {
     wait_for 60 test -s "$folder/address" || { cat "$folder/errors" >&2 && return 1; }
     MOCK=$(<"$folder/address")
 
-    # Only the gate is changed: it gets the mock's resolver and, unless told otherwise, trusts its certificate.
+    # Only the gate is changed. Its own network leads to no container, so it joins the mock's. It gets the mock's
+    # resolver and, unless told otherwise, trusts its certificate.
     mkdir "$folder/bin"
     cat >"$GATE_ENGINE" <<EOS
 #!/usr/bin/env bash
+[[ " \$* " == *" sagent.role=gate "* && " \$* " != *" volume "* ]] || exec "$SCRATCH/bin/$ENGINE" "\$@"
 args=()
-for arg; do
-    args+=("\$arg")
-    [[ \$arg == sagent.role=gate && " \$* " != *" volume "* ]] || continue
-    args+=(--dns $MOCK)
-    [[ \${DISTRUST:-} ]] || args+=(--volume $MOCK_CA:/etc/ssl/certs/ca-certificates.crt:ro)
+while ((\$#)); do
+    case "\$1 \${2:-}" in
+    "--network "*)
+        args+=(--network bridge --dns $MOCK)
+        [[ \${DISTRUST:-} ]] || args+=(--volume $MOCK_CA:/etc/ssl/certs/ca-certificates.crt:ro)
+        shift
+        ;;
+    "--mount "*target=/etc/resolv.conf*) shift ;;
+    *) args+=("\$1") ;;
+    esac
+    shift
 done
 exec "$SCRATCH/bin/$ENGINE" "\${args[@]}"
 EOS

@@ -23,7 +23,7 @@ TEST(exactly_eight_capabilities_are_added_back)
     assert_text(joined(&added), "CHOWN DAC_OVERRIDE FOWNER FSETID NET_BIND_SERVICE SETGID SETUID SYS_CHROOT");
 
     const char *text = world_command_text(&world);
-    EACH_STRING (part, STRINGS(" --rm ", " --cap-drop=ALL ", " label=disable ", " --network bridge ",
+    EACH_STRING (part, STRINGS(" --rm ", " --cap-drop=ALL ", " label=disable ", " --network sagent ",
                                " --user agent ", " nofile=8192:8192 ", " sagent.role=sandbox "))
         assert_has(text, *part);
     EACH_STRING (part, STRINGS("no-new-privileges", "--privileged", "--pid=", "--pid ", "nproc"))

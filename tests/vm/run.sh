@@ -36,14 +36,15 @@ load_image() {
     echo "$image" >"$ROOT/loaded"
 }
 
-# Where no registry answers, the base image is the one that was bootstrapped here.
+# Where no registry answers, the base image is the one that was bootstrapped here. That Docker has no firewall
+# rules of its own, so it cannot keep sandboxes apart.
 test_natively() {
     docker save sagent-base:trixie >"$ROOT/var/tmp/base.tar" 2>/dev/null || true
     rm -f "$ROOT/loaded"
     natively "
         docker images --quiet sagent-sandbox | sort -u | xargs -r docker rmi --force >/dev/null
         [[ ! -s /var/tmp/base.tar ]] || docker load --quiet --input /var/tmp/base.tar
-        $(test_command docker)"
+        export SAGENT_SHARED_NETWORK=1; $(test_command docker)"
 }
 
 test_command() {

@@ -39,9 +39,11 @@ make_repository() {
 
 # bare_command PROGRAM: what sagent would have the engine run here, unnamed and with another entrypoint.
 # The folder around the workspace is left out: the engine would fill it with mount points that belong to root.
+# A network of Podman as root holds one container, so those use the default bridge.
 bare_command() {
     mkdir -p "$SCRATCH/run"
     isolated sclaude --dry-run shell 2>/dev/null | sed -E "s# --name [^ ]+##
+        s# --network sagent-0 # --network bridge #
         s# --mount [^ ]*/state/sagent/beside-1/[^ ]*##
         s#source=[^,]*/state/sagent/[^,]*#source=$SCRATCH/run#g
         s# (sagent-sandbox:[0-9a-f]+) .*# --entrypoint $1 \\1#"

@@ -153,7 +153,7 @@ ROWS
     for words in 'auth login' '--set SAGENT_CREDENTIALS=none auth logout' 'mcp add a -- auth logout' 'shell auth logout'; do
         # shellcheck disable=SC2086 # several words
         ok sclaude --dry-run $words
-        assert_contains "$output" '--network bridge'
+        assert_contains "$output" '--network sagent '
     done
 }
 

@@ -73,16 +73,17 @@ EOS
     assert_lines "sibling: no" "home: no" "host-process: no" "init: tini" "sockets: 0" "socket mounts: 0"
 }
 
-@test "a default sandbox is labelled, unprivileged, on the bridge, and mounts nothing else of the host" {
+@test "a default sandbox is labelled, unprivileged, off the engine's default bridge, and mounts nothing else of the host" {
     start_sandbox sclaude
     engine inspect "$(containers_under "$WORKSPACE")" >"$TEST_DIR/inspect.json"
     run jq -r --arg mine "$TEST_DIR/" '.[0] |
         "role: \(.Config.Labels["sagent.role"])", "workspace: \(.Config.Labels["sagent.workspace"])",
-        "privileged: \(.HostConfig.Privileged)", "network: \(.HostConfig.NetworkMode)", .HostConfig.SecurityOpt[],
+        "privileged: \(.HostConfig.Privileged)", .HostConfig.SecurityOpt[],
+        "network: \((.NetworkSettings.Networks // {} | keys[0]) // .HostConfig.NetworkMode)",
         "other mounts: \([.Mounts[] | select(.Type == "bind").Source | select(contains($mine) | not)])"
     ' "$TEST_DIR/inspect.json"
-    assert_lines "role: sandbox" "workspace: $WORKSPACE" "privileged: false" "network: bridge" "label=disable" \
-        'other mounts: ["/dev/null"]'
+    assert_lines "role: sandbox" "workspace: $WORKSPACE" "privileged: false" "label=disable" 'other mounts: ["/dev/null"]'
+    assert_matches "$output" '^network: (sagent|sagent-[0-9]+|pasta|slirp4netns)$'
 }
 
 @test "sudo installs a package with apt-get, apt and dpkg" {

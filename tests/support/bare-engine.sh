@@ -9,8 +9,19 @@ info)
         "Runtimes": {"runc": {}}, "SecurityOptions": ["name=seccomp,profile=builtin"]}'
     exit
     ;;
+network)
+    echo '[{"Id": "0123456789ab", "Driver": "bridge", "Options": {"com.docker.network.bridge.enable_icc": "false"}}]'
+    exit
+    ;;
 run) ;;
 *) exit 0 ;;
+esac
+
+# The helpers that examine the network.
+case $* in
+*role=helper*TCP4-LISTEN*) echo TCP4:nowhere && exec cat ;;
+*role=helper*connect-timeout*) read -r && exec echo tried ;;
+*role=helper*" cat /etc/resolv.conf") exit 0 ;;
 esac
 
 while [[ $1 != /opt/sagent/bin/sagent-guest ]]; do

@@ -143,11 +143,11 @@ EOS
 }
 
 @test "--network none leaves only loopback" {
-    local script='echo routes: $(tail -n +2 /proc/net/route | wc -l); report eth0 test -e /sys/class/net/eth0'
+    local script='echo routes: $(tail -n +2 /proc/net/route | wc -l); report interface grep -v "^lo " <(ip -brief link show up)'
     inside <<<"$script"
-    assert_lines "eth0: yes"
+    assert_lines "interface: yes"
     inside sclaude --network none <<<"$script"
-    assert_lines "eth0: no" "routes: 0"
+    assert_lines "interface: no" "routes: 0"
 }
 
 @test "a runtime that the engine lacks stops the launch" {

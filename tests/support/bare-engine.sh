@@ -20,7 +20,7 @@ esac
 # The helpers that examine the network.
 case $* in
 *role=helper*TCP4-LISTEN*) echo TCP4:nowhere && exec cat ;;
-*role=helper*connect-timeout*) read -r && exec echo tried ;;
+*role=helper*connect-timeout*) read -r && echo tried && exit ;;
 *role=helper*" cat /etc/resolv.conf") exit 0 ;;
 esac
 

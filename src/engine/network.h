@@ -12,6 +12,9 @@ const char *network_name(int slot);
 /* Makes the network if it is missing, and refuses one that has other options. */
 bool network_provide(const Engine *engine, int slot, const char **id, Error *err);
 
+/* How long a helper that examines the network may take. A busy engine starts containers slowly. */
+int network_patience_ms(const Engine *engine);
+
 /* Starts a container on each, and fails if the second can connect to the first. */
 bool network_probe(const Engine *engine, const char *image, const char *first, const char *second, Error *err);
 

@@ -10,7 +10,7 @@
 #include "sagent/places.h"
 
 /* The number is the layout's version. */
-#define NOTES_FOLDER "network-1"
+#define NOTES_FOLDER "network-notes-1"
 
 enum { KEPT_SECONDS = 24 * 60 * 60 };
 
@@ -21,7 +21,7 @@ const char *note_path(const Engine *engine, const char *topic)
     const char *below = strf(NOTES_FOLDER "/%s/%s", which, topic);
     struct stat info;
     const bool is_ours = *runtime == '/' && stat(runtime, &info) == 0 && info.st_uid == geteuid();
-    return is_ours ? strf("%s/sagent/%s", runtime, below) : place_cache(below);
+    return is_ours ? strf("%s/sagent/%s", runtime, below) : place_state(below);
 }
 
 /* A restarted daemon may have other firewall settings. */

@@ -32,15 +32,24 @@ static Child probe_child(const Engine *engine, const char *image, const char *ne
     return child;
 }
 
-/* "" if it ends first, or takes too long. */
-static const char *await_line(Child *child, int timeout_ms)
+int network_patience_ms(const Engine *engine)
 {
-    const int64_t deadline = clock_ms() + timeout_ms;
-    while (!strchr(buf_text(&child->out), '\n')) {
-        if (child_poll(child) || clock_ms() > deadline || signals_stop())
+    return engine->timeout_ms < INT32_MAX / PATIENCE ? engine->timeout_ms * PATIENCE : INT32_MAX;
+}
+
+/* "" if it ends first or takes too long, or if the daemon hangs. */
+static const char *await_line(const Engine *engine, Child *child)
+{
+    const int64_t started = clock_ms();
+    for (int64_t checked = started; !strchr(buf_text(&child->out), '\n'); child_collect(child)) {
+        if (child_poll(child) || clock_ms() - started > network_patience_ms(engine) || signals_stop())
             return "";
+        if (engine_has_daemon(engine) && clock_ms() - checked > engine->timeout_ms) {
+            if (!engine_answers(engine))
+                return "";
+            checked = clock_ms();
+        }
         signals_sleep(PAUSE_MS);
-        child_collect(child);
     }
     return buf_text(&child->out);
 }
@@ -51,13 +60,15 @@ static bool dismiss(Child *child, int timeout_ms, Error *err)
     return child_finish(child, err);
 }
 
-static bool call_listener(Child *listener, Child *caller, int timeout_ms, Error *err)
+static bool call_listener(const Engine *engine, Child *listener, Child *caller, Error *err)
 {
     if (!child_start(listener, err))
         return false;
+    int timeout_ms = engine->timeout_ms;
     bool called = child_start(caller, err);
     if (called) {
-        const char *targets = await_line(listener, timeout_ms);
+        const char *targets = await_line(engine, listener);
+        timeout_ms = *targets ? network_patience_ms(engine) : timeout_ms;
         child_send(caller, targets, strlen(targets));
         called = dismiss(caller, timeout_ms, err);
     }
@@ -66,11 +77,9 @@ static bool call_listener(Child *listener, Child *caller, int timeout_ms, Error 
 
 bool network_probe(const Engine *engine, const char *image, const char *first, const char *second, Error *err)
 {
-    const int timeout_ms =
-        engine->timeout_ms < INT32_MAX / PATIENCE ? engine->timeout_ms * PATIENCE : INT32_MAX;
     Child listener = probe_child(engine, image, first, listener_script);
     Child caller = probe_child(engine, image, second, caller_script);
-    if (!call_listener(&listener, &caller, timeout_ms, err))
+    if (!call_listener(engine, &listener, &caller, err))
         return fail_within(err, "cannot check that the engine keeps sandboxes apart");
     const char *verdict = str_trim(buf_text(&caller.out));
     if (str_starts(verdict, "reached"))

@@ -19,6 +19,7 @@ bool network_add_resolver(const Engine *engine, const char *image, StrVec *optio
     if (!*text) {
         const Helper helper = {.image = image, .command = STRINGS("cat", RESOLV_CONF)};
         Child cat = helper_child_on(engine, &helper, "bridge");
+        cat.timeout_ms = network_patience_ms(engine);
         if (!child_run(&cat, err))
             return fail_within(err, "cannot find the engine's name servers");
         text = strf("%s\n", buf_text(&cat.out));

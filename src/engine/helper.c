@@ -57,7 +57,7 @@ bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended,
         AUTO_FD lock = -1;
         *ended = helper_child_on(engine, helper, helper->online ? engine_network(engine) : "none");
         const bool ran = engine_join_network(engine, helper->image, ended, &seat, err) &&
-                         (helper->volumes.len == 0 || engine_lock_creation(engine, &lock, err)) &&
+                         (helper->volumes.len < 2 || engine_lock_creation(engine, &lock, err)) &&
                          child_run(ended, err);
         /* With any other status the words may be the command's own, which must not run twice. */
         const bool again = !ran && ended->status >= NOT_STARTED && ended->status <= NOT_STARTED_LAST &&

@@ -64,7 +64,7 @@ static int open_parent(int top, const char *path, bool make)
 {
     const StrVec parts = str_split(path, "/");
     int folder = folder_open_at(top, ".");
-    for (size_t i = 0; i + 1 < parts.len; i++) {
+    for (size_t i = 0; folder >= 0 && i + 1 < parts.len; i++) {
         AUTO_FD above = folder;
         if (make && mkdirat(above, parts.items[i], 0700) == 0)
             user_chown(above, parts.items[i]);

@@ -168,15 +168,37 @@ ROWS
     : >"$STUB/has-image"
     while read -r with filter; do
         stub_docker ".OperatingSystem = \"Ubuntu 24.04\" | $filter"
-        rm -f "$STUB/calls"
+        rm -rf "$STUB/calls" "$HOME/.local/state/sagent/network-notes-1" "$HOME/.cache/sagent/ready-1"
         cli sclaude --no-docker --network internet shell -c true
         cli sagent check-update
-        assert_equal "$(calls | grep -E 'role=(gate|helper)' | grep -c -- --cap-drop=ALL)" 3
+        # Besides the gate and the helpers for the volumes and npm, three examine the network.
+        assert_equal "$(calls | grep -E 'role=(gate|helper)' | grep -c -- --cap-drop=ALL)" 6
         assert_equal "$(calls | grep -c no-new-privileges)" "$with"
     done <<'ROWS'
-3 .SecurityOptions += ["name=apparmor"]
-3 .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
+6 .SecurityOptions += ["name=apparmor"]
+6 .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
 0 .SecurityOptions += ["name=apparmor"] | .DockerRootDir = "/var/snap/docker/common/var-lib-docker"
 0 .SecurityOptions += ["name=apparmor"] | .OperatingSystem = "Ubuntu Core 24"
 ROWS
+}
+
+@test "each engine gets a network that leads to no other container, and a dry run makes none" {
+    local engine network filter
+    while read -r engine network filter; do
+        "stub_$engine" "$filter"
+        ok "SAGENT_CONTAINER_ENGINE=$engine" sclaude --dry-run
+        assert_contains "$output" " --network $network "
+        ok "SAGENT_CONTAINER_ENGINE=$engine" SAGENT_SHARED_NETWORK=1 sclaude --dry-run
+        assert_contains "$output" " --network bridge "
+    done <<'ROWS'
+docker sagent .
+docker sagent-0 .DockerRootDir = "/var/lib/containers/storage"
+podman sagent-0 .host.security.rootless = false
+podman pasta .
+podman pasta .host += {pasta: {executable: "/p"}, slirp4netns: {executable: "/s"}}
+podman slirp4netns:allow_host_loopback=false .version.Version = "4.3.1"
+podman slirp4netns:allow_host_loopback=false .host.rootlessNetworkCmd = "slirp4netns"
+podman slirp4netns:allow_host_loopback=false .host.slirp4netns.executable = "/s"
+ROWS
+    assert_only_looked
 }

@@ -67,6 +67,7 @@ EOS
     inside <<<"./attempts; $(as_root attempts)"
     assert_lines 0 lo
     refute_contains "$output" eth0
+    refute_contains "$output" tap0
     assert_equal "$(<"$MOCK_LOG")" ""
     inside <<<"$GET; get before http://one.example.test/"
     assert_lines "before: yes"

@@ -27,7 +27,7 @@ echo "home: $HOME"
 echo "user: $(id -un)"
 touch made
 EOS
-    assert_lines "ids: $(id -u):$(id -g)" "home: /home/agent"
+    assert_lines "ids: $(id -u):$(id -g)" "home: $HOME"
     assert_equal "$(owner_of made)" "$(owner_of .)"
     if ((EUID == 0)); then assert_matches "$stderr" root; else assert_lines "user: agent"; fi
 }

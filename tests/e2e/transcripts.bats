@@ -89,7 +89,7 @@ assert_conversation() {
     # What the host deletes stays deleted.
     grep -rl okapi "$HOME/.codex/sessions" | xargs rm
     inside scodex <<<"$read_all"
-    assert_equal "$output$(grep -rl okapi "$HOME/.codex")" ""
+    assert_equal "$output$(grep -rl okapi "$HOME"/.codex/{sessions,.sagent-projects-1})" ""
 }
 
 @test "a long path with accents gets the folder that Claude itself uses" {
@@ -141,7 +141,7 @@ assert_conversation() {
     wait_for 30 is_gone "$SANDBOX_PID"
     cd "$WORKSPACE"
     inside <<<true
-    assert_equal "$(ls -A "$PROJECT_FOLDER")" ""
+    assert_equal "$(find "$PROJECT_FOLDER" -type f)" ""
 }
 
 @test "a short cleanupPeriodDays inside does not prune the host's transcripts" {

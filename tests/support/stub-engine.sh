@@ -7,6 +7,13 @@ export -p >"$STUB/environment-of-$1"
 
 show() { [[ ! -f $STUB/$1 ]] || cat "$STUB/$1"; }
 
+# The helpers that examine the network find it in order.
+case $* in
+run*role=helper*TCP4-LISTEN*) echo TCP4:nowhere && exec cat ;;
+run*role=helper*connect-timeout*) read -r && echo tried && exit ;;
+run*role=helper*" cat /etc/resolv.conf") exit ;;
+esac
+
 [[ ! -f $STUB/$name.hangs-on-$1 ]] || exec sleep 60
 if [[ -f $STUB/$name.fails-on-$1 ]]; then
     show "$name.fails-on-$1" >&2
@@ -14,6 +21,9 @@ if [[ -f $STUB/$name.fails-on-$1 ]]; then
 fi
 
 case "$1 $2" in
+"network inspect")
+    echo '[{"Id": "0123456789ab", "Driver": "bridge", "Options": {"com.docker.network.bridge.enable_icc": "false"}}]'
+    ;;
 "info --format")
     echo "WARNING: engines warn on stderr" >&2
     show "$name.info"

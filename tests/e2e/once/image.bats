@@ -77,8 +77,8 @@ rm -r ./*
 EOS
     inside <<<'npm-probe; pip-probe; command -v npm-probe pip-probe'
     assert_lines "from npm" "from pip"
-    assert_matches "$output" '^/home/agent/\.local/python-[0-9.]+/bin/pip-probe$'
-    assert_matches "$output" '^/home/agent/\.npm-global/.*npm-probe$'
+    assert_matches "$output" "^$HOME/"'\.local/python-[0-9.]+/bin/pip-probe$'
+    assert_matches "$output" "^$HOME/"'\.npm-global/.*npm-probe$'
 }
 
 @test "the tag follows the image's content, not run-time limits" {

@@ -14,13 +14,18 @@ teardown() {
     printf 'v20\r\n' >.nvmrc
     with_env 'SAGENT_SETUP=node -v >>set-up' SAGENT_NETWORK=allowlist
     inside sclaude --set SAGENT_NETWORK_ALLOW=none --set SAGENT_SETUP=none <<<true
-    assert_contains "$stderr" "Node.js v20, which could not be installed (conda-forge cannot be reached); using"
+    assert_contains "$stderr" "Node.js v20, which could not be installed (SAGENT_NETWORK_ALLOW lacks @packages); using"
     inside <<<true
     assert_contains "$stderr" "installing Node.js 20"
     inside <<<'node -v'
     assert_matches "$output" '^v20\.'
     refute_contains "$stderr" installing
     assert_equal "$(<set-up)" "$output"
+
+    mkdir ../other && cp .nvmrc ../other && cd ../other
+    inside SAGENT_SETUP=none <<<"node -v; $(root_runs 'touch /opt/sagent/pinned/planted 2>/dev/null || echo read-only')"
+    assert_lines "$(<../project/set-up)" read-only
+    refute_contains "$stderr" installing
 }
 
 @test "packages and Dockerfile lines are there for the agent, and outlast a change that fails" {
@@ -29,7 +34,7 @@ teardown() {
     with_env SAGENT_APT_PACKAGES=sl "SAGENT_DOCKERFILE=$HOME/lines"
     MADE_IMAGES=("$(image_tag)" "$(image_tag SAGENT_DOCKERFILE=)")
     inside <<<'grep -x sl /opt/games; echo "$HOME"'
-    assert_lines sl /home/agent
+    assert_lines sl "$HOME"
     refute_contains "$stderr" "building the sandbox's image"
     launch "SAGENT_DOCKERFILE=$HOME/broken" sclaude shell -c true
     assert_refused 6666

@@ -10,7 +10,7 @@ source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
         'func main() { println("go", int(C.six())*7) }' >main.go
     inside <<<'gofmt -l . && go install'
     inside <<<'go-probe 2>&1; command -v go-probe'
-    assert_lines "go 42" /home/agent/go/bin/go-probe
+    assert_lines "go 42" "$HOME/go/bin/go-probe"
 }
 
 @test "Rust builds, tests and lints, and cargo install is on PATH at the next run" {
@@ -24,7 +24,7 @@ cargo install --offline --path .
 EOS
     assert_matches "$output" '1 passed'
     inside <<<'rust-probe; command -v rust-probe'
-    assert_lines "rust 42" /home/agent/.cargo/bin/rust-probe
+    assert_lines "rust 42" "$HOME/.cargo/bin/rust-probe"
 }
 
 @test "rustup keeps a project's own toolchain in the volume, and the image's for the rest" {
@@ -53,7 +53,7 @@ uv python install --offline --python-downloads-json-url "$PWD/list.json" 3.9
 rm -r ./*
 EOS
     inside <<<'python3.9; command -v python3.9'
-    assert_lines "own python" /home/agent/.local/bin/python3.9
+    assert_lines "own python" "$HOME/.local/bin/python3.9"
 }
 
 @test "Go and Rust belong to root, and version names them" {

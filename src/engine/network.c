@@ -10,7 +10,7 @@
 
 #define PROBE_TOPIC "probed"
 
-enum { TAKEN_SECONDS = 60 };
+enum { TAKEN_SECONDS = 60, TAKEN_NEIGHBOURS = 15 };
 
 const char *engine_network(const Engine *engine)
 {
@@ -35,8 +35,10 @@ static bool lease_slot(const Engine *engine, int *slot, int *lease, Error *err)
 {
     for (*slot = 0; *slot < NETWORK_SLOTS; ++*slot) {
         const char *name = network_name(*slot);
-        if (clock_now() - file_modified(note_path(engine, taken_topic(name))) < TAKEN_SECONDS)
+        if (clock_now() - file_modified(note_path(engine, taken_topic(name))) < TAKEN_SECONDS) {
+            *slot += TAKEN_NEIGHBOURS; /* whoever has it may well have the next ones too */
             continue;
+        }
         *lease = file_open(note_path(engine, strf("%s.lease", name)), O_RDWR, err);
         if (*lease < 0)
             return false;
@@ -66,6 +68,15 @@ static bool find_id(const Engine *engine, int slot, const char **id, Error *err)
     return true;
 }
 
+static bool take_seat(const Engine *engine, NetworkSeat *seat, const char **id, Error *err)
+{
+    int slot = NO_SLOT;
+    if (engine->networks == NETWORKS_LEASED && !lease_slot(engine, &slot, &seat->lease, err))
+        return false;
+    seat->network = network_name(slot);
+    return find_id(engine, slot, id, err);
+}
+
 static bool check_enforced(const Engine *engine, const char *image, const char *id, Error *err)
 {
     /* Leased networks are all alike, so one probe speaks for them all. */
@@ -73,16 +84,15 @@ static bool check_enforced(const Engine *engine, const char *image, const char *
     const char *subject = leased ? "" : id, *other = id;
     if (*note_read(engine, PROBE_TOPIC, subject))
         return true;
-    AUTO_FD lease = -1;
-    int slot = NO_SLOT;
-    if ((leased && !(lease_slot(engine, &slot, &lease, err) && find_id(engine, slot, &other, err))) ||
-        !network_probe(engine, image, id, other, err)) {
-        /* It may have failed because one is gone. */
-        unlink(note_path(engine, network_name(slot)));
-        return false;
-    }
-    note_write(engine, PROBE_TOPIC, subject, "apart");
-    return true;
+    NetworkSeat second = {.lease = -1};
+    const bool apart =
+        (!leased || take_seat(engine, &second, &other, err)) && network_probe(engine, image, id, other, err);
+    if (apart)
+        note_write(engine, PROBE_TOPIC, subject, "apart");
+    else
+        engine_network_failed(engine, &second, error_text(err));
+    engine_leave_network(&second);
+    return apart;
 }
 
 /* The network goes by its id, so that one which replaces it under the same name is never used unexamined. */
@@ -95,15 +105,15 @@ static bool find_options(const Engine *engine, const char *image, NetworkSeat *s
         return false;
     if (!lock_wait(turn))
         return fail(err, "interrupted");
-    int slot = NO_SLOT;
-    if (engine->networks == NETWORKS_LEASED && !lease_slot(engine, &slot, &seat->lease, err))
-        return false;
-    seat->network = network_name(slot);
     const char *id = NULL;
-    if (!find_id(engine, slot, &id, err) || !check_enforced(engine, image, id, err))
+    if (!take_seat(engine, seat, &id, err) || !check_enforced(engine, image, id, err))
+        return false;
+    StrVec resolver = {0};
+    if (!engine->is_podman && !network_add_resolver(engine, image, &resolver, err))
         return false;
     vec_push(options, id);
-    return engine->is_podman || network_add_resolver(engine, image, options, err);
+    vec_extend(options, resolver.items);
+    return true;
 }
 
 /* The index of the value of the first --network, or 0. sagent's options come before any word of the user's. */
@@ -125,11 +135,13 @@ bool engine_join_network(const Engine *engine, const char *image, Child *run, Ne
     StrVec argv = {0};
     for (size_t before = 0; before < at; before++)
         vec_push(&argv, run->argv.items[before]);
-    if (!find_options(engine, image, seat, &argv, err)) {
-        if (seat->network) /* it may be gone */
-            unlink(note_path(engine, seat->network));
+    Error failure = {0};
+    for (int tries = 1; !find_options(engine, image, seat, &argv, &failure); tries++) {
+        /* The probe's containers can find a network gone or taken, like any other. */
+        const bool again = engine_network_failed(engine, seat, error_text(&failure));
         engine_leave_network(seat);
-        return false;
+        if (!again || tries == MOST_NETWORK_TRIES)
+            return fail(err, "%s", error_text(&failure));
     }
     vec_extend(&argv, run->argv.items + at + 1);
     run->argv = argv;

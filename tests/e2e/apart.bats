@@ -17,7 +17,7 @@ serve_outside() {
     OUTSIDE=http://host.docker.internal:$port/
 }
 
-enter_project() { mkdir -p "$TEST_DIR/$1" && cd "$TEST_DIR/$1"; }
+enter_project() { mkdir -p "$TEST_DIR/$1" && cd "$TEST_DIR/$1" || return; }
 
 # Prints each address of the container that runs it, as a URL has it.
 ADDRESSES='ip -o address show up | awk '\''$2 != "lo" { sub("/.*", "", $4)
@@ -33,7 +33,7 @@ assert_unreached() {
     inside ANTHROPIC_API_KEY=fake sclaude "${@:2}" <<EOS
 $GET
 get outside --noproxy '*' $OUTSIDE
-for address in $(printf '%q ' $1); do
+for address in $(xargs printf '"%s" ' <<<"$1"); do
     get neighbour --globoff --noproxy '*' "http://\$address:4321/" &
     get neighbour --globoff --noproxy '' "http://\$address:4321/" &
 done

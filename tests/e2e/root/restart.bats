@@ -140,6 +140,7 @@ assert_resumes() {
 
     # An engine in a VM gives no sign of a prune before it refuses a container.
     pose_as_desktop
+    rm -r "$HOME/.cache/sagent"
     inside <<<true
     for round in open allowlist; do
         own_docker network prune --force
@@ -152,6 +153,7 @@ assert_resumes() {
     assert_status 125
     assert_contains "$output" 'may have read some of the input'
 
+    own_docker network prune --force
     own_docker network create sagent
     launch sclaude shell -c true
     assert_refused 'cannot use the network sagent, because it lacks .*enable_icc=false'

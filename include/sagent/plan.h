@@ -69,8 +69,7 @@ typedef struct {
 
     const char *home, *config_folder; /* where the sandbox has the home folder and the agent's volume */
     const char *config_as_spelled;    /* the latter as the agent is told it, perhaps by way of a link */
-    Links links;                      /* other paths that must lead to those two */
-    Links spellings; /* the user's own links to what is mounted; made where nothing is in the way */
+    Links links;                      /* other paths that must lead to those two, or to a mount */
     VolumeSet volumes;
     LIST_OF(Mount) mounts;
     LIST_OF(CarriedFile) carried;

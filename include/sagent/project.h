@@ -13,6 +13,7 @@ typedef struct {
     const char *origin;   /* never changes; the folder's stores are named by its hash */
     bool in_repository;   /* when it was first seen, and so before any agent could have made it one */
     StrVec moves;         /* of the project's folders, oldest first: from, to, from, to */
+    int64_t since_ms;     /* when it was first seen */
 } ProjectFolder;
 typedef LIST_OF(ProjectFolder) ProjectFolders;
 
@@ -27,7 +28,7 @@ bool project_keep(const char *path, Error *err);
 ProjectFolders project_folders(void);
 bool project_folder_exists(const ProjectFolder *folder);
 
-/* For a folder that has no record yet: another project's folder that was at its path before. */
+/* For a folder that has no checkpoints yet: another project's folder that was at its path before. */
 bool project_predecessor(const ProjectFolder *folder, ProjectFolder *before);
 
 /* Gives the folder at `path` the place of one that is gone. What it had itself is kept, as a folder that is

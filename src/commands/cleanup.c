@@ -83,7 +83,7 @@ static bool offer_what_is_left(Launch *launch, Error *err)
                   strings_join(kept_describe_chosen(&kept).items, "\n"));
     if (report_confirm("Delete it?", NULL))
         return kept_remove_chosen(&kept, err);
-    report_notice("it stays; `sagent projects remove PATH` deletes one folder's");
+    report_notice("it stays; `sagent projects remove ID` deletes one folder's");
     return true;
 }
 

@@ -7,6 +7,8 @@
 #include "sagent/places.h"
 #include "sagent/text.h"
 
+#define NOT_MEASURED "which may hold nested volumes; sagent can look once the image is built"
+
 bool kept_check_unused(const Engine *engine, const StrVec *volumes, Error *err)
 {
     StrVec holders = {0};
@@ -27,10 +29,14 @@ static bool goes_whole(const KeptProject *project)
 
 static void describe_folder(const KeptFolder *own, StrVec *lines)
 {
-    vec_push(lines, strf("%s: %s", path_shown(own->folder.path, place_home()), text_bytes(own->size)));
+    vec_push(lines, strf("%s (%s): %s", path_shown(own->folder.path, place_home()),
+                         project_folder_key(&own->folder), text_bytes(own->size)));
     EACH (copy, &own->copies)
         if (!copy->retired)
             vec_push(lines, strf("  with the copy %s, which is not applied", copy->name));
+    EACH (each, &own->volumes)
+        if (each->size < 0)
+            vec_push(lines, strf("  with %s: %s, " NOT_MEASURED, each->volume.name, each->volume.kind.holds));
     EACH (volume, &own->nested_volumes)
         vec_push(lines, strf("  with the nested volume %s", text_excerpt(*volume)));
 }
@@ -45,7 +51,7 @@ StrVec kept_describe_chosen(const Kept *kept)
         EACH (each, &project->volumes)
             if (goes_whole(project))
                 vec_push(&lines, strf("  and %s: %s, %s", each->volume.name, each->volume.kind.holds,
-                                      each->size >= 0 ? text_bytes(each->size) : "not measured"));
+                                      each->size >= 0 ? text_bytes(each->size) : NOT_MEASURED));
     }
     return lines;
 }

@@ -131,6 +131,20 @@ static size_t choose(Kept *kept, const char *word)
     return chosen;
 }
 
+static bool check_one_folder(const Kept *kept, const char *word, Error *err)
+{
+    StrVec folders = {0};
+    EACH (project, &kept->projects)
+        EACH (own, &project->folders)
+            if (is_named(&own->folder, word) && !own->exists)
+                vec_push(&folders, project_folder_key(&own->folder));
+    return folders.len == 0 || !file_is_folder(path_meant(word)) ||
+           fail(err,
+                "another folder was at that path before, so it is not clear which you mean\n"
+                "name the one that is gone by its id, %s; or run `sagent projects remove` in the present one",
+                strings_join(folders.items, " or "));
+}
+
 static int projects_remove(const Invocation *call)
 {
     Launch launch;
@@ -140,6 +154,8 @@ static int projects_remove(const Invocation *call)
     const int status = load_kept(call, &launch, &kept);
     if (status != 0)
         return status;
+    if (call->args.len > 1 && !check_one_folder(&kept, word, &err))
+        return exit_with(EXIT_USAGE, &err);
     if (choose(&kept, word) == 0) {
         error_set(&err, "nothing is kept for %s\n`sagent projects` lists what is",
                   path_shown(path_meant(word), place_home()));

@@ -223,9 +223,8 @@ static StrVec places_of_project(const Facts *facts)
 
 static bool is_in_project(const Facts *facts, const StrVec *places, const char *folder)
 {
-    const char *now = project_path_now(&facts->folder, folder);
-    return path_within_any(now, places->items) &&
-           str_eq(project_folder(path_resolve(now).physical).project, facts->folder.project);
+    return path_within_any(folder, places->items) &&
+           str_eq(project_folder(path_resolve(folder).physical).project, facts->folder.project);
 }
 
 static void lend_one(Exchange *e, const char *path, const Facts *facts, const StrVec *places, const char *key)

@@ -38,12 +38,6 @@ static void list_inner_mounts(const Launch *launch, Json *handover)
     json_set_bool(handover, "in_vm", !launch->engine.shares_kernel);
 }
 
-static void describe_links(Json *links, const Links *planned)
-{
-    EACH (link, planned)
-        json_set_string(links, link->path, link->target);
-}
-
 static void describe_mounts(const Launch *launch, Json *handover)
 {
     const Plan *plan = &launch->plan;
@@ -58,8 +52,8 @@ static void describe_mounts(const Launch *launch, Json *handover)
         else if (in_volume && mount_is_file(mount))
             vec_push(&home_files, mount->target);
     }
-    describe_links(json_child(handover, "links"), &plan->links);
-    describe_links(json_child(handover, "spellings"), &plan->spellings);
+    EACH (link, &plan->links)
+        json_set_string(json_child(handover, "links"), link->path, link->target);
     json_set_string(handover, "folder_key", plan->volumes.folder);
     json_set_strings(handover, "mount_points", mount_points.items);
     json_set_strings(handover, "home_files", home_files.items);

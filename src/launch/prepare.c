@@ -111,15 +111,6 @@ static void distrust_cache(Launch *launch)
     launch->freshness = ASK_ENGINE;
 }
 
-static void report_predecessor(const ProjectFolder *folder)
-{
-    ProjectFolder before;
-    if (project_predecessor(folder, &before))
-        report_notice("another folder was at this path before, and this one gets none of its state\n"
-                      "if it is the same project, `sagent projects adopt %s` takes that over",
-                      project_folder_key(&before));
-}
-
 static void report_new_messages(const Launch *launch, const Plan *before)
 {
     const Plan *plan = &launch->plan;
@@ -158,7 +149,12 @@ bool launch_prepare(Launch *launch, Error *err)
         !str_starts(launch->settings.file, "/dev/"))
         report_warning("SAGENT_CONFIG_FILE names %s, which does not exist; using the defaults",
                        launch->settings.file);
-    report_predecessor(&launch->facts.folder);
+    ProjectFolder before;
+    if (project_predecessor(&launch->facts.folder, &before))
+        vec_push(&launch->plan.said_once,
+                 strf("another folder was at this path before, and this one gets none of its state\n"
+                      "if it is the same project, `sagent projects adopt %s` takes that over",
+                      project_folder_key(&before)));
     report_new_messages(launch, &(Plan){0});
     return true;
 }

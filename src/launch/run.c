@@ -57,13 +57,15 @@ static void remember_writable_folders(const Launch *launch)
 static bool settle_projects(const Launch *launch, Error *err)
 {
     const Plan *plan = &launch->plan;
+    if (!project_keep(plan->workspace, err))
+        return false;
     EACH (mount, &plan->mounts)
         if (mount->kind == MOUNT_FOLDER && mount->writable && str_eq(mount->source, mount->target) &&
             !plan_mount_is_inner(plan, mount) && !plan_mount_is_shared_folder(plan, mount) &&
             !str_eq(mount->source, launch->facts.repository.git_folder.physical) &&
             !project_keep(mount->source, err))
             return false;
-    return project_keep(plan->workspace, err);
+    return true;
 }
 
 static bool open_session(Session *session, Error *err)

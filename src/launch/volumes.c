@@ -15,8 +15,6 @@
 #define READY_FOLDER "ready-1"
 #define OLDER_STORES HELPER_VOLUMES "/older"
 
-enum { STATUS_NOT_CARRIED = 3 /* of the helper */ };
-
 bool mount_is_file(const Mount *mount)
 {
     return mount->kind != MOUNT_VOLUME && file_exists(mount->source) && !file_is_folder(mount->source);
@@ -161,11 +159,11 @@ bool volumes_make_ready(const Launch *launch, Error *err)
         file_append(list_of_ready(launch), missing, strlen(missing));
         return true;
     }
-    /* After any other failure the sandbox's own start fails too, and is explained there. */
-    return !signals_stop() &&
-           (ended.status != STATUS_NOT_CARRIED ||
-            fail(err,
-                 "this folder's nested containers were not copied to the project's own home: %s\n"
-                 "mend that and start again, or use them where they are with SAGENT_HOME=shared",
-                 str_before(buf_text(&ended.err), "\n")));
+    if (!has_stores) /* the sandbox's own start then fails too, and is explained there */
+        return !signals_stop();
+    engine_forget_all();
+    return fail(err,
+                "this folder's nested containers were not copied to the project's own home: %s\n"
+                "mend that and start again, or use them where they are with SAGENT_HOME=shared",
+                ended.err.len > 0 ? str_before(buf_text(&ended.err), "\n") : err->cause);
 }

@@ -8,7 +8,9 @@
 
 #define RECORD_FILE "worktrees.json"
 #define HOME_RECORD_FILE "home-worktrees.json"
-#define STAMP_FILE "worktrees-seen" /* in the workspace's store */
+/* In the workspace's store. */
+#define STAMP_FILE "worktrees-seen"
+#define HOME_STAMP_FILE "home-worktrees-seen"
 
 enum { RECORD_FORMAT = 1 };
 
@@ -101,25 +103,41 @@ void worktrees_move_transcripts(const Run *run)
                         err.cause));
 }
 
+static bool is_last_of_project(const Run *run, const char *workspace)
+{
+    const Runs runs = runs_alive();
+    EACH (other, &runs)
+        if (!str_eq(path_name(other->folder), path_name(run->folder)) && run_state(other) < RUN_CLOSING &&
+            str_eq(project_folder(json_string(other->record, "workspace", "")).project,
+                   project_folder(workspace).project))
+            return false;
+    return true;
+}
+
 /* By copying, which leaves set-id bits behind. If this fails they stay in the home, and the guard names them.
  */
 void worktrees_move_from_home(const Run *run)
 {
     const Json *record = json_parse(file_text(path_join(run->folder, HOME_RECORD_FILE)));
     const char *all = json_string(record, "worktrees", ""), *beside = beside_folder(run);
-    const char *home = path_parent(json_string(run->record, "workspace", ""));
+    const char *workspace = json_string(run->record, "workspace", ""), *home = path_parent(workspace);
     const StrVec names = folder_list(all);
+    const char *tried = names.len > 0 ? path_join(store_folder(workspace), HOME_STAMP_FILE) : "";
     StrVec command = {0};
-    vec_add(&command, "sh", "-c", "cp -RP --preserve=timestamps -t \"$0\" \"$@\" && rm -rf \"$@\"",
+    vec_add(&command, "sh", "-c",
+            "for each; do cp -RP --preserve=timestamps -t \"$0\" \"$each\" && rm -rf \"$each\"; done",
             HELPER_FOLDER);
     const size_t without_paths = command.len;
     EACH (name, &names) {
         const char *own = path_join(all, *name), *dot_git = git_pointer_in(own, "gitdir", "");
         const char *folder = dot_git ? path_parent(dot_git) : "/";
         if (str_eq(path_parent(folder), home) && *path_name(folder) != '.' && !file_exists(dot_git) &&
-            file_modified(path_join(own, "gitdir")) >= json_number(run->record, "started", 0) - 1)
+            file_modified(path_join(own, "gitdir")) >= file_modified(tried) - 1)
             vec_push(&command, path_join(HELPER_VOLUMES, path_name(folder)));
     }
-    if (command.len > without_paths && !run->container_may_remain && folder_make(beside, NULL))
-        run_helper(record, beside, &command, NULL);
+    if (command.len == without_paths || run->container_may_remain || !is_last_of_project(run, workspace) ||
+        !folder_make(beside, NULL))
+        return;
+    run_helper(record, beside, &command, NULL);
+    file_write(tried, &(Buf){0}, 0600, NULL); /* one that the user has deleted costs no container again */
 }

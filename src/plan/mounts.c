@@ -115,9 +115,9 @@ static void link_spelling(const Facts *facts, const Folder *folder, Plan *plan)
 {
     const char *spelled = path_rebase(path_tidy(folder->path->given), facts->home_as_spelled, facts->home);
     const char *below = path_below(spelled, facts->home);
-    if (!folder->in_config && below && *below && path_stays_inside(below) &&
-        !str_eq(spelled, folder->path->physical))
-        PUSH(&plan->spellings, (Link){spelled, folder->path->physical});
+    if (!folder->in_config && !path_within(spelled, facts->agent_folder.physical) && below && *below &&
+        path_stays_inside(below) && !str_eq(spelled, folder->path->physical))
+        PUSH(&plan->links, (Link){spelled, folder->path->physical});
 }
 
 /* Adds those that are mounted within the agent's volume, or else all the others. */

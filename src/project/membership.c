@@ -67,27 +67,31 @@ static bool has_dot_git(const char *path)
 
 static ProjectFolder find(Search *search, const char *path, int steps);
 
-/* An agent in a folder around the worktree could have written its `.git`. That gains it nothing only if it
- * could reach the repository too. */
-static bool may_follow(const char *worktree, const ProjectFolder *repository)
+/* The project of an agent that could have written the folder's `.git`, from a folder around it; or NULL. */
+static const char *possible_author(const char *path)
 {
+    struct stat info = {0};
     ProjectFolder around;
-    for (const char *path = worktree; !str_eq(path, "/");)
-        if (recall(path = path_parent(path), &around))
-            return str_eq(around.project, repository->project) || path_within(repository->path, path);
-    return true;
+    const char *dot_git = path_join(path, ".git");
+    lstat(dot_git, &info);
+    const int64_t made_ns =
+        S_ISDIR(info.st_mode) && file_born_ns(dot_git) ? file_born_ns(dot_git) : file_changed_ns(&info);
+    while (!str_eq(path, "/"))
+        if (recall(path = path_parent(path), &around) && made_ns >= around.since_ms * 1000000)
+            return around.project;
+    return NULL;
 }
 
 static void join_main_worktree(Search *search, ProjectFolder *folder, int steps)
 {
-    const char *common = worktree_common_folder(folder->path);
-    folder->in_repository = true;
-    if (!common)
-        return;
-    const ProjectFolder repository =
-        find(search, str_eq(path_name(common), ".git") ? path_parent(common) : common, steps + 1);
-    if (may_follow(folder->path, &repository))
-        folder->project = repository.project;
+    const char *common = worktree_common_folder(folder->path), *author = possible_author(folder->path);
+    const char *project =
+        common
+            ? find(search, str_eq(path_name(common), ".git") ? path_parent(common) : common, steps + 1).project
+            : folder->project;
+    folder->in_repository = !author || str_eq(author, project);
+    if (folder->in_repository)
+        folder->project = project;
 }
 
 /* git removes and makes subfolders as it switches branches, and they stay the same to the user. */
@@ -95,7 +99,11 @@ static void resume_subfolder(ProjectFolder *folder)
 {
     const ProjectFolders all = records_all();
     EACH (earlier, &all) {
-        if (str_eq(earlier->path, folder->path) && str_eq(earlier->project, folder->project)) {
+        if (!str_eq(earlier->path, folder->path) || !str_eq(earlier->project, folder->project))
+            continue;
+        moves_look_for(earlier);
+        if (str_eq(earlier->path, folder->path)) {
+            folder->since_ms = earlier->since_ms;
             folder->origin = earlier->origin;
             folder->moves = earlier->moves;
         }
@@ -149,6 +157,7 @@ static ProjectFolder find(Search *search, const char *path, int steps)
     if (!folder.identity)
         return last_seen_at(path);
     const char *seed = strf("%s\n%s", path, folder.identity);
+    folder.since_ms = clock_now_ms();
     folder.project = new_project_id(seed);
     folder.origin = stores_are_named_by(path) ? path : seed;
     if (steps < MOST_STEPS && !path_within(search->home, path))
@@ -211,9 +220,13 @@ ProjectFolders project_folders(void)
 {
     take_in_earlier_stores();
     ProjectFolders all = records_all();
-    EACH (folder, &all)
-        if (record_read(folder->identity, folder) && !project_folder_exists(folder))
-            moves_look_for(folder);
+    EACH (folder, &all) {
+        if (!record_read(folder->identity, folder) || project_folder_exists(folder))
+            continue;
+        moves_look_for(folder);
+        if (folder_identity(folder->path) && str_eq(project_folder(folder->path).origin, folder->origin))
+            keep(folder->path, NULL); /* a subfolder that git has made again */
+    }
     all = records_all();
     if (all.len > 0)
         qsort(all.items, all.len, sizeof *all.items, by_path);
@@ -222,11 +235,17 @@ ProjectFolders project_folders(void)
 
 bool project_predecessor(const ProjectFolder *folder, ProjectFolder *before)
 {
-    if (record_read(folder->identity, before))
+    if (file_exists(project_store(folder, STORE_CHECKPOINTS)))
         return false;
-    *before = last_seen_at(folder->path);
-    return !str_eq(before->origin, folder->origin) && !str_eq(before->project, folder->project) &&
-           project_stores(before).len > 0;
+    const ProjectFolders all = records_all();
+    EACH (other, &all) {
+        if (str_eq(other->path, folder->path) && !str_eq(other->project, folder->project)) {
+            *before = *other;
+            return true;
+        }
+    }
+    *before = (ProjectFolder){.origin = folder->path}; /* as a release before 0.2 has left it */
+    return !records_begun() && !str_eq(folder->origin, folder->path) && project_stores(before).len > 0;
 }
 
 /* The records are written in an order that leaves each store with one, wherever this is cut short. */
@@ -239,6 +258,14 @@ bool project_adopt(const char *path, const ProjectFolder *gone, Error *err)
     if (!record_write(&own, err) || !record_write(&adopted, err))
         return false;
     record_remove(gone->identity);
+    const ProjectFolders all = records_all();
+    EACH (inner, &all) {
+        if (str_eq(inner->project, own.project) && path_within(inner->path, path) &&
+            project_folder_exists(inner)) {
+            inner->project = adopted.project;
+            record_write(inner, NULL);
+        }
+    }
     if (!str_eq(adopted.path, path))
         moves_note(&adopted, path);
     return true;

@@ -22,7 +22,8 @@ static bool read_file(const char *path, ProjectFolder *folder)
     const Json *record = json_parse(file_text(path));
     const ProjectFolder read = {json_string(record, "path", NULL),    json_string(record, "identity", NULL),
                                 json_string(record, "project", NULL), json_string(record, "origin", NULL),
-                                json_true(record, "in_repository"),   json_strings(record, "moves")};
+                                json_true(record, "in_repository"),   json_strings(record, "moves"),
+                                json_number(record, "since_ms", 0)};
     if (!read.path || !read.identity || !read.project || !read.origin)
         return false;
     *folder = read;
@@ -43,6 +44,7 @@ bool record_write(const ProjectFolder *folder, Error *err)
     json_set_string(record, "origin", folder->origin);
     json_set_bool(record, "in_repository", folder->in_repository);
     json_set_strings(record, "moves", folder->moves.items);
+    json_set_number(record, "since_ms", folder->since_ms);
     const Buf text = buf_of(json_print(record));
     return file_write_durable(record_path(folder->identity), &text, 0600, err);
 }

@@ -28,6 +28,12 @@ kept() { isolated sagent projects --json | jq -c "$1"; }
     r 'git init -q'
     assert_apart a b
     assert_apart . a
+
+    mkdir -p ../code/{c/x,c/y} && repository ../code/early && mkdir ../code/early/sub && cd ../code && sleep 0.05
+    r 'git init -q c; git -C early worktree add -q ../claimed'
+    assert_apart c/x c/y
+    assert_apart early claimed
+    assert_together early early/sub
 }
 
 @test "nothing that an agent writes in its folder makes that another project's" {
@@ -106,9 +112,15 @@ kept() { isolated sagent projects --json | jq -c "$1"; }
     repository . && mkdir sub && touch sub/a && commit_all
     cd sub && r 'echo edit >a' && cd .. && commit_all
     git checkout -q HEAD~2 && mkdir taken && git checkout -q main && cd sub
+    assert_equal "$(kept '[.projects[].folders[].exists]')" '[true,true]'
     undo
     assert_equal "$(cat a)" ""
-    assert_equal "$(kept '[.projects[].folders[].exists]')" '[true,true]'
+
+    r --copy=idea 'touch new'
+    cd .. && mv sub renamed && mkdir sub && cd sub
+    assert_equal "$(listed .copies)" '[]'
+    cd ../renamed
+    assert_equal "$(listed .copies)" '["idea"]'
 }
 
 @test "an unrelated folder at an old path inherits nothing, and can adopt what the old one left" {
@@ -127,6 +139,8 @@ kept() { isolated sagent projects --json | jq -c "$1"; }
     r true && refute_contains "$stderr" adopt
     assert_equal "$(kept '[.projects[].folders[] | [.exists, .copies]] | sort')" '[[false,["idea"]],[true,[]]]'
 
+    cli sagent projects remove "$PWD"
+    assert_usage_error "not clear which you mean"
     ok sagent projects adopt "$id"
     assert_equal "$(project_of .)" "$before"
     apply idea
@@ -143,7 +157,7 @@ kept() { isolated sagent projects --json | jq -c "$1"; }
         cd "$WORKSPACE" && git worktree remove --force ../$name
     done
     ok SAGENT_ASSUME_YES=0 sagent cleanup
-    assert_matches "$(xargs -d '\n' <<<"$stderr")" '/a: .*the copy work-a, which is not applied.*/b: .*work-b.*it stays'
+    assert_matches "$(xargs -d '\n' <<<"$stderr")" '/a .*the copy work-a, which is not applied.*/b .*work-b.*it stays'
     assert_equal "$(find "$STATE" -name precious | wc -l)" 2
 
     ok sagent projects remove ../a

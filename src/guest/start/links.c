@@ -60,8 +60,7 @@ static void clear_the_way(const char *path)
     if (link_target_at(AT_FDCWD, path))
         unlink(path);
     else if (rmdir(path) != 0 && rename(path, aside) == 0)
-        report_warning("in the sandbox, %s stood in the way of the agent's own volume; it is kept as %s", path,
-                       aside);
+        report_warning("in the sandbox, %s stood in the way of a link; it is kept as %s", path, aside);
 }
 
 bool links_prepare(const Json *handover, Error *err)
@@ -77,9 +76,6 @@ bool links_prepare(const Json *handover, Error *err)
         if (!links_make_as_root(&for_root, err))
             return fail_within(err, "cannot link %s to %s", link->string, link->valuestring);
     }
-    EACH_JSON (link, json_at(handover, "spellings"))
-        if (!is_in_hosts_folder(handover, link->string))
-            link_make(link->valuestring, link->string);
     EACH_JSON (link, json_at(handover, "run_links")) /* from the volume to files of this run */
         link_make(link->valuestring, config_path(handover, link->string));
     return true;

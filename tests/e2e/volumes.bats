@@ -10,7 +10,6 @@ volume_names() { volumes_with_suffix "$VOLUME_SUFFIX" | sed -E "s/(-project-[0-9
     for home in project shared; do
         inside SAGENT_HOME=$home <<'EOS'
 for folder in /sclaude-config ~ ~/.local/share ~/.npm-global ~/.local ~/.local/share/containers; do
-    mkdir -p "$folder"
     touch "$folder/kept"
 done
 [ "$(findmnt -no TARGET --target /var/lib/apt/lists/)" != / ]

@@ -59,6 +59,9 @@ bool home_prepare(const Json *handover, Error *err)
 {
     (void)err;
     add_shell_files(handover);
+    EACH_STRING (folder, STRINGS(SANDBOX_HOME "/.npm-global", SANDBOX_HOME "/" NESTED_STORES))
+        if (!is_in_hosts_folder(handover, *folder))
+            folder_make_open(*folder);
     if (!is_in_hosts_folder(handover, EARLIER_TOOLCHAINS))
         link_make(SANDBOX_TOOLCHAINS, EARLIER_TOOLCHAINS);
     node_offer_headers(handover, image_version_of("node"), "/opt/sagent/toolchains/nodejs");

@@ -14,15 +14,15 @@
 
 enum { SUDO_TIMEOUT_MS = 30000 };
 
-static bool make_folders(const char *path)
+bool folder_make_open(const char *path)
 {
     return file_is_folder(path) ||
-           (make_folders(path_parent(path)) && (mkdir(path, 0755) == 0 || errno == EEXIST));
+           (folder_make_open(path_parent(path)) && (mkdir(path, 0755) == 0 || errno == EEXIST));
 }
 
 bool link_make(const char *target, const char *path)
 {
-    return make_folders(path_parent(path)) && (symlink(target, path) == 0 || errno == EEXIST);
+    return folder_make_open(path_parent(path)) && (symlink(target, path) == 0 || errno == EEXIST);
 }
 
 int guest_link(const char *const *args)

@@ -7,6 +7,9 @@
 const char *config_path(const Json *handover, const char *name);
 int config_lock(const Json *handover);
 
+/* Like folder_make, but other users can enter it, as those of nested containers must. */
+bool folder_make_open(const char *path);
+
 /* Makes a link and the folders above it. Whatever is there already stays, and counts as success. */
 bool link_make(const char *target, const char *path);
 

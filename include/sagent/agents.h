@@ -32,14 +32,29 @@ typedef struct {
 
     /* Places in its JSON, as keys joined by dots. */
     const char *const *tokens; /* it is valid when one of these is there */
+    const char *expiry;        /* when the short-lived token ends */
     const char *stamp;         /* a time, by which the newer of two sign-ins is told */
-    const char *kept;          /* an object whose members outlive a newer copy */
+    const char *kept;          /* an object with sign-ins to other servers */
+
+    /* What is not lent. */
+    const char *const *lasting; /* the keys of lasting tokens, at any depth */
+    const char *stand_in;       /* takes their place; without it they are left out */
+
+    /* How the agent's program renews the short-lived token. */
+    struct {
+        const char *const *arguments, *const *input;
+        const char *done; /* its input stays open until it prints this */
+        int seconds_before;
+    } renew;
+
+    /* In the file that `setup.state` names. */
+    const char *state_key, *state_account; /* a bare API key, and who is signed in */
 
     /* In the macOS keychain. */
     const char *keychain_service; /* has the same JSON */
     const char *key_service;      /* has a bare API key */
 
-    const char *command; /* the arguments that sign the agent in */
+    const char *command, *sign_out; /* the arguments that sign the agent in, and out */
 } SignIn;
 
 /* The command line. */
@@ -166,13 +181,9 @@ typedef struct {
     const char *home_variable;       /* on the host, stands in for the home folder */
     const char *config_volume, *config_mount;
 
-    /* Signing in, and out: revoking a copied token would sign the host out too. */
+    /* Signing in. */
     SignIn sign_in;
     const char *headless_login, *headless_mcp_login; /* flags for `login` and `mcp login` with no browser */
-    struct {
-        const char *name, *value;
-    } never_revoke;               /* a variable that prevents revoking */
-    const char *const *sign_outs; /* subcommands that revoke regardless, and so get no network */
 
     /* What it obeys. */
     AgentSetup setup;
@@ -294,8 +305,9 @@ bool agent_uses_own_sandbox(const Agent *agent, const StrVec *command);
 /* An editor that is given sagent as a wrapper puts the path of its own copy of the agent first. */
 StrVec agent_args_unwrapped(const Agent *agent, const StrVec *args);
 
-/* Whether the arguments hold one of its `sign_outs`. */
-bool agent_signs_out(const Agent *agent, const StrVec *args);
+/* Whether the arguments are these subcommands, such as "auth login", and no further one. `words` may be NULL.
+ */
+bool agent_is_told(const Agent *agent, const StrVec *args, const char *words);
 
 /* The arguments that resume a conversation: the options that still apply, and no prompt. */
 StrVec agent_resume_args(const Agent *agent, const StrVec *args, const char *conversation);

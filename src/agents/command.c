@@ -64,13 +64,12 @@ StrVec agent_command(const Agent *agent, const StrVec *arguments, bool yolo, boo
     return command;
 }
 
-/* Anywhere, since options that we do not know may come first. */
-bool agent_signs_out(const Agent *agent, const StrVec *args)
+bool agent_is_told(const Agent *agent, const StrVec *args, const char *words)
 {
-    for (size_t i = 0; i + 1 < args->len && !str_eq(args->items[i], "--"); i++)
-        if (strings_have(agent->sign_outs, strf("%s %s", args->items[i], args->items[i + 1])))
-            return true;
-    return false;
+    const char *const *rest =
+        words && args->len > 0 ? past_words(agent, args->items, str_split(words, " ").items) : NULL;
+    rest = rest ? past_options(agent, rest) : NULL;
+    return rest && (!*rest || **rest == '-') && !has_option(rest, STRINGS("-h", "--help"));
 }
 
 bool agent_uses_own_sandbox(const Agent *agent, const StrVec *command)

@@ -4,6 +4,7 @@
 #define TEXT(member) FIELD_TEXT, .offset = offsetof(OWNER, member)
 #define TEXTS(member) FIELD_TEXTS, .offset = offsetof(OWNER, member)
 #define SWITCH(member) FIELD_SWITCH, .offset = offsetof(OWNER, member)
+#define SECONDS(member) FIELD_SECONDS, .offset = offsetof(OWNER, member)
 #define CHOICE(member, ...) FIELD_CHOICE, .offset = offsetof(OWNER, member), .choices = STRINGS(__VA_ARGS__)
 #define ROWS(member, type, fields) \
     FIELD_ROWS, .offset = offsetof(OWNER, member), .row = (fields), .row_size = sizeof(type)
@@ -85,6 +86,15 @@ const Field agent_fields[] = {
     {"sign_in.file", TEXT(sign_in.file), .shape = &path_shape, .needs = "sign_in.tokens"},
     {"sign_in.folder", TEXT(sign_in.folder), .shape = &folder_shape, .needs = "sign_in.file"},
     {"sign_in.tokens", TEXTS(sign_in.tokens), .needs = "sign_in.file"},
+    {"sign_in.lasting", TEXTS(sign_in.lasting), .needs = "sign_in.expiry"},
+    {"sign_in.stand_in", TEXT(sign_in.stand_in), .needs = "sign_in.lasting"},
+    {"sign_in.expiry", TEXT(sign_in.expiry), .needs = "sign_in.file"},
+    {"sign_in.renew.arguments", TEXTS(sign_in.renew.arguments), .needs = "sign_in.lasting"},
+    {"sign_in.renew.input", TEXTS(sign_in.renew.input), .needs = "sign_in.renew.arguments"},
+    {"sign_in.renew.done", TEXT(sign_in.renew.done), .needs = "sign_in.renew.arguments"},
+    {"sign_in.renew.seconds_before", SECONDS(sign_in.renew.seconds_before), .needs = "sign_in.renew.arguments"},
+    {"sign_in.state_key", TEXT(sign_in.state_key), BUILT_IN_ONLY},
+    {"sign_in.state_account", TEXT(sign_in.state_account), BUILT_IN_ONLY},
     {"sign_in.stamp", TEXT(sign_in.stamp)},
     {"sign_in.kept", TEXT(sign_in.kept)},
     {"sign_in.by_provider", SWITCH(sign_in.by_provider)},
@@ -93,10 +103,9 @@ const Field agent_fields[] = {
     {"sign_in.command", TEXT(sign_in.command)},
     {"sign_in.headless_flag", TEXT(headless_login)},
     {"sign_in.headless_mcp_flag", TEXT(headless_mcp_login)},
-    {"sign_in.sign_outs", TEXTS(sign_outs)},
-    {"sign_in.never_revoke.name", TEXT(never_revoke.name), .shape = &variable_shape,
-     .needs = "sign_in.never_revoke.value"},
-    {"sign_in.never_revoke.value", TEXT(never_revoke.value), .needs = "sign_in.never_revoke.name"},
+    {"sign_in.sign_out", TEXT(sign_in.sign_out), .needs = "sign_in.command"},
+    {"sign_in.sign_outs", .type = FIELD_UNUSED},
+    {"sign_in.never_revoke", .type = FIELD_UNUSED},
 
     {"setup.files", TEXTS(setup.files), .shape = &pattern_shape},
     {"setup.home_folders", TEXTS(setup.home_folders), .shape = &shared_folder_shape},

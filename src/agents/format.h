@@ -14,7 +14,7 @@ typedef struct {
 typedef struct Field {
     const char *key; /* those of nested objects are joined by dots */
     /* A stored description may have a key that means nothing any more. It is FIELD_UNUSED, and passed over. */
-    enum { FIELD_TEXT, FIELD_TEXTS, FIELD_SWITCH, FIELD_CHOICE, FIELD_ROWS, FIELD_UNUSED } type;
+    enum { FIELD_TEXT, FIELD_TEXTS, FIELD_SWITCH, FIELD_SECONDS, FIELD_CHOICE, FIELD_ROWS, FIELD_UNUSED } type;
     size_t offset;
     const Shape *shape;         /* of a text, or of each in a list; NULL for any that is not empty */
     const char *const *choices; /* in the order of the enum */

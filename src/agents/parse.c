@@ -65,6 +65,18 @@ static bool read_switch(const Record *record, const Field *field, const Json *va
                                : fail(err, "%s: it must be true or false\nwrite that without quotes", key);
 }
 
+static bool read_seconds(const Record *record, const Field *field, const Json *value, const char *key,
+                         Error *err)
+{
+    enum { DAY = 24 * 60 * 60 };
+    const double number = cJSON_GetNumberValue(value);
+    const int seconds = number >= 0 && number <= DAY ? (int)number : -1;
+    return seconds >= 0
+               ? store(record, field, &seconds, sizeof seconds)
+               : fail(err, "%s: it must be a number of seconds\nwrite one from 0 to %d, without quotes", key,
+                      DAY);
+}
+
 static bool read_choice(const Record *record, const Field *field, const Json *value, const char *key,
                         Error *err)
 {
@@ -125,11 +137,9 @@ static const Field *field_at(const Record *record, const char *key)
 
 static bool read_members(const Record *record, const Json *object, const char *within, Error *err)
 {
-    static Reader *const readers[] = {[FIELD_TEXT] = read_one_text,
-                                      [FIELD_TEXTS] = read_texts,
-                                      [FIELD_SWITCH] = read_switch,
-                                      [FIELD_CHOICE] = read_choice,
-                                      [FIELD_ROWS] = read_rows};
+    static Reader *const readers[] = {
+        [FIELD_TEXT] = read_one_text,   [FIELD_TEXTS] = read_texts,   [FIELD_SWITCH] = read_switch,
+        [FIELD_SECONDS] = read_seconds, [FIELD_CHOICE] = read_choice, [FIELD_ROWS] = read_rows};
     EACH_JSON (value, object) {
         const char *key = strf("%s%s", within, value->string), *shown = strf("%s%s", record->place, key);
         const Field *field = strchr(value->string, '.') ? NULL : field_at(record, key);

@@ -60,10 +60,12 @@ Verdict check_sandbox(Exam *exam, Error *finding)
     vec_add(&launch.request.args, "/opt/sagent/libexec/probe", server_url(&launch),
             strf("%lld", (long long)setting_number(&launch.settings, SET_ENGINE_TIMEOUT) * SLOW_STEP_PER_CALL),
             strings_join(names.items, " "),
-            own->sign_in.file ? path_join(own->config_mount, own->sign_in.file) : "",
+            own->sign_in.file ? path_join(launch.plan.config_folder, own->sign_in.file) : "",
             path_join(launch.request.run_folder, RUN_EMPTY_FILE));
     const bool planned = launch_plan(&launch, finding) && launch_read_setup(&launch, finding);
     launch_name_images(&launch);
+    if (planned)
+        launch_ready_sign_in(&launch);
     const int64_t started = clock_ms();
     const bool ran = planned && launch_run(&launch, &outcome, finding);
     exam->inside = str_split(buf_text(&outcome.output), "\n");

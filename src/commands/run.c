@@ -3,6 +3,7 @@
 
 #include "common.h"
 #include "sagent/plan_argv.h"
+#include "sagent/secrets.h"
 #include "sagent/signals.h"
 #include "sagent/text.h"
 
@@ -33,11 +34,21 @@ static int start_fresh(const Invocation *call, Launch *launch)
     launch->request.detaching = detaching_of(call, launch);
     if (!launch_prepare(launch, &err))
         return exit_with(EXIT_REFUSED, &err);
+    const bool is_for_owner = launch_is_for_owner(launch);
     if (call->dry_run) {
-        const Child command = plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
+        const Child command = is_for_owner
+                                  ? launch_owner_command(launch)
+                                  : plan_run_command(&launch->plan, &launch->engine, launch->facts.env);
         return print_command(&command);
     }
-    if (!launch_ensure_image(launch, &err) || !launch_ensure_copy(launch, &err))
+    if (!launch_ensure_image(launch, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    if (is_for_owner)
+        return launch_run_for_owner(launch, &launch->request.args, &status, &err)
+                   ? status
+                   : exit_with(EXIT_REFUSED, &err);
+    launch_ready_sign_in(launch);
+    if (signals_stop() || !launch_ensure_copy(launch, &err))
         return exit_with(EXIT_REFUSED, &err);
     if (launch->request.detaching != DETACH_NEVER)
         return start_detached(launch);
@@ -49,6 +60,9 @@ static int start(const Invocation *call, bool shell)
     Launch launch;
     Error err = {0};
     Joining joining;
+    if (env_or(RENEWING_VARIABLE,
+               NULL)) /* the agent's name on PATH leads back here, so the image's must renew */
+        return EXIT_NO_PROGRAM;
     if (!load(call, &launch, &err) ||
         (offer_changed_project(call, &launch.settings) && !load(call, &launch, &err)) || signals_stop())
         return exit_with(EXIT_REFUSED, &err);

@@ -69,14 +69,14 @@ void adapt_claude(Gathering *g)
     copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
     const bool has_key = plan_agent_key(g->plan) != NULL;
-    const bool copies_sign_in = g->secrets_allowed && setting_sign_in(g->settings) == SIGN_IN_HOST;
-    if (g->signed_in || g->plan->brokered ||
-        (json_true(host, "hasCompletedOnboarding") && (has_key || copies_sign_in)))
+    const bool uses_host = g->secrets_allowed && setting_sign_in(g->settings) == SIGN_IN_HOST;
+    if (g->sign_in.source || g->plan->brokered ||
+        (json_true(host, "hasCompletedOnboarding") && (has_key || uses_host)))
         json_set_bool(values, "hasCompletedOnboarding", true);
-    if (copies_sign_in)
-        copy_keys(values, host, STRINGS("oauthAccount", "primaryApiKey"));
-    if (g->console_key) /* where it is kept on a system with no keychain */
-        json_set_string(values, "primaryApiKey", g->console_key);
+    const char *const *account_keys = STRINGS(g->agent->sign_in.state_account, g->agent->sign_in.state_key);
+    if (uses_host && g->sign_in.owner == OWNER_HOST)
+        copy_keys(values, host, account_keys);
+    copy_keys(values, g->sign_in.account, account_keys);
     if (g->secrets_allowed) /* these are the ends of keys */
         copy_keys(values, host, STRINGS("customApiKeyResponses"));
     if (g->plan->brokered)

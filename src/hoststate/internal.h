@@ -12,6 +12,7 @@ typedef struct {
     const Facts *facts;
     const Plan *plan;
     const Agent *agent;
+    const Engine *engine;
     bool secrets_allowed;
     HostState state;
 
@@ -19,8 +20,7 @@ typedef struct {
     bool git_over_ssh;
     const char *credential_helpers; /* as git's configuration */
     Buf ssh_aliases;                /* as ssh's */
-    bool signed_in;
-    const char *console_key; /* from the keychain, or NULL */
+    LentSignIn sign_in;
 } Gathering;
 
 typedef void Gatherer(Gathering *g);

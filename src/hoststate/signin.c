@@ -1,72 +1,41 @@
-/* The agent's sign-in. The guest decides whether it is newer than the volume's. */
+/* The agent's sign-in, as src/secrets lends it. */
 #include "internal.h"
-#include "sagent/hash.h"
 #include "sagent/path.h"
 
-enum { KEYCHAIN_TIMEOUT_MS = 60000 /* macOS may ask the user first */ };
-
-static const char *from_keychain(const Agent *agent, const char *name)
+bool sign_in_owners(const PlanInput *in, const Plan *plan, Owners *owners)
 {
-    if (!name || !program_find("security"))
-        return NULL;
-    const char *folder = agent->config_variable ? env_or(agent->config_variable, NULL) : NULL;
-    const char *service = folder ? strf("%s-%.8s", name, hash_short(folder)) : name;
-    Child security = child_of("security", "find-generic-password", "-s", service, "-w");
-    security.timeout_ms = KEYCHAIN_TIMEOUT_MS;
-    return child_run(&security, NULL) ? buf_text(&security.out) : NULL;
+    const Agent *agent = plan->request.agent;
+    *owners = (Owners){.agent = agent,
+                       .engine = in->engine,
+                       .image = plan->image,
+                       .volume_suffix = setting_text(in->settings, SET_VOLUME_SUFFIX),
+                       .uses_host = setting_sign_in(in->settings) == SIGN_IN_HOST,
+                       .host_file = agent_sign_in_file(agent),
+                       .host_state = agent_state_file(agent),
+                       .trusted_path = trusted_path,
+                       .was_writable = was_writable};
+    return owners->host_file && setting_credentials(in->settings) == CREDENTIALS_COPY;
 }
 
-static Json *parse_sign_in(const Agent *agent, const char *text)
+static const char *why_none(const Gathering *g, const Owners *owners)
 {
-    Json *json = text ? json_parse(text) : NULL;
-    EACH_JSON (provider, agent->sign_in.by_provider && cJSON_IsObject(json) ? json : NULL)
-        if (json_has_any(provider, agent->sign_in.tokens))
-            return json;
-    return json_has_any(json, agent->sign_in.tokens) ? json : NULL;
-}
-
-static bool gather_console_key(Gathering *g)
-{
-    const char *key = from_keychain(g->agent, g->agent->sign_in.key_service);
-    if (!key || !*str_trim(key))
-        return false;
-    g->console_key = str_trim(key);
-    g->signed_in = true;
-    note_shared(g, "sign-in", "the keychain", true);
-    return true;
+    if (!owners->uses_host)
+        return "SAGENT_SIGN_IN=sandbox keeps a separate one";
+    return strf(file_exists(owners->host_file) ? "%s holds none" : "there is no %s",
+                path_shown(owners->host_file, g->facts->home));
 }
 
 void gather_sign_in(Gathering *g)
 {
-    const SignIn *sign_in = &g->agent->sign_in;
-    if (!g->secrets_allowed || setting_sign_in(g->settings) != SIGN_IN_HOST) {
-        note_left_out(g, "sign-in",
-                      g->secrets_allowed ? "SAGENT_SIGN_IN=sandbox keeps a separate one" : NO_CREDENTIALS);
+    Owners owners;
+    if (!sign_in_owners(&(PlanInput){g->settings, g->facts, g->engine}, g->plan, &owners)) {
+        note_left_out(g, "sign-in", g->secrets_allowed ? "its description names no file" : NO_CREDENTIALS);
         return;
     }
-    const char *path = agent_sign_in_file(g->agent), *source = "the keychain";
-    if (!path) {
-        note_left_out(g, "sign-in", "its description names no file");
-        return;
-    }
-    Json *content = parse_sign_in(g->agent, from_keychain(g->agent, sign_in->keychain_service));
-    if (!content) {
-        source = path_shown(path, g->facts->home);
-        content = parse_sign_in(g->agent, trusted_text(path));
-    }
-    if (!content) {
-        if (!gather_console_key(g))
-            note_left_out(g, "sign-in", strf(file_exists(path) ? "%s holds none" : "there is no %s", source));
-        return;
-    }
-    Json *handed = json_child(g->state.handover, "sign_in");
-    json_set_string(handed, "file", sign_in->file);
-    json_set_string(handed, "stamp", sign_in->stamp);
-    json_set_strings(handed, "tokens", sign_in->tokens);
-    json_set_string(handed, "kept", sign_in->kept);
-    json_set_bool(handed, "by_provider", sign_in->by_provider);
-    json_set_number(handed, "modified", file_modified(path));
-    json_set(handed, "content", content);
-    g->signed_in = true;
-    note_shared(g, "sign-in", source, true);
+    g->sign_in = g->facts->sign_in ? *g->facts->sign_in : sign_in_lent(&owners);
+    json_set(g->state.handover, "sign_in", sign_in_for_guest(g->agent, &g->sign_in));
+    if (g->sign_in.source)
+        note_shared(g, "sign-in", g->sign_in.source, true);
+    else
+        note_left_out(g, "sign-in", why_none(g, &owners));
 }

@@ -80,12 +80,17 @@ void supervise(Session *session)
 {
     os_return_memory(); /* what the checkpoint and the hand-over used */
     const int64_t since_ms = clock_ms();
-    for (;;) {
+    int lender = -1;
+    for (bool has_lent = false;;) {
         const int wait_ms = watch_start(session, since_ms);
         gate_serve(session);
         serve_requests(session);
         if (child_poll(&session->engine))
             break;
+        if (!has_lent && agent_has_run(session)) {
+            lender = lender_start(session->launch);
+            has_lent = true;
+        }
         if (signals_stop()) {
             stop_sandbox(session);
             break;
@@ -111,6 +116,7 @@ void supervise(Session *session)
             finish_early(session);
         child_collect(&session->engine);
     }
+    fd_close(&lender);
     run_advance(&session->run, RUN_STOPPING);
     serve_requests(session); /* a short run can end before its "ready" is read */
 }

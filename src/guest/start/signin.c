@@ -1,42 +1,65 @@
-/* Refresh tokens rotate, so of the host's sign-in and the volume's, the newer one wins. */
+/* Putting the sign-in that the host lends into the agent's file. A sign-in that was made here stays. */
+#include <unistd.h>
+
 #include "sagent/file.h"
-#include "sagent/text.h"
+#include "sagent/report.h"
+#include "sagent/sign_in_parts.h"
 #include "start.h"
 
-/* In milliseconds: a number as it is, or an RFC 3339 time. An API key has neither, so its file's age counts. */
-static int64_t age_of(const Json *sign_in, const char *stamp, int64_t modified)
+#define RECORD_FILE ".sagent/lent.json"
+
+enum { MOST_MARKS = 256 };
+
+typedef struct {
+    SignInLayout layout;
+    const Json *parts;
+    StrVec marks;       /* of all that was ever lent to this volume, the latest first */
+    bool may_have_copy; /* the volume is from before lending, when the host's sign-in was copied whole */
+} Lending;
+
+/* Earlier marks count too: an agent may write back a token that it read before the latest came. */
+static StrVec marks_of(const SignInLayout *layout, const Json *parts, const Json *record)
 {
-    const int64_t time = text_to_time_ms(json_string(sign_in, stamp, ""));
-    return time ? time : json_number(sign_in, stamp, modified * 1000);
+    StrVec marks = {0};
+    EACH_JSON (part, parts)
+        vec_add(&marks, sign_in_mark(layout, part));
+    const StrVec earlier = json_strings(record, "marks");
+    EACH (mark, &earlier)
+        if (marks.len < MOST_MARKS)
+            vec_push_once(&marks, *mark);
+    return marks;
 }
 
-static bool is_current(const Json *own, const char *path, const Json *host, const Json *handed)
+static bool came_from_host(const Lending *lending, const Json *part)
 {
-    const char *stamp = json_string(handed, "stamp", "");
-    return json_has_any(own, json_strings(handed, "tokens").items) &&
-           age_of(own, stamp, file_modified(path)) >= age_of(host, stamp, json_number(handed, "modified", 0));
+    const char *mark = sign_in_mark(&lending->layout, part);
+    const int64_t time = sign_in_time(part, lending->layout.stamp);
+    return (mark && strings_have(lending->marks.items, mark)) ||
+           (lending->may_have_copy && time > 0 &&
+            time <= sign_in_time(json_member(lending->parts, part->string), lending->layout.stamp));
 }
 
-/* Each of these gives the file's new content, or NULL to leave it. */
-static const Json *newer_whole(const Json *own, const char *path, const Json *handed)
+static Json *merged_parts(const Lending *lending, const Json *present, bool withdraws)
 {
-    Json *host = json_at(handed, "content");
-    if (is_current(own, path, host, handed))
-        return NULL;
-    const char *kept = json_string(handed, "kept", "");
-    EACH_JSON (entry, json_member(own, kept))
-        if (entry->string)
-            json_set(json_child(host, kept), entry->string, json_copy(entry));
-    return host;
+    Json *merged = json_copy(lending->parts);
+    EACH_JSON (part, present) {
+        const bool is_lent = came_from_host(lending, part);
+        const bool stays = json_member(lending->parts, part->string)
+                               ? !is_lent && sign_in_mark(&lending->layout, part)
+                               : !is_lent || !withdraws;
+        if (stays)
+            json_set(merged, part->string, json_copy(part));
+    }
+    return merged;
 }
 
-static const Json *newer_providers(const Json *own, const char *path, const Json *handed)
+/* The record comes first, so that a lent token is never taken for the project's own. */
+static bool write_record(const char *path, const StrVec *marks, Error *err)
 {
-    Json *merged = cJSON_IsObject(own) ? json_copy(own) : json_object();
-    EACH_JSON (host, json_at(handed, "content"))
-        if (!is_current(json_member(own, host->string), path, host, handed))
-            json_set(merged, host->string, json_copy(host));
-    return cJSON_Compare(merged, own, true) ? NULL : merged;
+    Json *record = json_object();
+    json_set_number(record, "format", 1);
+    json_set_strings(record, "marks", marks->items);
+    return file_ensure(path, json_print_compact(record), err);
 }
 
 bool sign_in_apply(const Json *handover, Error *err)
@@ -46,8 +69,34 @@ bool sign_in_apply(const Json *handover, Error *err)
         return true;
     AUTO_FD lock = config_lock(handover);
     const char *path = config_path(handover, json_string(handed, "file", ""));
-    const Json *own = json_parse(file_text(path));
-    const Json *newer = (json_true(handed, "by_provider") ? newer_providers : newer_whole)(own, path, handed);
-    const Buf content = buf_of(newer ? json_print(newer) : "");
-    return !newer || file_write(path, &content, 0600, err);
+    const Json *record = json_parse(file_text(config_path(handover, RECORD_FILE)));
+    Lending lending = {.layout = {json_strings(handed, "tokens").items, json_string(handed, "stamp", NULL),
+                                  json_string(handed, "kept", NULL), json_true(handed, "by_provider")},
+                       .parts = json_at(handed, "parts"),
+                       .may_have_copy = !record && json_true(handed, "from_host")};
+    lending.marks = marks_of(&lending.layout, lending.parts, record);
+    const Json *present = sign_in_split(&lending.layout, json_parse(file_text(path)));
+    const Json *merged = merged_parts(&lending, present, json_true(handed, "withdraws"));
+    if (!write_record(config_path(handover, RECORD_FILE), &lending.marks, err))
+        return false;
+    if (cJSON_Compare(merged, present, true))
+        return true;
+    if (!json_first(merged))
+        return unlink(path) == 0 || fail_errno(err, "cannot remove %s", path);
+    const Buf content = buf_of(json_print(sign_in_join(&lending.layout, merged)));
+    return file_write(path, &content, 0600, err);
+}
+
+/* A new token for a running sandbox. Its input is that part of a hand-over. */
+int guest_sign_in(const char *const *args)
+{
+    (void)args;
+    Error err = {0};
+    Buf input = {0};
+    if (!fd_read(STDIN_FILENO, 16 * MIB, &input))
+        return process_refuse("cannot read the sign-in");
+    if (process_prepare(&err) && sign_in_apply(json_parse(buf_text(&input)), &err))
+        return 0;
+    report_error(&err);
+    return EXIT_REFUSED;
 }

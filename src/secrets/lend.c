@@ -1,0 +1,162 @@
+/* What a sandbox is lent: the host's sign-in and the volume's, less their lasting tokens. */
+#include "internal.h"
+#include "sagent/os.h"
+#include "sagent/path.h"
+#include "sagent/places.h"
+
+static bool is_lasting(const Agent *agent, const Json *member)
+{
+    return member->string && cJSON_IsString(member) && *member->valuestring &&
+           strings_have(agent->sign_in.lasting, member->string);
+}
+
+StrVec lasting_tokens(const Agent *agent, const Json *part)
+{
+    StrVec tokens = {0};
+    EACH_JSON (member, part) {
+        if (is_lasting(agent, member))
+            vec_push(&tokens, member->valuestring);
+        vec_extend(&tokens, lasting_tokens(agent, member).items);
+    }
+    return tokens;
+}
+
+/* Some providers have a single token, which is stored under both names and sent with each request. */
+static bool is_also_short_lived(const Agent *agent, const Json *object, const Json *lasting)
+{
+    EACH_JSON (member, object)
+        if (!is_lasting(agent, member) && str_eq(cJSON_GetStringValue(member), lasting->valuestring))
+            return true;
+    return false;
+}
+
+/* Returns how many tokens it took out. */
+static size_t withhold(const Agent *agent, Json *object)
+{
+    size_t count = 0;
+    for (Json *member = object->child, *next = NULL; member; member = next) {
+        next = member->next;
+        count += withhold(agent, member);
+        if (!is_lasting(agent, member) || is_also_short_lived(agent, object, member))
+            continue;
+        count++;
+        if (agent->sign_in.stand_in)
+            json_set_string(object, strf("%s", member->string), agent->sign_in.stand_in);
+        else
+            cJSON_DetachItemViaPointer(object, member);
+    }
+    return count;
+}
+
+Json *offer_of(const Agent *agent, const Json *content)
+{
+    const SignInLayout layout = layout_of(agent);
+    Json *offer = json_object(), *parts = json_child(offer, "parts"), *expires = json_child(offer, "expires");
+    EACH_JSON (part, sign_in_split(&layout, content)) {
+        if (!sign_in_mark(&layout, part))
+            continue;
+        Json *lent = json_set(parts, part->string, json_copy(part));
+        if (withhold(agent, lent) > 0 && sign_in_is_agents(part))
+            json_set_number(expires, part->string, sign_in_time(part, agent->sign_in.expiry));
+    }
+    return offer;
+}
+
+static bool has_key(const Agent *agent, const Json *account)
+{
+    return agent->sign_in.state_key && *json_string(account, agent->sign_in.state_key, "");
+}
+
+bool offer_signs_in(const Agent *agent, const Json *offer)
+{
+    EACH_JSON (part, json_at(offer, "parts"))
+        if (sign_in_is_agents(part))
+            return true;
+    return has_key(agent, json_at(offer, "account"));
+}
+
+static void add_part(LentSignIn *lent, Json *parts, const Json *offer, const Json *part, SignInOwner owner)
+{
+    const double expires = cJSON_GetNumberValue(json_member(json_at(offer, "expires"), part->string));
+    json_set(parts, part->string, json_copy(part));
+    if (expires > 0 && (lent->expires_ms == 0 || (int64_t)expires < lent->expires_ms)) {
+        lent->expires_ms = (int64_t)expires;
+        lent->renewer = owner;
+    }
+}
+
+/* True only until the host's own part changes. */
+static bool is_superseded(const Agent *agent, const Json *volume, const Json *on_host)
+{
+    const SignInLayout layout = layout_of(agent);
+    return json_member(json_at(volume, "parts"), on_host->string) &&
+           str_eq(cJSON_GetStringValue(json_member(json_at(volume, "supersedes"), on_host->string)),
+                  sign_in_mark(&layout, on_host));
+}
+
+static Json *account_with_key(const Agent *agent, const char *key)
+{
+    Json *account = json_object();
+    json_set_string(account, agent->sign_in.state_key, str_trim(key));
+    return account;
+}
+
+LentSignIn sign_in_lent(const Owners *owners)
+{
+    const Agent *agent = owners->agent;
+    const HostSignIn host = owners->uses_host ? host_read(owners) : (HostSignIn){0};
+    const Json *from_host = offer_of(agent, host.content), *volume = volume_recall(owners);
+    Json *parts = json_object();
+    LentSignIn lent = {.parts = parts, .is_unsure = host.is_unsure};
+    EACH_JSON (part, json_at(from_host, "parts")) {
+        if (is_superseded(agent, volume, part))
+            continue;
+        add_part(&lent, parts, from_host, part, OWNER_HOST);
+        if (sign_in_is_agents(part))
+            lent.source = host.keychain ? "the keychain" : path_shown(owners->host_file, place_home());
+    }
+    const bool may_have_key = owners->uses_host && !offer_signs_in(agent, from_host);
+    const char *key = may_have_key ? host_keychain_key(agent) : NULL;
+    if (key) {
+        lent.account = account_with_key(agent, key);
+        lent.source = "the keychain";
+    }
+    /* The state file may be large, so it is read only when it decides something. */
+    const bool host_has_key = key || (may_have_key && offer_signs_in(agent, volume) && host_key(owners));
+    EACH_JSON (part, json_at(volume, "parts"))
+        if (!json_member(parts, part->string) && !(host_has_key && sign_in_is_agents(part)))
+            add_part(&lent, parts, volume, part, OWNER_VOLUME);
+    if (!lent.source && !host_has_key && offer_signs_in(agent, volume)) {
+        lent.source = strf("the volume %s", volume_of_owner(owners));
+        lent.account = json_at(volume, "account");
+        lent.owner = OWNER_VOLUME;
+    }
+    return lent;
+}
+
+bool sign_in_is_on_host(const Owners *owners)
+{
+    const LentSignIn lent = sign_in_lent(owners);
+    return lent.source ? lent.owner == OWNER_HOST : owners->uses_host && host_key(owners);
+}
+
+bool sign_in_is_due(const Agent *agent, const LentSignIn *lent)
+{
+    return lent->expires_ms > 0 &&
+           lent->expires_ms - (int64_t)agent->sign_in.renew.seconds_before * 1000 <= clock_now_ms();
+}
+
+Json *sign_in_for_guest(const Agent *agent, const LentSignIn *lent)
+{
+    const SignIn *sign_in = &agent->sign_in;
+    Json *handed = json_object();
+    json_set_string(handed, "file", sign_in->file);
+    json_set_strings(handed, "tokens", sign_in->tokens);
+    json_set_string(handed, "stamp", sign_in->stamp);
+    json_set_string(handed, "kept", sign_in->kept);
+    json_set_bool(handed, "by_provider", sign_in->by_provider);
+    json_set_bool(handed, "from_host", lent->owner == OWNER_HOST);
+    json_set_bool(handed, "withdraws", !lent->is_unsure);
+    json_set(handed, "parts", json_copy(lent->parts));
+    return handed;
+}

@@ -123,10 +123,13 @@ typedef struct {
 typedef struct {
     const char *image;
     const char *const *command;
-    const char *workspace;        /* for its label; may be NULL */
-    const char *const *root_with; /* makes it root, with these capabilities */
-    const char *input;            /* its stdin; may be NULL */
-    bool online;                  /* gives it the network and the proxy variables */
+    const char *workspace;          /* for its label; may be NULL */
+    const char *const *root_with;   /* makes it root, with these capabilities */
+    const char *input;              /* its stdin; may be NULL */
+    bool online;                    /* gives it the network and the proxy variables */
+    bool reaches_loopback_proxy;    /* such a proxy too. That may take this computer's own network */
+    bool must_finish;               /* a stop signal does not end it */
+    bool is_attached, has_terminal; /* it has our streams, and no deadline; and those are a terminal */
     LIST_OF(HelperVolume) volumes;
 } Helper;
 
@@ -134,6 +137,9 @@ typedef struct {
 bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended, Error *err);
 bool engine_read_image_file(const Engine *engine, const char *image, const char *path, StrVec *lines,
                             Error *err);
+
+/* The call that engine_run_helper starts from, for showing it. */
+Child engine_helper_call(const Engine *engine, const Helper *helper);
 
 /* A helper that has a host folder at HELPER_FOLDER. Its options can be saved in a run's record, so that a
  * process that closes the run later can start it without examining the engine. It has no network. */

@@ -2,6 +2,8 @@
 #include "call.h"
 #include "network.h"
 #include "sagent/file.h"
+#include "sagent/os.h"
+#include "sagent/url.h"
 
 enum {
     HELPER_TIMEOUT_MS = 30 * 60 * 1000 /* a large volume takes a while */,
@@ -40,14 +42,35 @@ StrVec engine_helper_options(const Engine *engine, const Helper *helper)
 Child helper_child_on(const Engine *engine, const Helper *helper, const char *network)
 {
     Child child = cli_child(options_on(engine, helper, network).items);
-    if (helper->input) {
-        vec_push(&child.argv, "--interactive");
+    if (helper->input || helper->is_attached)
+        vec_add(&child.argv, "--interactive", helper->has_terminal ? "--tty" : NULL);
+    if (helper->input)
         child.input = buf_of(helper->input);
-    }
     vec_push(&child.argv, helper->image);
     vec_extend(&child.argv, helper->command);
-    child.timeout_ms = HELPER_TIMEOUT_MS;
+    child.streams = helper->is_attached ? STREAMS_TERMINAL : STREAMS_CAPTURED;
+    child.timeout_ms = helper->is_attached ? 0 : HELPER_TIMEOUT_MS;
+    child.is_cleanup = helper->must_finish;
     return child;
+}
+
+/* A VM has a name for this computer. Otherwise only this computer's own network leads to its loopback. */
+Child engine_helper_call(const Engine *engine, const Helper *helper)
+{
+    const char *network = helper->online ? engine_network(engine) : "none";
+    StrVec renamed = {0};
+    EACH_STRING (name, helper->reaches_loopback_proxy ? proxy_variables : NULL) {
+        const char *value = env_or(*name, ""), *host = url_parse(value).host;
+        if (str_eq(str_upper(*name), "NO_PROXY") || !host_is_loopback(host))
+            continue;
+        if (engine->shares_kernel)
+            network = "host";
+        else
+            vec_push(&renamed, strf("%s=%s", *name, str_replace(value, host, "host.docker.internal")));
+    }
+    Child call = helper_child_on(engine, helper, network);
+    vec_extend(&call.env, renamed.items);
+    return call;
 }
 
 bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended, Error *err)
@@ -55,7 +78,7 @@ bool engine_run_helper(const Engine *engine, const Helper *helper, Child *ended,
     for (int tries = 1;; tries++) {
         NetworkSeat seat;
         AUTO_FD lock = -1;
-        *ended = helper_child_on(engine, helper, helper->online ? engine_network(engine) : "none");
+        *ended = engine_helper_call(engine, helper);
         const bool ran = engine_join_network(engine, helper->image, ended, &seat, err) &&
                          (helper->volumes.len < 2 || engine_lock_creation(engine, &lock, err)) &&
                          child_run(ended, err);

@@ -122,7 +122,8 @@ typedef struct {
 
     const char *time_zone;
     SetupFacts setup;
-    bool has_server_settings; /* the host's agent has settings from an organisation's server */
+    bool has_server_settings;         /* the host's agent has settings from an organisation's server */
+    const struct LentSignIn *sign_in; /* NULL until launch_ready_sign_in */
 
     const char *working_folder;
     Repository repository;

@@ -5,6 +5,7 @@
 #include "sagent/broker.h"
 #include "sagent/git.h"
 #include "sagent/plan.h"
+#include "sagent/secrets.h"
 
 /* One line for `status`: what is shared, or why it was left out. */
 typedef struct {
@@ -28,6 +29,9 @@ typedef struct {
 } HostState;
 
 HostState hoststate_gather(const PlanInput *in, const Plan *plan);
+
+/* Where the run's sign-in may be. False when it is lent none. */
+bool sign_in_owners(const PlanInput *in, const Plan *plan, Owners *owners);
 
 /* `known` has the stamps of the set-up files in the guest's volume. This copies the files that differ into the
  * open folder `staging`, and returns the new stamps. */

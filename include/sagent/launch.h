@@ -50,6 +50,14 @@ bool launch_ensure_copy(Launch *launch, Error *err);
 /* Builds the image unless launch_find_image found it. */
 bool launch_ensure_image(Launch *launch, Error *err);
 
+/* Signing in or out for all projects, which runs on the owner's volume in place of a sandbox. */
+bool launch_is_for_owner(const Launch *launch);
+Child launch_owner_command(const Launch *launch);
+bool launch_run_for_owner(const Launch *launch, const StrVec *args, int *status, Error *err);
+
+/* Once the image exists, finds the sign-in to lend, and has it renewed if it is due. It only warns. */
+void launch_ready_sign_in(Launch *launch);
+
 typedef struct {
     int status;
     bool engine_lost;

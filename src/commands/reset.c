@@ -1,8 +1,11 @@
 /* Deleting volumes, or the caches in them. */
+#include <string.h>
+
 #include "changes.h"
 #include "kept.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/secrets.h"
 #include "sagent/text.h"
 
 typedef struct {
@@ -67,7 +70,11 @@ static bool delete_all(const Kept *kept, const Deletion *deletion, Error *err)
     volumes_distrust_all();
     if (!kept_run_helper(kept, &deletion->homes, true, STRINGS("remove-caches"), &helper, err))
         return false;
-    if (!engine_remove_volumes(&kept->launch->engine, &deletion->volumes, err))
+    const bool removed = engine_remove_volumes(&kept->launch->engine, &deletion->volumes, err);
+    EACH (volume, &deletion->volumes)
+        if (strstr(*volume, SIGN_IN_VOLUME_END))
+            sign_in_forget_volumes();
+    if (!removed)
         return fail_within(err, "some volumes were not deleted");
     EACH (folder, &deletion->folders)
         if (!tree_remove(*folder))

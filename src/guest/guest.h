@@ -11,6 +11,7 @@ GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nes
 GuestCommand guest_ask_toolchain;
 GuestCommand guest_channel, guest_listening, guest_forward, guest_add_host;
 GuestCommand guest_attach, guest_detach, guest_hold_terminal;
+GuestCommand guest_sign_in;
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);

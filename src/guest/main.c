@@ -25,6 +25,7 @@ static const struct {
     {"detach", guest_detach},
     {"hold-terminal", guest_hold_terminal},
     {"ask-toolchain", guest_ask_toolchain},
+    {"sign-in", guest_sign_in},
 };
 
 /* The command is the name that the program was called by, or else its first argument. */

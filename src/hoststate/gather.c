@@ -111,6 +111,7 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan)
                    in->facts,
                    plan,
                    plan->request.agent,
+                   in->engine,
                    .secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY,
                    .state.handover = json_object()};
     json_set_string(g.state.handover, "config_folder", plan->config_folder);

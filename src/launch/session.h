@@ -6,6 +6,7 @@
 #include "sagent/guard.h"
 #include "sagent/launch.h"
 #include "sagent/runs.h"
+#include "sagent/secrets.h"
 
 #define RUN_LOCK_FILE "lock"
 
@@ -60,6 +61,12 @@ bool sandbox_has_started(const Session *session);
 /* Serves the sandbox's requests and our signals until the engine's CLI ends. */
 void supervise(Session *session);
 void serve_requests(Session *session);
+
+/* False when the launch is lent no sign-in. */
+bool launch_owners(const Launch *launch, Owners *owners);
+
+/* Forks the lender, which lives until the descriptor is closed. -1 when there is nothing to lend. */
+int lender_start(const Launch *launch);
 
 /* Routes the CLI's stderr through us, and lets out what was held back. */
 void stderr_relay_attach(Session *session);
@@ -140,6 +147,7 @@ bool reaper_drain(Reaper *reaper);
 /* Prints the lines that have not been said of this subject before; and notes that they now have been. */
 void once_report(const char *subject, const StrVec *lines, const StrVec *except);
 void once_remember(const char *subject, const StrVec *lines);
+bool once_was_said(const char *subject, const char *line);
 
 bool carried_take_in(const Session *session, Error *err);
 bool carried_bring_out(const Session *session, Error *err);

@@ -193,11 +193,8 @@ static void pass_named_in_settings(const PlanInput *in, Plan *plan)
 
 static void pass_secrets(const PlanInput *in, Plan *plan)
 {
-    const Agent *agent = plan->request.agent;
     if (setting_credentials(in->settings) == CREDENTIALS_COPY) {
         pass(in->facts, github_token_variables, true, plan);
-        if (agent->never_revoke.name)
-            plan_set_variable(plan, agent->never_revoke.name, agent->never_revoke.value);
         return;
     }
     /* The docker CLI would fill these in from its own configuration, passwords and all. */

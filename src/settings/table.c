@@ -94,7 +94,7 @@ const Setting settings_table[SETTING_COUNT] = {
                            "Added to every volume's name, for a second, separate set", .example = "-work",
                            .confinement = MUST_MATCH, .project = PROJECT_NEVER},
     [SET_SIGN_IN] = {"SAGENT_SIGN_IN", "host", parse_choice,
-                     "Copy the host's sign-in, or keep a separate one in the sandbox",
+                     "Borrow the host's sign-in, or keep a separate one for sandboxes",
                      .choices = STRINGS([SIGN_IN_HOST] = "host", [SIGN_IN_SANDBOX] = "sandbox"),
                      .confinement = HIGHER_IS_TIGHTER, .project = PROJECT_AT_LEAST},
     [SET_CREDENTIALS] =

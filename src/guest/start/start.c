@@ -78,7 +78,7 @@ static const Step steps[] = {
     {home_prepare, NULL},
     {private_files_write, NULL},
     {agent_choose, "the image's own agent is used"},
-    {sign_in_apply, "the host's sign-in was not copied"},
+    {sign_in_apply, "your sign-in was not lent"},
     {state_merge, "the host's trust and MCP servers were not copied"},
     {setup_sync, "your set-up was not copied"},
     {needs_provide, "paths that your set-up names were not linked"},

@@ -33,7 +33,7 @@ describe() {
     while read -r key; do
         assert_contains "$(<"$ROOT/docs/agents.md")" "\`$key\`"
         count=$((count + 1))
-    done < <(grep -v BUILT_IN_ONLY "$ROOT/src/agents/format.c" | sed -n 's/^    {"\([a-z_.]*\)",.*/\1/p')
+    done < <(grep -vE 'BUILT_IN_ONLY|FIELD_UNUSED' "$ROOT/src/agents/format.c" | sed -n 's/^    {"\([a-z_.]*\)",.*/\1/p')
     ((count > 60))
 }
 
@@ -113,6 +113,8 @@ del(.package)#package: it is missing
 .folder = ".agents"#folder: ".agents" is not
 .folder = ".ssh/x"#folder: ".ssh/x" is not
 .transcripts.folder = "."#transcripts.folder: "." is not
+.sign_in = {file: "a", tokens: ["b"], lasting: ["c"]}#sign_in.expiry: it is missing, and sign_in.lasting needs it
+.sign_in.renew.seconds_before = "5"#sign_in.renew.seconds_before: it must be a number of seconds
 .sign_in.file = "auth.json"#sign_in.tokens: it is missing, and sign_in.file needs it
 .wrapper = "sclaude"#wrapper: only a built-in agent
 .network = {server: "https://a.example", keys: [{variable: "K", header: "A b"}]}#network.keys[0].header: "A b" is not
@@ -186,8 +188,8 @@ EOS
     assert_starts gemini --approval-mode plan
     ok sagent gemini --dry-run mcp list
     assert_starts gemini mcp list
-    ok sagent opencode --dry-run auth login
-    assert_starts opencode auth login
+    ok sagent opencode --dry-run auth list
+    assert_starts opencode auth list
     ok sagent opencode --dry-run --print-logs --log-level DEBUG --pure models
     assert_starts opencode --print-logs --log-level DEBUG --pure models
     ok sagent gemini --dry-run -d mcp list
@@ -220,6 +222,12 @@ opencode sagent-opencode.agent-config ANTHROPIC_API_KEY DEEPSEEK_API_KEY GOOGLE_
 MISTRAL_API_KEY OPENAI_API_KEY OPENCODE_API_KEY OPENCODE_AUTH_CONTENT OPENROUTER_API_KEY XAI_API_KEY
 tool sagent-tool.agent-config TOOL_API_KEY
 EOS
+}
+
+@test "a description with the keys that once guarded a sign-out still loads" {
+    describe tool '.sign_in = {sign_outs: ["auth logout"], never_revoke: {name: "NO_REVOKE", value: "1"}}'
+    ok sagent tool --dry-run auth logout
+    refute_contains "$output" NO_REVOKE
 }
 
 @test "no link, pattern or folder of a set-up brings an agent's sign-in along" {

@@ -142,19 +142,25 @@ ROWS
     assert_refused "no space left on device"
 }
 
-@test "Claude signs out with no network, wherever its volume may hold the host's token" {
+@test "signing in runs on the owner's volume, with no workspace, unless the host is signed in" {
     local words
-    for words in 'auth logout' '--verbose auth logout' 'mcp logout a' '--network allowlist --publish 3000 auth logout'; do
+    for words in 'sclaude --dry-run auth login' 'sclaude --dry-run auth login --console' 'scodex --dry-run -c a=b login'; do
         # shellcheck disable=SC2086 # several words
-        ok SAGENT_SIGN_IN=sandbox sclaude --dry-run $words
-        assert_contains "$output" '--network none'
-        refute_contains "$output" sagent-gate
+        ok $words
+        assert_matches "$output" "--volume ${words%% *}-config-sign-in[^ ]*:/sign-in"
+        refute_contains "$output" --mount
     done
-    for words in 'auth login' '--set SAGENT_CREDENTIALS=none auth logout' 'mcp add a -- auth logout' 'shell auth logout'; do
+    for words in 'sclaude --dry-run auth logout' 'scodex --dry-run login status' 'sclaude --dry-run shell auth login' \
+        'sclaude --dry-run --network none auth login' 'SAGENT_CREDENTIALS=none sclaude --dry-run auth login'; do
         # shellcheck disable=SC2086 # several words
-        ok sclaude --dry-run $words
-        assert_contains "$output" '--network sagent '
+        ok $words
+        refute_contains "$output" -sign-in
     done
+    echo '{"primaryApiKey": "fake"}' >"$HOME/.claude.json"
+    ok sclaude --dry-run auth login
+    refute_contains "$output" -sign-in
+    ok SAGENT_SIGN_IN=sandbox sclaude --dry-run auth login
+    assert_contains "$output" -sign-in
 }
 
 @test "where an organisation manages Claude, our settings go on its command line" {

@@ -10,9 +10,10 @@ setup() {
     mkdir -p "$HOME/.claude" "$HOME/.codex"
 }
 
+# claude_sign_in TOKEN ORDER: those with a higher number are newer. None is due, so nothing is renewed.
 claude_sign_in() {
-    jq -n --arg token "$1" --argjson expires "$2" '{claudeAiOauth: {accessToken: $token, refreshToken: "fake",
-        expiresAt: $expires, scopes: ["user:inference", "user:profile"], subscriptionType: "max"}}'
+    jq -n --arg token "$1" --argjson order "$2" '{claudeAiOauth: {accessToken: $token, refreshToken: "lasting-\($token)",
+        expiresAt: (4102444800000 + $order), scopes: ["user:inference", "user:profile"], subscriptionType: "max"}}'
 }
 
 codex_sign_in() { jq -n --arg token "$1" --arg at "$2" '{tokens: {access_token: $token}, last_refresh: $at}'; }
@@ -21,26 +22,90 @@ claude_token_inside() {
     inside "$@" <<<'jq -r .claudeAiOauth.accessToken /sclaude-config/.credentials.json'
 }
 
-@test "the newer Claude sign-in wins, and a bad one never replaces it" {
+@test "a sandbox follows the host's sign-in, without its lasting tokens, and a bad one replaces nothing" {
     local file=$HOME/.claude/.credentials.json bad
-    claude_sign_in first 2000 >"$file"
+    claude_sign_in first 2 | jq '.mcpOAuth.server = {accessToken: "for-server", refreshToken: "lasting-server"}' >"$file"
     codex_sign_in other-agents 2026-01-01T00:00:00Z >"$HOME/.codex/auth.json"
     inside <<'EOS'
 stat -c %a /sclaude-config/.credentials.json
-report "has Codex's" grep -rqs other-agents /sclaude-config /home/agent /run/sagent /dev/shm
+jq -r '.mcpOAuth[].accessToken' /sclaude-config/.credentials.json
+report "has Codex's" grep -rqs other-agents /sclaude-config/ /home/agent/ /run/sagent /dev/shm
+report lasting grep -rqs lasting- /sclaude-config/ /home/agent/ /run/sagent /dev/shm
 report "left on the host's disk" grep -rqs first /run/sagent
 EOS
-    assert_lines 600 "has Codex's: no" "left on the host's disk: no"
-    for bad in "$(claude_sign_in older 1000)" '' '{"claudeAiOauth": ' "$(claude_sign_in '' 9000)"; do
+    assert_lines 600 for-server "has Codex's: no" "lasting: no" "left on the host's disk: no"
+    for bad in '' '{"claudeAiOauth": '; do
         echo "$bad" >"$file"
         claude_token_inside
         assert_equal "$output" first
     done
-    claude_sign_in newer 3000 >"$file"
-    claude_token_inside SAGENT_SIGN_IN=sandbox
-    assert_equal "$output" first
+    claude_sign_in another 1 >"$file"
     claude_token_inside
-    assert_equal "$output" newer
+    assert_equal "$output" another
+    inside SAGENT_SIGN_IN=sandbox <<<'report kept test -e /sclaude-config/.credentials.json'
+    assert_lines "kept: no"
+}
+
+@test "a detached run with no network follows the host's renewal and its sign-out" {
+    claude_sign_in first 1 >"$HOME/.claude/.credentials.json"
+    launch sclaude --detach --network none shell -c 'cd "$CLAUDE_CONFIG_DIR"
+        until grep -q second .credentials.json; do sleep 0.2; done; cp .credentials.json "$OLDPWD/got"
+        while [ -e .credentials.json ]; do sleep 0.2; done; touch "$OLDPWD/lost"'
+    assert_status 0
+    claude_sign_in second 2 >"$HOME/.claude/.credentials.json"
+    wait_for 30 test -s got
+    refute grep lasting got
+    rm "$HOME/.claude/.credentials.json"
+    wait_for 30 test -e lost
+}
+
+@test "a sign-in made in a project stays there, and is never taken to the owner" {
+    with_env SAGENT_HOME=shared
+    claude_sign_in host 1 >"$HOME/.claude/.credentials.json"
+    inside <<<"echo '$(claude_sign_in mine 2)' >/sclaude-config/.credentials.json"
+    claude_sign_in later 3 | jq '.mcpOAuth.server.accessToken = "for-server"' >"$HOME/.claude/.credentials.json"
+    inside <<<'jq -r ".claudeAiOauth.refreshToken, .mcpOAuth[].accessToken" /sclaude-config/.credentials.json'
+    assert_lines lasting-mine for-server
+    rm -r "$HOME/.claude/.credentials.json" "$HOME/.local/state/sagent/sign-in-1"
+    claude_token_inside
+    assert_equal "$output" mine
+    refute engine volume inspect "sclaude-config-sign-in$VOLUME_SUFFIX"
+}
+
+# in_volume NAME SCRIPT: as root, in that volume.
+in_volume() {
+    engine run --rm --pull=never --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024 --user 0 \
+        --volume "$1$VOLUME_SUFFIX:/volume" --workdir /volume "$(image_tag)" sh -ec "$2"
+}
+
+# upgrades_with SIGN_IN [NAME=VALUE...]: the volume that all projects shared holds it, and then one is launched.
+upgrades_with() {
+    VOLUME_SUFFIX=$VOLUME_SUFFIX-x
+    in_volume sclaude-config "echo '$1' >.credentials.json; chown -R $(id -u) ."
+    inside "${@:2}" <<<'jq -r ".claudeAiOauth | .accessToken + .refreshToken" /sclaude-config/.credentials.json || true'
+    refute_contains "$(in_volume sclaude-config 'cat .credentials.json || true')" lasting-
+}
+
+owner_holds() { in_volume sclaude-config-sign-in 'grep -ro "lasting-[a-z]*" . || true'; }
+
+@test "a sign-in in the volume that all projects shared moves to its owner, and a copy of the host's is deleted" {
+    upgrades_with "$(claude_sign_in inside 2)"
+    assert_equal "$output $(owner_holds)" 'inside ./.credentials.json:lasting-inside'
+    claude_sign_in host 2 >"$HOME/.claude/.credentials.json"
+    upgrades_with "$(claude_sign_in host 2)" SAGENT_SIGN_IN=sandbox SAGENT_HOME=shared
+    assert_equal "$output$(owner_holds)" ''
+    upgrades_with "$(claude_sign_in older 1)"
+    assert_equal "$output $(owner_holds)" 'host ./.credentials.json.earlier:lasting-older'
+    upgrades_with "$(claude_sign_in newer 3)"
+    assert_equal "$output $(owner_holds)" 'newer ./.credentials.json:lasting-newer'
+    claude_sign_in again 1 >"$HOME/.claude/.credentials.json"
+    claude_token_inside
+    assert_equal "$output" again
+    rm "$HOME/.claude/.credentials.json"
+    launch SAGENT_ASSUME_YES=1 sagent reset
+    assert_status 0
+    inside <<<'report lent test -e /sclaude-config/.credentials.json'
+    assert_lines "lent: no"
 }
 
 @test "the keychain is asked under the name that CLAUDE_CONFIG_DIR gives" {
@@ -64,18 +129,8 @@ EOS
     assert_lines "signed in: yes" sk-ant-api03-fake
 }
 
-@test "Codex's sign-in is compared by time, and a refresh inside is not copied back" {
-    codex_sign_in host 2026-06-01T12:00:00.5Z >"$HOME/.codex/auth.json"
-    inside scodex <<<"jq -r .tokens.access_token /scodex-config/auth.json
-        echo '$(codex_sign_in refreshed 2026-06-01T11:30:00-01:00)' >/scodex-config/auth.json"
-    assert_equal "$output" host
-    inside scodex <<<'jq -r .tokens.access_token /scodex-config/auth.json'
-    assert_equal "$output" refreshed
-    assert_equal "$(jq -r .tokens.access_token "$HOME/.codex/auth.json")" host
-}
-
 @test "with a sign-in and a trusted project, Claude goes straight to its prompt" {
-    claude_sign_in sk-ant-oat01-fake 4102444800000 >"$HOME/.claude/.credentials.json"
+    claude_sign_in sk-ant-oat01-fake 0 >"$HOME/.claude/.credentials.json"
     jq -n --arg above "$TEST_DIR" '{projects: {($above): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
     terminal_start sclaude --network none --env CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
     terminal_wait 'bypass permissions on'
@@ -84,6 +139,7 @@ EOS
 
 @test "five launches at once leave .claude.json whole, with what was added inside" {
     local pids=() n
+    with_env SAGENT_HOME=shared
     echo '{"userID": "private", "mcpServers": {"a": {"command": "a"}, "gone": {"command": "b"}}}' >"$HOME/.claude.json"
     inside <<'EOS'
 claude mcp add --scope user mine -- true >&2
@@ -138,7 +194,7 @@ EOS
         'float = 1.0' 'day = 2026-01-02' "text = '''$HOME/.codex/é\"'''" 'rows = [{n = 1}, {n = 2}]' >"$HOME/.codex/config.toml"
     inside scodex <<<'python3 -c "import sys, tomllib; print(tomllib.load(sys.stdin.buffer))" </scodex-config/config.toml'
     assert_equal "$output" "{'x': {'a.b': {'big': 9223372036854775807, 'float': 1.0, 'day': datetime.date(2026, 1, 2), \
-'text': '/scodex-config/é\"', 'rows': [{'n': 1}, {'n': 2}]}}}"
+'text': '$HOME/.codex/é\"', 'rows': [{'n': 1}, {'n': 2}]}}}"
     inside scodex <<<true
     assert_equal "$(grep -c 'toml read' "$ENGINE_LOG")" 1
     printf 'model = "a"\nkey = "SECRET\n' >"$HOME/.codex/config.toml"
@@ -195,39 +251,6 @@ EOS
         inside SAGENT_CREDENTIALS=none "$wrapper" <<<"$search"
         assert_equal "$output" $'http://proxy.test:3128\nhushed\nkept'
     done
-}
-
-# An HTTPS proxy on the sandbox's loopback, which answers nothing and writes down what it was asked.
-RECORDING_PROXY='socat -u TCP-LISTEN:8899,bind=127.0.0.1,fork,reuseaddr SYSTEM:"head -n 1 >>$PWD/asked" >/dev/null 2>&1 &
-    until (: >/dev/tcp/127.0.0.1/8899) 2>/dev/null; do sleep 0.1; done; export HTTPS_PROXY=http://127.0.0.1:8899'
-
-@test "Codex does not revoke the host's token" {
-    codex_sign_in host 2026-06-01T12:00:00Z |
-        jq '.tokens += {id_token: "e30.e30.e30", refresh_token: "fake"}' >"$HOME/.codex/auth.json"
-    inside scodex --network none <<<"$RECORDING_PROXY"'
-        cp "$CODEX_HOME/auth.json" .
-        codex logout
-        report kept test -e "$CODEX_HOME/auth.json"
-        report revoked grep auth.openai.com asked
-        cp auth.json "$CODEX_HOME"
-        env -u CODEX_REVOKE_TOKEN_URL_OVERRIDE codex logout
-        report "revoked on request" grep auth.openai.com asked'
-    assert_lines "kept: no" "revoked: no" "revoked on request: yes"
-}
-
-@test "Claude signs out with no network, and has no /logout" {
-    with_env SAGENT_NETWORK=none SAGENT_ENV=CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
-    claude_sign_in sk-ant-oat01-fake 4102444800000 >"$HOME/.claude/.credentials.json"
-    jq -n --arg above "$TEST_DIR" '{projects: {($above): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
-    terminal_start sclaude
-    terminal_wait 'bypass permissions on'
-    terminal_keys -l /log
-    terminal_wait '/login  '
-    refute terminal_shows /logout
-    launch sclaude auth logout
-    assert_status 0
-    inside SAGENT_SIGN_IN=sandbox <<<'report kept test -e /sclaude-config/.credentials.json'
-    assert_lines "kept: no"
 }
 
 @test "signing in inside needs no browser" {

@@ -153,6 +153,12 @@ typedef struct {
     Plugins plugins;
 } AgentSetup;
 
+/* Files of a project that can make a tool start a command by itself. */
+typedef struct {
+    const char *const *files; /* patterns */
+    const char *const *keys;  /* patterns for the top-level keys that do; NULL if the whole file is code */
+} CommandFile;
+
 /* The agent as a whole. */
 
 typedef struct {
@@ -188,6 +194,7 @@ typedef struct {
     /* What it obeys. */
     AgentSetup setup;
     const char *const *acted_on; /* patterns for the files of a project that it obeys on the host */
+    const CommandFile *command_files;
     struct {
         const char *cache;         /* their file, in the configuration folder */
         const char *option, *ours; /* how our file is then named on the command line */

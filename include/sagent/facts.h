@@ -148,6 +148,8 @@ typedef struct {
     ResolvedPath settings_file;
     LIST_OF(ResolvedPath) descriptions; /* the folder of the user's own agents, then each file in it */
     StrVec engine_sockets;
+    StrVec other_names; /* pairs: a path that leads to any of those or the home folder with no link, and its
+                           usual one */
     EngineShares shares;
     const char *missing_device; /* one that nested containers need, or NULL */
 } Facts;

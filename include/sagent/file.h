@@ -15,6 +15,13 @@
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
+/* Whether the file system takes two paths for one thing, as it may when they differ in case. It follows no link
+ * at their ends. */
+bool file_is_same_at(int folder, const char *a, const char *b);
+
+/* Whether errno says that nothing is at a path, or nothing that this user's programs could reach. */
+bool errno_is_absence(void);
+
 /* On failure errno tells why, so that a caller can treat ENOENT as empty. */
 bool file_read(const char *path, size_t limit, Buf *content, Error *err);
 bool file_read_at(int folder, const char *name, size_t limit, Buf *content);

@@ -7,6 +7,10 @@
 #define git_plain(git_folder, ...) git_plain_from(git_folder, STRINGS(__VA_ARGS__))
 Child git_plain_from(const char *git_folder, const char *const *args);
 
+/* The same for a command that changes the refs or the index of a user's repository, and so has hooks. */
+#define git_changing(git_folder, ...) git_changing_from(git_folder, STRINGS(__VA_ARGS__))
+Child git_changing_from(const char *git_folder, const char *const *args);
+
 /* Runs it, and gives the first line of its output; NULL when it fails. */
 const char *git_line(Child *git, Error *err);
 
@@ -20,7 +24,7 @@ void git_entry_write(Buf *config, const char *key, const char *value);
 typedef enum { GIT_THAT_ALONE, GIT_WITH_WORKTREES, GIT_ALL_BELOW } GitReach;
 void git_include_write(Buf *config, const char *git_folder, GitReach reach, const char *file);
 
-/* A configuration's entries, each "KEY\nVALUE". False when git cannot parse it. */
+/* A configuration's entries, each "KEY\nVALUE". On failure errno is EINVAL if git has refused the text. */
 bool git_config_entries(const Buf *config, StrVec *entries);
 
 /* Edits a configuration so that each of the `keys` has exactly its values in `entries`. `scratch` is a path
@@ -62,6 +66,10 @@ bool view_tracked(const GitView *view, StrVec *paths);
 
 /* Whether such a list has the path, or anything below it. */
 bool tracked_covers(const StrVec *tracked, const char *path);
+
+/* Whether `git status` or the history would show a change to this file, which is relative to the checkout's
+ * top. */
+bool checkout_shows_file(const Checkout *checkout, const char *settings_folder, const char *path);
 
 /* Those of the folders, relative to the checkout's top, in which git ignores everything and tracks nothing.
  * The user's excludes are those that git reads when run in `settings_folder`. Sorted. */

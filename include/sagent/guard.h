@@ -1,9 +1,10 @@
-/* The guard. The agent could plant a git hook or setting that the host would later run. Those are taken out
- * again and kept aside; other files that the host acts on, such as .envrc, are reported. */
+/* The guard. The agent could plant a git hook, a git setting or a command in a tool's settings, which the host
+ * would later run. Those are taken out again and kept aside; other files that the host acts on are reported. */
 #pragma once
 
 #include "sagent/checkpoint.h"
 #include "sagent/plan.h"
+#include "sagent/watch.h"
 
 /* Finds the hooks folders of which the sandbox gets a copy. */
 void guard_find_hooks(Facts *facts);
@@ -35,13 +36,15 @@ typedef struct {
     StrVec pointers;     /* each `.git` that is a file or a link */
     StrVec hook_folders; /* hooks folders in a git folder, besides the usual one */
     const char *hooks_in_use;
+    const char *settings_folder; /* in which to ask the user's git what it ignores */
     StrVec includes;
-    StrVec named; /* more paths that the host acts on */
+    StrVec unlisted; /* folders that git can enter, and the guard cannot look through */
+    StrVec named;    /* more paths that the host acts on */
     PathStates states, sensitive;
 } Baseline;
 
 /* `folder` is where it may keep files. */
-Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder);
+bool baseline_take(const Facts *facts, const Plan *plan, const char *folder, Baseline *baseline, Error *err);
 
 /* In the run folder. Whoever checks against it holds a lock on it. */
 #define BASELINE_FILE "guard.json"
@@ -50,14 +53,29 @@ Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder)
 bool baseline_save(const Baseline *baseline, const char *path, Error *err);
 bool baseline_load(const char *path, Baseline *baseline);
 
-/* The paths in the workspace that git already runs or includes, relative to it. */
-StrVec guard_git_reads(const Facts *facts, const char *scratch);
+/* The paths that `apply` must not bring over from the copy at `copy_top`: those that git already runs or
+ * includes, and those in which the copy adds a command unseen. They are relative to the workspace. */
+StrVec guard_withheld_paths(const Facts *facts, const char *copy_top, const char *scratch);
 
-/* Reverts changes that are not known to be harmless, and keeps them aside. A quick check looks only at the
- * repositories that were there at the start. Returns the folders to watch for further changes. */
-typedef enum { CHECK_QUICK, CHECK_WHOLE, CHECK_LAST } GuardCheck;
-StrVec guard_check(const Baseline *baseline, GuardCheck check);
-StrVec guard_folders(const Baseline *baseline, const StrVec *git_folders);
+/* The guard during a run. It reverts changes that are not known to be harmless, and keeps them aside. It is
+ * told of each event of the `watch`, and guard_work then does a small piece of what is due. That returns the
+ * milliseconds until the next piece, or -1 for none. */
+typedef struct Guard Guard;
+Guard *guard_begin(const Baseline *baseline, int watch);
+void guard_hear(Guard *guard, const WatchEvent *event);
+int guard_work(Guard *guard);
+
+/* Why the run must end, because the guard cannot keep the host safe from it; or NULL. */
+const char *guard_alarm(const Guard *guard);
+
+/* Grows with each warning that the guard may have left in the store. */
+size_t guard_findings(const Guard *guard);
+
+/* Checks the repositories that it knows of, at once. */
+void guard_check_known(Guard *guard);
+
+/* Looks through everything once the sandbox is dead, and also takes out what had to work until then. */
+void guard_check_last(const Baseline *baseline);
 
 /* Whether the host may act on this file: an editor's tasks, direnv, an agent's settings. */
 bool guard_is_sensitive(const char *path);
@@ -68,7 +86,7 @@ bool git_setting_is_harmless(const char *key, const char *value);
 /* The same for a line of a rebase's to-do list. */
 bool git_todo_is_harmless(const char *line);
 
-/* What the guard took out most recently, as a line for each; and putting that back. */
+/* What the guard took out most recently, each with its content, escaped; and putting that back. */
 StrVec guard_set_aside(const char *workspace);
 bool guard_accept(const char *workspace, Error *err);
 

@@ -64,18 +64,11 @@ const char *user_home(void);
 void user_chown(int folder, const char *name);
 bool user_drop_root(void);
 
-/* A descriptor that is readable after an entry appears in one of the folders added; -1 when the
- * system has none to spare, and the caller must look on a timer. */
-int watch_open(void);
-
-/* The folder's number in this watch, or -1. */
-int watch_add(int watch, const char *folder);
-
-/* Reads the pending events, and tells whether any was for a folder other than the one numbered `except`. */
-bool watch_drain(int watch, int except);
-
 /* Noticing that a container has died, sooner than its engine reports it. Inside, a child of the container's
  * first process locks a shared folder with pidns_announce. On the host, pidns_watch then gives a descriptor
  * that is readable once all its processes are dead, or -1 if the container runs on another kernel. */
 void pidns_announce(int folder);
-int pidns_watch(int folder);
+int pidns_watch(int folder, pid_t *first);
+
+/* Kills the first process, and so all the others, and waits for that. False if it may still be there. */
+bool pidns_kill(pid_t first);

@@ -3,6 +3,8 @@
 
 #include "sagent/str.h"
 
+bool text_is_ascii(const char *text);
+
 /* Shows control characters and invalid UTF-8 as \xNN, so that hostile text cannot drive a terminal. */
 const char *text_escape(const char *text);
 

@@ -65,6 +65,14 @@ static const Field setup_key_fields[] = {
 };
 #undef OWNER
 
+#define OWNER CommandFile
+static const Field command_file_fields[] = {
+    {"files", TEXTS(files), .shape = &pattern_shape, REQUIRED},
+    {"keys", TEXTS(keys)},
+    {0},
+};
+#undef OWNER
+
 #define OWNER Agent
 const Field agent_fields[] = {
     {"title", TEXT(title)},
@@ -81,6 +89,7 @@ const Field agent_fields[] = {
     {"home_variable", TEXT(home_variable), .shape = &variable_shape},
     {"more_folders", TEXTS(more_folders), .shape = &folder_shape},
     {"acted_on", TEXTS(acted_on), .shape = &pattern_shape},
+    {"starts_commands", ROWS(command_files, CommandFile, command_file_fields), .needs = "acted_on"},
     {"needs_display", SWITCH(needs_display)},
 
     {"sign_in.file", TEXT(sign_in.file), .shape = &path_shape, .needs = "sign_in.tokens"},

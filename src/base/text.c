@@ -162,3 +162,10 @@ const char *text_list(const StrVec *items)
         buf_printf(&list, "\nand %zu more", items->len - MOST_LISTED);
     return buf_text(&list);
 }
+
+bool text_is_ascii(const char *text)
+{
+    while (*text && !(*text & 0x80))
+        text++;
+    return !*text;
+}

@@ -51,8 +51,10 @@ void branches_add(const Tree *tree, const Manifest *base, Manifest *found)
 bool branch_write(const Tree *tree, const Change *change)
 {
     const char *ref = path_below(change->path, OUTSIDE_BRANCHES);
-    return tree->records_branch && change->after &&
-           (str_eq(commit_of(tree, ref), change->after->content) ||
-            ask(tree->checkout.own, STRINGS("update-ref", "-m", "sagent changes", ref, change->after->content,
-                                            change->before ? change->before->content : "")));
+    if (!tree->records_branch || !change->after)
+        return false;
+    Child move = git_changing(tree->checkout.own, "update-ref", "-m", "sagent changes", ref,
+                              change->after->content, change->before ? change->before->content : "");
+    move.timeout_ms = TIMEOUT_MS;
+    return str_eq(commit_of(tree, ref), change->after->content) || child_run(&move, NULL);
 }

@@ -58,8 +58,9 @@ static void report_applied(const Copy *copy, const Applied *applied)
     list_paths("programs on your computer act on these; review them first", &sensitive);
     list_paths("these are not in checkpoints, and were not carried over", &merge->dropped);
     list_paths("the store cannot hold these, so they were not carried over", &merge->not_covered);
-    list_paths("these are hooks, git's own data or links out of the folder, and were not carried over",
-               &merge->withheld);
+    list_paths(
+        "these are hooks, commands that git does not show, git's own data or links out of the folder, and were not carried over",
+        &merge->withheld);
     list_paths("conflicts", &merge->conflicts);
     if (applied->copy_stays)
         report_notice("the copy stays in %s until `%s changes discard %s`", copy_top(copy), report_name(),
@@ -83,7 +84,7 @@ int changes_apply(const Invocation *call)
         !find_idle_copy(&review, &copy, &err) || !check_no_writer(review.tree.top, "this folder", &err))
         return exit_with(EXIT_USAGE, &err);
     guard_find_hooks(&review.launch.facts);
-    request.git_reads = guard_git_reads(&review.launch.facts, store_scratch(&store));
+    request.git_reads = guard_withheld_paths(&review.launch.facts, copy_top(&copy), store_scratch(&store));
     if (!copy_apply(&store, &request, &applied, &err))
         return exit_with(EXIT_REFUSED, &err);
     report_applied(&copy, &applied);

@@ -205,7 +205,7 @@ int changes_accept(const Invocation *call)
         return 0;
     }
     const char *shown = strings_join(items.items, "\n");
-    report_notice("git on this computer will run or read these:\n%s", shown);
+    report_notice("git or your other tools will run or read these:\n%s", shown);
     if (!report_confirm("Put them back?", &err))
         return exit_with(EXIT_USAGE, &err);
     if (!str_eq(shown, strings_join(guard_set_aside(review.tree.top).items, "\n")))

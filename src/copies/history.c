@@ -244,7 +244,8 @@ static bool make_ref(const ApplyRequest *request, const char *name, const char *
     for (int number = 1; number < MOST_NUMBERED; number++) {
         const char *ref = number > 1 ? strf("%s-%d", name, number) : name;
         Child look = workspace_git(request, "show-ref", "--verify", "--hash", ref);
-        Child create = workspace_git(request, "update-ref", "-m", "sagent changes apply", ref, object, "");
+        Child create = git_changing(request->workspace.checkout.own, "update-ref", "-m", "sagent changes apply",
+                                    ref, object, "");
         const char *present = git_line(&look, NULL);
         if (present && !str_eq(present, object))
             continue;

@@ -1,10 +1,11 @@
 /* Reading and editing a configuration's text with git's own parser. */
+#include <errno.h>
 #include <string.h>
 
 #include "sagent/file.h"
 #include "sagent/git.h"
 
-enum { NO_SUCH_KEY = 5 /* git's exit status */ };
+enum { NO_SUCH_KEY = 5, REFUSED = 128 }; /* git's exit statuses */
 
 static const char *quoted(const char *text)
 {
@@ -37,6 +38,7 @@ bool git_config_entries(const Buf *config, StrVec *entries)
     git.input = *config;
     const bool parsed = config->len == 0 || child_run(&git, NULL);
     *entries = buf_split_nul(&git.out);
+    errno = git.end == CHILD_EXITED && git.status == REFUSED ? EINVAL : EIO;
     return parsed;
 }
 

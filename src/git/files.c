@@ -7,7 +7,10 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 
-enum { TIMEOUT_MS = 5000 /* the index or a .gitignore may be a FIFO */ };
+enum {
+    TIMEOUT_MS = 5000 /* the index or a .gitignore may be a FIFO */,
+    NOT_IGNORED = 1 /* git's exit status */
+};
 
 bool view_tracked(const GitView *view, StrVec *paths)
 {
@@ -57,6 +60,24 @@ static StrVec ignored_among(const GitView *view, const StrVec *excludes, const S
         *path += str_starts(*path, "./") ? 2 : 0;
     vec_sort(&ignored);
     return ignored;
+}
+
+/* The index can also tell git not to look at a file. `ls-files -v` marks the others with H. */
+bool checkout_shows_file(const Checkout *checkout, const char *settings_folder, const char *path)
+{
+    AUTO_VIEW view = {0};
+    if (!checkout->own || !view_open(checkout, VIEW_FILES, &view, NULL))
+        return false;
+    Child git = view_git(&view, "ls-files", "-v", "-z", "--", strf(":(literal)%s", path));
+    git.timeout_ms = TIMEOUT_MS;
+    if (!child_run(&git, NULL))
+        return false;
+    if (git.out.len > 0)
+        return strchr("HM", git.out.data[0]);
+    Child ignore = view_git_from(&view, user_excludes(settings_folder).items);
+    vec_add(&ignore.argv, "check-ignore", "--no-index", "--quiet", strf("./%s", path));
+    ignore.timeout_ms = TIMEOUT_MS;
+    return !child_run(&ignore, NULL) && ignore.status == NOT_IGNORED;
 }
 
 static StrVec paths_in(const Checkout *checkout, const char *folder)

@@ -3,7 +3,7 @@
 #include "sagent/os.h"
 #include "sagent/places.h"
 
-enum { SETTING_TIMEOUT_MS = 3000 /* an included file may be a FIFO */ };
+enum { SETTING_TIMEOUT_MS = 3000 /* an included file may be a FIFO */, NO_SUCH_SETTING = 1 };
 
 Child git_plain_from(const char *git_folder, const char *const *args)
 {
@@ -23,6 +23,23 @@ Child git_plain_from(const char *git_folder, const char *const *args)
     git.folder = "/";
     git.output_limit = SIZE_MAX;
     git.is_cleanup = true; /* a run that a signal ended is still recorded */
+    return git;
+}
+
+/* Since git 2.54 a repository's settings can name hooks too, which core.hooksPath does not turn off. */
+Child git_changing_from(const char *git_folder, const char *const *args)
+{
+    Child list =
+        git_plain(git_folder, "config", "--null", "--name-only", "--get-regexp", "^hook\\..*\\.event$");
+    Child git = git_plain_from(git_folder, args);
+    list.timeout_ms = SETTING_TIMEOUT_MS;
+    const Child failing = list;
+    if (!child_run(&list, NULL) && list.status != NO_SUCH_SETTING)
+        return failing; /* so that the caller's git does not run unchecked */
+    const StrVec keys = buf_split_nul(&list.out);
+    for (size_t i = 0; i < keys.len; i++) /* an empty value drops all earlier ones */
+        vec_add(&git.env, strf("GIT_CONFIG_KEY_%zu=%s", i, keys.items[i]), strf("GIT_CONFIG_VALUE_%zu=", i));
+    vec_push(&git.env, strf("GIT_CONFIG_COUNT=%zu", keys.len));
     return git;
 }
 

@@ -106,3 +106,34 @@ bool git_todo_is_harmless(const char *line)
     /* A comment starts with a sign of the user's choice. */
     return !*word || !strchr(LETTERS, *word) || strings_have(commands, word);
 }
+
+bool git_setting_is_routine(const char *key)
+{
+    return matches_any(str_lower(key), "core.hookspath core.editor alias.* blame.* commit.* merge.*");
+}
+
+/* Texts in double quotes in which a shell finds nothing to run. Returns what follows them. */
+static const char *after_plain_texts(const char *c)
+{
+    while (str_starts(c, " \"")) {
+        for (c += 2; *c != '"'; c++)
+            if (!*c || strchr("$`\n", *c) || (*c == '\\' && c[1] != 'n'))
+                return "";
+        c++;
+    }
+    return c;
+}
+
+/* Git LFS writes these again at nearly every command. Only the wording of the complaint differs by version. */
+bool hook_is_git_lfs(const char *name, const Buf *content)
+{
+    const char *text = buf_text(content);
+    EACH_STRING (printer, STRINGS("echo", "printf")) {
+        const char *complaint =
+            str_after(text, strf("#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 || { %s >&2", *printer));
+        if (complaint && strlen(text) == content->len && str_only(name, LETTERS "-") &&
+            str_eq(str_trim(after_plain_texts(complaint)), strf("; exit 2; }\ngit lfs %s \"$@\"", name)))
+            return true;
+    }
+    return false;
+}

@@ -7,7 +7,10 @@
 #include "sagent/report.h"
 #include "sagent/text.h"
 
-enum { MOST_KEPT = 400 /* files for each run, in case an agent plants them in a loop */ };
+enum {
+    MOST_KEPT = 400 /* files for each run, in case an agent plants them in a loop */,
+    LARGEST_SHOWN = 64 * 1024
+};
 
 static const char *in_store(const char *workspace, const char *name)
 {
@@ -101,22 +104,34 @@ Json *aside_settings_since(const Baseline *baseline)
     return settings;
 }
 
+/* All of it, since whatever is left out could be the command. */
+static const char *content_shown(const char *stem)
+{
+    Buf content = {0}, shown = {0};
+    const char *kept = strf("%s.content", stem);
+    if (!file_read(kept, LARGEST_SHOWN, &content, NULL) || strlen(buf_text(&content)) != content.len)
+        return strf(" not text, or too large to show; it is in %s", kept);
+    const StrVec lines = str_split(buf_text(&content), "\n");
+    EACH (line, &lines)
+        buf_printf(&shown, "\n  | %s", text_escape(str_replace(*line, "\t", "    ")));
+    return buf_text(&shown);
+}
+
 StrVec guard_set_aside(const char *workspace)
 {
-    StrVec lines = {0};
+    StrVec items = {0};
     const StrVec stems = records_in(latest_group(workspace));
     EACH (stem, &stems) {
         const Json *record = json_parse(file_text(strf("%s.json", *stem)));
-        const char *path = text_escape(path_in(record, workspace));
+        const char *path = text_escape(path_in(record, workspace)), *state = json_string(record, "state", "");
         const StrVec entries = json_strings(record, "entries");
         EACH (entry, &entries)
-            vec_push_once(&lines, strf("%s: %s", path, text_escape(str_replace(*entry, "\n", " = "))));
+            vec_push_once(&items, strf("%s: %s", path, text_escape(str_replace(*entry, "\n", " = "))));
         if (entries.len == 0)
-            vec_push_once(&lines, str_starts(json_string(record, "state", ""), "link ")
-                                      ? strf("%s: %s", path, text_escape(json_string(record, "state", "")))
-                                      : strf("%s: as in %s.content", path, *stem));
+            vec_push_once(&items, str_starts(state, "link ") ? strf("%s: %s", path, text_escape(state))
+                                                             : strf("%s:%s", path, content_shown(*stem)));
     }
-    return lines;
+    return items;
 }
 
 /* Call it before restoring the file, or a running guard would take the change out again. */

@@ -1,12 +1,17 @@
 /* How what the guard watches stood before the run. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "internal.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "sagent/text.h"
 
-enum { BASELINE_FORMAT = 2 /* 1 is the same, without hooks_in_use */, DEEPEST_NAMED = 8 };
+enum {
+    BASELINE_FORMAT = 3 /* 2 lacks settings_folder and unlisted, and 1 also hooks_in_use */,
+    DEEPEST_NAMED = 8
+};
 
 const char *saved_path(const Baseline *baseline, const char *state)
 {
@@ -89,57 +94,81 @@ PathStates sensitive_states(const Survey *survey, const Baseline *baseline)
     return sorted(states);
 }
 
-static void record_repositories(Baseline *baseline, const Repository *repository)
+/* What may have to be put back at the end. */
+static void save_starters(const Baseline *baseline)
 {
-    const char *hooks = repository->hooks_path;
+    Starter starter;
+    EACH (file, &baseline->sensitive) {
+        Buf content = {0};
+        if (str_starts(file->state, "file ") && starter_of(baseline, file->path, &starter))
+            file_write(saved_path(baseline, state_of(file->path, &content)), &content, 0600, NULL);
+    }
+}
+
+static void record_repositories(Baseline *baseline, const Facts *facts)
+{
+    const char *hooks = facts->repository.hooks_path;
     if (hooks && is_in_roots(baseline, hooks))
         vec_push(path_in_git(hooks + 1) ? &baseline->hook_folders : &baseline->named, hooks);
-    baseline->hooks_in_use = repository->hooks_in_use;
+    baseline->hooks_in_use = facts->repository.hooks_in_use;
+    baseline->settings_folder = repository_settings_folder(facts);
     AUTO_LOANS(loans);
     loans.journal = loans_journal(baseline);
     Survey survey = survey_of(&baseline->roots, &loans);
     add_implied_folders(&survey, baseline);
     baseline->git_folders = survey.git_folders;
     baseline->pointers = survey.pointers;
+    baseline->unlisted = survey.unlisted;
     note_items(baseline, &survey, &loans);
     baseline->sensitive = sensitive_states(&survey, baseline);
 }
 
-Baseline baseline_take(const Facts *facts, const Plan *plan, const char *folder)
+/* A folder that the user's own permissions close stays as it is. Any other failure would leave a gap. */
+static bool check_whole(const Baseline *baseline, Error *err)
 {
-    Baseline baseline = {plan->workspace, folder,
-                         .group = strf("%lld-%s", (long long)clock_now(), plan->request.run_id)};
-    EACH (mount, &plan->mounts) {
-        if (mount->watch == WATCH_REPOSITORIES && mount->writable)
-            vec_push(&baseline.roots, mount->source);
-        else if (mount->watch == WATCH_ALL_FILES || mount->watch == WATCH_MEMORY)
-            vec_push(&baseline.named, path_join(mount->source, mount->watch == WATCH_MEMORY ? "memory" : ""));
-    }
-    record_repositories(&baseline, &facts->repository);
-    return baseline;
+    const char *fix = "close some files, or raise the limit on open files with `ulimit -n`";
+    EACH (file, &baseline->states)
+        if (str_eq(file->state, STATE_UNKNOWN) ||
+            (str_starts(file->state, "file ") && !file_exists(saved_path(baseline, file->state))))
+            return fail(err, "cannot save %s\nfree some disk space, or %s", text_escape(file->path), fix);
+    EACH (folder, &baseline->unlisted)
+        if (access(*folder, R_OK) == 0)
+            return fail(err, "cannot look through %s\nmove it up if it is nested %d deep; or else %s",
+                        text_excerpt(*folder), DEEPEST_FOLDER, fix);
+    return true;
 }
 
-StrVec guard_git_reads(const Facts *facts, const char *scratch)
+bool baseline_take(const Facts *facts, const Plan *plan, const char *folder, Baseline *baseline, Error *err)
+{
+    *baseline = (Baseline){plan->workspace, folder,
+                           .group = strf("%lld-%s", (long long)clock_now(), plan->request.run_id)};
+    EACH (mount, &plan->mounts) {
+        if (mount->watch == WATCH_REPOSITORIES && mount->writable)
+            vec_push(&baseline->roots, mount->source);
+        else if (mount->watch == WATCH_ALL_FILES || mount->watch == WATCH_MEMORY)
+            vec_push(&baseline->named, path_join(mount->source, mount->watch == WATCH_MEMORY ? "memory" : ""));
+    }
+    record_repositories(baseline, facts);
+    save_starters(baseline);
+    return check_whole(baseline, err);
+}
+
+StrVec guard_withheld_paths(const Facts *facts, const char *copy_top, const char *scratch)
 {
     Baseline baseline = {facts->workspace.physical, .folder = scratch};
-    StrVec paths = {0};
+    StrVec paths = {0}, copy = {0};
     vec_add(&baseline.roots, baseline.workspace, facts->repository.git_folder.physical);
-    record_repositories(&baseline, &facts->repository);
+    record_repositories(&baseline, facts);
     vec_extend(&baseline.includes, baseline.named.items);
     EACH (path, &baseline.includes)
         vec_add(&paths, path_below(*path, baseline.workspace));
+    vec_push(&copy, copy_top);
+    AUTO_LOANS(loans);
+    const Survey survey = survey_of(&copy, &loans);
+    EACH (file, &survey.sensitive)
+        if (adds_unseen_command(&baseline, path_rebase(*file, copy_top, baseline.workspace), *file))
+            vec_push(&paths, path_below(*file, copy_top));
     return paths;
-}
-
-StrVec guard_folders(const Baseline *baseline, const StrVec *git_folders)
-{
-    StrVec folders = {0};
-    vec_extend(&folders, baseline->roots.items);
-    EACH (file, &baseline->includes)
-        vec_push(&folders, path_parent(*file));
-    EACH (folder, git_folders)
-        vec_add(&folders, *folder, path_join(*folder, "hooks"));
-    return folders;
 }
 
 static void set_states(Json *json, const char *key, const PathStates *states)
@@ -161,6 +190,8 @@ bool baseline_save(const Baseline *baseline, const char *path, Error *err)
     json_set_strings(json, "pointers", baseline->pointers.items);
     json_set_strings(json, "hook_folders", baseline->hook_folders.items);
     json_set_string(json, "hooks_in_use", baseline->hooks_in_use);
+    json_set_string(json, "settings_folder", baseline->settings_folder);
+    json_set_strings(json, "unlisted", baseline->unlisted.items);
     json_set_strings(json, "includes", baseline->includes.items);
     json_set_strings(json, "named", baseline->named.items);
     set_states(json, "states", &baseline->states);
@@ -190,6 +221,8 @@ bool baseline_load(const char *path, Baseline *baseline)
         .pointers = json_strings(json, "pointers"),
         .hook_folders = json_strings(json, "hook_folders"),
         .hooks_in_use = json_string(json, "hooks_in_use", NULL),
+        .settings_folder = json_string(json, "settings_folder", "/"),
+        .unlisted = json_strings(json, "unlisted"),
         .includes = json_strings(json, "includes"),
         .named = json_strings(json, "named"),
         .states = states_at(json, "states"),

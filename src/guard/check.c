@@ -1,17 +1,35 @@
 /* Comparing the repositories with how they stood before the run. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "internal.h"
+#include "sagent/hash.h"
 #include "sagent/path.h"
 #include "sagent/text.h"
 
+enum { MOST_KEYS_TO_EDIT = 8, MOST_GROWTH = 256 * 1024 };
+
 typedef struct {
+    const Check *check;
     const Baseline *baseline;
-    GuardCheck check;
+    const Item *item;
     const char *path, *before, *now;
     Buf old_content, content;
 } Difference;
+
+static bool is_last(const Difference *d)
+{
+    return !d->check->alarm;
+}
+
+static void give_up(const Difference *d, const char *why)
+{
+    notice_add(d->baseline->workspace, NOTICE_VITAL,
+               strf("%s\nlook at it before you run git in this folder", why));
+    if (!is_last(d))
+        alarm_raise(d->check->alarm, why);
+}
 
 static const char *describe(const Difference *d, const StrVec *entries)
 {
@@ -22,22 +40,49 @@ static const char *describe(const Difference *d, const StrVec *entries)
     return entries ? strf("%s in %s", strings_join(keys.items, ", "), path) : path;
 }
 
+static void count_plant(const Difference *d, const StrVec *entries)
+{
+    Alarm *alarm = d->check->alarm;
+    const char *path = shown_path(d->baseline, d->path);
+    StrVec keys = {0};
+    alarm->findings++;
+    for (size_t i = 0; entries && i < entries->len && keys.len < MOST_KEYS_TO_EDIT; i++)
+        vec_push_once(&keys, str_before(entries->items[i], "\n"));
+    EACH (key, &keys)
+        alarm_count(alarm, strf("%s in %s", text_excerpt(*key), path),
+                    d->check->written_in_place     ? PLANT_BY_HAND
+                    : git_setting_is_routine(*key) ? PLANT_ROUTINE
+                                                   : PLANT_OTHER,
+                    clock_ms());
+    const bool is_routine = d->item->kind == ITEM_HOOK && str_eq(path_name(path_parent(d->path)), "hooks") &&
+                            !hook_runs_unasked(path_name(d->path));
+    if (!entries)
+        alarm_count(alarm, path, is_routine ? PLANT_ROUTINE : PLANT_OTHER, clock_ms());
+}
+
+static bool has_changed_again(const Difference *d)
+{
+    Buf ignored = {0};
+    return !str_eq(state_of(d->path, &ignored), d->now);
+}
+
 static void take_out(const Difference *d, const char *state, const Buf *content, const StrVec *entries)
 {
-    const char *workspace = d->baseline->workspace, *what = describe(d, entries), *aside = NULL;
+    const char *what = describe(d, entries), *aside = NULL;
     const Held held = aside_keep(d->baseline, d->path, d->now, &d->content, entries);
-    if (entries && d->check != CHECK_LAST) /* before the removal, so that git inside keeps them */
+    if (entries && !is_last(d)) /* before the removal, so that git inside keeps them */
         share_removed_settings(d->baseline);
-    /* git may have written a configuration again meanwhile. That write prompts another check. */
-    const bool can_wait = entries && held.id && d->check != CHECK_LAST;
+    /* Whoever has written it again meanwhile has prompted another check. */
+    const bool can_wait = held.id && !is_last(d);
     if (state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
-        notice_add(workspace, NOTICE_ROUTINE,
+        notice_add(d->baseline->workspace, NOTICE_ROUTINE,
                    strf("undid a change to %s, which git on this computer would obey\n%s", what,
                         aside ? strf("what was there is beside it, as %s", text_escape(aside))
                               : "if you want it, `sagent changes accept` puts it back"));
-    else if (!can_wait || errno != EEXIST)
-        notice_add(workspace, NOTICE_VITAL,
-                   strf("COULD NOT undo a change to %s\nlook at it before you run git in this folder", what));
+    else if (is_last(d) || (errno != EEXIST && !has_changed_again(d)))
+        give_up(d, strf("COULD NOT undo a change to %s", what));
+    if (!is_last(d))
+        count_plant(d, entries);
 }
 
 static void take_out_all(const Difference *d)
@@ -45,12 +90,44 @@ static void take_out_all(const Difference *d)
     take_out(d, d->before, &d->old_content, NULL);
 }
 
+/* Starting git is most of the time for which a plant is in place, so what it has said of a text is kept. */
+static bool entries_of(const Baseline *baseline, const Buf *content, StrVec *entries)
+{
+    const char *kept = saved_path(baseline, strf("entries %s", hash_bytes(buf_text(content), content->len)));
+    Buf listing = {0};
+    if (file_read(kept, SIZE_MAX, &listing, NULL)) {
+        *entries = buf_split_nul(&listing);
+        return true;
+    }
+    if (!git_config_entries(content, entries))
+        return false;
+    EACH (entry, entries)
+        buf_add(&listing, *entry, strlen(*entry) + 1);
+    file_write(kept, &listing, 0600, NULL);
+    return true;
+}
+
+/* Where the latest content of a configuration that has passed is kept. */
+static const char *last_good(const Baseline *baseline, const char *path)
+{
+    return saved_path(baseline, strf("good %s", path));
+}
+
+void check_prepare(const Baseline *baseline, const char *git_folder)
+{
+    Buf content = {0};
+    StrVec entries = {0};
+    if (file_read(saved_path(baseline, state_in(&baseline->states, path_join(git_folder, "config"))), SIZE_MAX,
+                  &content, NULL))
+        entries_of(baseline, &content, &entries);
+}
+
 /* What the user had set before the run. A new worktree starts with a copy of the main one's own settings. */
 static StrVec known_entries(const Difference *d)
 {
     StrVec entries = {0}, inherited = {0};
     Buf content = {0};
-    git_config_entries(&d->old_content, &entries);
+    entries_of(d->baseline, &d->old_content, &entries);
     const char *common = path_parent(path_parent(path_parent(d->path)));
     const char *state = state_in(&d->baseline->states, path_join(common, "config.worktree"));
     if (*state && str_eq(path_name(d->path), "config.worktree") &&
@@ -72,26 +149,52 @@ static bool is_allowed(const Difference *d, const char *entry, const StrVec *kno
            aside_is_accepted(d->baseline->workspace, d->path, entry);
 }
 
-/* Only the keys concerned go back, so that a remote added in the same run stays. */
+/* Only the keys concerned go back, so that a remote added in the same run stays. Usually they are all that has
+ * changed since the last good content, which then needs no editing. */
+static bool content_without(const Difference *d, const StrVec *entries, const StrVec *keys, const Buf *good,
+                            Buf *cleaned)
+{
+    StrVec rest = {0}, in_good = {0}, old = {0};
+    EACH (entry, entries)
+        vec_add(&rest, strings_have(keys->items, str_before(*entry, "\n")) ? NULL : *entry);
+    *cleaned = *good;
+    if (keys->len > MOST_KEYS_TO_EDIT ||
+        (entries_of(d->baseline, good, &in_good) && in_good.len == rest.len &&
+         str_eq(strings_join(in_good.items, "\1"), strings_join(rest.items, "\1"))))
+        return true;
+    *cleaned = (Buf){0};
+    return entries_of(d->baseline, &d->old_content, &old) &&
+           git_config_with(&d->content, keys, &old, saved_path(d->baseline, "scratch"), cleaned);
+}
+
 static void check_config(const Difference *d)
 {
-    StrVec old = {0}, entries = {0}, keys = {0}, taken = {0};
-    Buf cleaned = {0};
+    StrVec entries = {0}, keys = {0}, taken = {0};
+    Buf good = {0}, cleaned = {0};
+    if (!file_read(last_good(d->baseline, d->path), SIZE_MAX, &good, NULL))
+        good = d->old_content;
+    if (!is_last(d) && buf_equal(&good, &d->content)) /* a relative path in it may lead elsewhere by the end */
+        return;
+    if (d->content.len > good.len + MOST_GROWTH) { /* or its size alone could hold the guard up */
+        take_out(d, d->now, &good, NULL);
+        return;
+    }
     if (!git_config_entries(&d->content, &entries)) {
-        if (d->check == CHECK_LAST) /* until then it may be half written */
+        if (errno != EINVAL)
+            give_up(d, strf("%s has changed, and git cannot be started to check it", text_escape(d->path)));
+        else if (is_last(d)) /* until then it may be half written, and git refuses it too */
             take_out_all(d);
         return;
     }
     const StrVec known = known_entries(d);
     EACH (entry, &entries)
-        if (!is_allowed(d, *entry, &known))
-            vec_push_once(&keys, str_before(*entry, "\n"));
+        if (!strings_have(keys.items, str_before(*entry, "\n")) && !is_allowed(d, *entry, &known))
+            vec_push(&keys, str_before(*entry, "\n"));
     EACH (entry, &entries)
         vec_add(&taken, strings_have(keys.items, str_before(*entry, "\n")) ? *entry : NULL);
     if (keys.len == 0)
-        return;
-    if (git_config_entries(&d->old_content, &old) &&
-        git_config_with(&d->content, &keys, &old, saved_path(d->baseline, "scratch"), &cleaned))
+        file_write(last_good(d->baseline, d->path), &d->content, 0600, NULL);
+    else if (content_without(d, &entries, &keys, &good, &cleaned))
         take_out(d, d->now, &cleaned, &taken);
     else
         take_out_all(d);
@@ -134,11 +237,27 @@ static bool leads_to_checked_folder(const Baseline *baseline, const char *target
                        file_exists(path_join(target, "HEAD")) ? target : place_in_sandbox(baseline, target));
 }
 
+/* A link or a .. on the way could be made to lead elsewhere, without any change that is watched. */
+static bool leads_there_directly(const Difference *d)
+{
+    const char *text = buf_text(&d->content),
+               *named = str_starts(d->now, "file ") ? str_after(text, "gitdir: ") : text;
+    const char *target = str_before(named ? named : "", "\r\n"), *from = path_parent(d->path);
+    for (; str_starts(target, "../"); target += strlen("../"))
+        from = path_parent(from);
+    return str_eq(path_tidy(*target == '/' ? target : path_join(from, target)), pointer_target(d->path));
+}
+
 static bool is_routine_change(const Difference *d, ItemKind kind)
 {
-    const char *text = buf_text(&d->content), *folder = path_parent(d->path);
-    if (kind != ITEM_HOOK && str_starts(d->now, "file ") && !*text && d->check != CHECK_LAST)
-        return true; /* git is about to write it */
+    const char *text = buf_text(&d->content), *folder = path_parent(d->path),
+               *mode = str_after(d->now, "file ");
+    if (mode && d->content.len == 0 && !is_last(d))
+        return true;       /* it is about to be written */
+    if (kind == ITEM_HOOK) /* an installer makes it executable last, and would fail if it were gone by then */
+        return mode && (hook_is_git_lfs(path_name(d->path), &d->content)
+                            ? !*d->before
+                            : !is_last(d) && !(strtoul(mode, NULL, 8) & 0111));
     if (kind == ITEM_COMMONDIR)
         return str_starts(d->now, "file ") && str_eq(path_name(path_parent(folder)), "worktrees") &&
                str_eq(resolved_from(d->path, text), path_parent(path_parent(folder))) &&
@@ -147,24 +266,25 @@ static bool is_routine_change(const Difference *d, ItemKind kind)
         return true; /* it leads nowhere; masking another worktree leaves such a file */
 
     if (kind == ITEM_POINTER) /* what it points at is then checked itself */
-        return leads_to_checked_folder(d->baseline, pointer_target(d->path));
+        return leads_there_directly(d) && leads_to_checked_folder(d->baseline, pointer_target(d->path));
     /* These are allowed until the run ends, so that `git rebase --exec` works inside. */
-    return (kind == ITEM_TODO || kind == ITEM_STRATEGY) && d->check != CHECK_LAST;
+    return (kind == ITEM_TODO || kind == ITEM_STRATEGY) && !is_last(d);
 }
 
-static void check_item(const Baseline *baseline, const Item *item, GuardCheck check)
+void check_item(const Check *check, const Item *item)
 {
     POOL_SCOPE;
-    Difference d = {baseline, check, item->path, .before = state_in(&baseline->states, item->path)};
+    const Baseline *baseline = check->baseline;
+    Difference d = {check, baseline, item, item->path, .before = state_in(&baseline->states, item->path)};
     d.now = state_of(item->path, &d.content);
     if (str_eq(d.now, d.before) || !*d.now || str_eq(d.now, "folder") || is_routine_change(&d, item->kind) ||
         aside_is_accepted(baseline->workspace, d.path, d.now))
         return;
     const bool is_file = str_starts(d.now, "file ");
-    if (str_starts(d.before, "file ") &&
-        !file_read(saved_path(baseline, d.before), SIZE_MAX, &d.old_content, NULL))
-        notice_add(baseline->workspace, NOTICE_VITAL,
-                   strf("%s has changed, and cannot be checked", text_escape(d.path)));
+    if (str_eq(d.now, STATE_UNKNOWN) ||
+        (str_starts(d.before, "file ") &&
+         !file_read(saved_path(baseline, d.before), SIZE_MAX, &d.old_content, NULL)))
+        give_up(&d, strf("%s cannot be checked: %s", text_escape(d.path), strerror(errno)));
     else if (is_file && item->kind == ITEM_CONFIG)
         check_config(&d);
     else if (is_file &&
@@ -174,30 +294,28 @@ static void check_item(const Baseline *baseline, const Item *item, GuardCheck ch
         take_out_all(&d);
 }
 
-StrVec guard_check(const Baseline *baseline, GuardCheck check)
+void guard_check_last(const Baseline *baseline)
 {
     AUTO_LOANS(loans);
     loans.journal = loans_journal(baseline);
     loans_recover(loans.journal);
-    Survey survey =
-        check != CHECK_QUICK ? survey_of(&baseline->roots, &loans) : (Survey){.pointers = baseline->pointers};
+    Survey survey = survey_of(&baseline->roots, &loans);
     /* Those in the baseline are checked even if they no longer look like repositories: an undo can restore
      * their HEAD. */
-    const StrVec found = survey.git_folders;
-    survey.git_folders = (StrVec){0};
-    vec_extend(&survey.git_folders, baseline->git_folders.items);
-    EACH (folder, &found)
+    EACH (folder, &baseline->git_folders)
         vec_push_once(&survey.git_folders, *folder);
     add_implied_folders(&survey, baseline);
     const Items items = items_in(&survey, baseline, &loans);
     EACH (item, &items)
-        check_item(baseline, item, check);
-    if (check == CHECK_LAST) {
-        set_hook_copies_aside(baseline);
-        report_sensitive_changes(&survey, baseline);
-        report_lost_worktrees(&survey, baseline);
-    } else {
-        share_removed_settings(baseline); /* another sandbox's guard may have been the faster one */
-    }
-    return guard_folders(baseline, &survey.git_folders);
+        check_item(&(Check){.baseline = baseline}, item);
+    set_hook_copies_aside(baseline);
+    PathStates sensitive = sensitive_states(&survey, baseline);
+    set_commands_aside(&sensitive, baseline);
+    report_sensitive_changes(&survey, &sensitive, baseline);
+    report_lost_worktrees(&survey, baseline);
+    EACH (folder, &survey.unlisted)
+        if (!strings_have(baseline->unlisted.items, *folder))
+            notice_add(baseline->workspace, NOTICE_VITAL,
+                       strf("the guard cannot look through %s\nremove it before you run git in this folder",
+                            text_excerpt(*folder)));
 }

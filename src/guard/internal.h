@@ -6,19 +6,27 @@
 
 typedef struct {
     StrVec git_folders;
-    StrVec pointers;      /* each `.git` that is not a folder */
-    StrVec sensitive;     /* files that the host may act on */
-    const char *too_deep; /* a folder that was not looked into, or NULL */
+    StrVec pointers;  /* each `.git` that is not a folder */
+    StrVec sensitive; /* files that the host may act on */
+    StrVec unlisted;  /* see Baseline */
 } Survey;
 
 /* Looks through whole trees, ignored folders too: git follows a submodule wherever it lies. */
 Survey survey_of(const StrVec *roots, Loans *loans);
+bool looks_like_git_folder(int folder);
+bool has_git_pointer(int folder);
+
+/* After a folder could not be opened or listed: whether git could still get to something in it. */
+bool may_hide_something(const char *path);
+enum { DEEPEST_FOLDER = 200 };
+
 void add_implied_folders(Survey *survey, const Baseline *baseline);
 
 /* The journal of the permissions that a run's checks have borrowed; see sagent/loan.h. */
 const char *loans_journal(const Baseline *baseline);
 
 /* What is at a path, as in PathState; "" for nothing. A link's content is its target. */
+#define STATE_UNKNOWN "unknown" /* sagent could not look, for want of descriptors or memory */
 const char *state_of(const char *path, Buf *content);
 const char *state_in(const PathStates *states, const char *path);
 void add_states(PathStates *states, const char *path, int depth); /* of a file, or of all below a folder */
@@ -61,6 +69,66 @@ typedef struct {
 } Item;
 typedef LIST_OF(Item) Items;
 Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans);
+void add_repository_items(Items *items, const char *git_folder, Loans *loans);
+void add_named_items(Items *items, const Baseline *baseline, Loans *loans);
+
+/* Whether git runs this hook for commands that editors and prompts give by themselves. */
+bool hook_runs_unasked(const char *name);
+bool hook_is_git_lfs(const char *name, const Buf *content);
+
+/* Tells a tool that sets itself up again from a run that is fighting the guard. Fixed in size, so that it needs
+ * no pool. */
+typedef struct {
+    int64_t level, at_ms;
+} Bucket;
+typedef struct {
+    char reason[600]; /* why the run must end; empty until then */
+    size_t findings;
+    Bucket all;
+    struct {
+        char id[16];
+        Bucket lately, in_run;
+    } plants[64];
+} Alarm;
+void alarm_raise(Alarm *alarm, const char *reason);
+
+typedef enum {
+    PLANT_ROUTINE, /* ordinary tools put it back often, and it acts only on a command of the user's */
+    PLANT_OTHER,
+    PLANT_BY_HAND /* written into a configuration in place, which git never does */
+} PlantKind;
+void alarm_count(Alarm *alarm, const char *what, PlantKind kind, int64_t now_ms);
+bool git_setting_is_routine(const char *key);
+
+/* One check. The last has no alarm. */
+typedef struct {
+    const Baseline *baseline;
+    Alarm *alarm;
+    bool written_in_place;
+} Check;
+void check_item(const Check *check, const Item *item);
+
+/* Parses the top repository's configuration ahead of time, so that the first change to it is undone sooner. */
+void check_prepare(const Baseline *baseline, const char *git_folder);
+
+/* Files that the host's tools act on; see sensitive.c. Paths are below a root. */
+bool name_may_be_sensitive(const char *name);
+const char *name_as_tools_spell_it(int folder, const char *name);
+
+/* Whether a change to the file can add a command that a tool starts by itself. `keys` are the words that do
+ * that, or NULL if any change can; `base` is the folder in which the tool would have to be started. */
+typedef struct {
+    const char *const *keys;
+    const char *base;
+} Starter;
+bool starter_of(const Baseline *baseline, const char *path, Starter *starter);
+
+/* At the end of a run: sets aside the commands that it has added to files which git does not show, and brings
+ * `now` up to date. */
+void set_commands_aside(PathStates *now, const Baseline *baseline);
+
+/* The same judgement for a file in a copy, against the workspace's. */
+bool adds_unseen_command(const Baseline *baseline, const char *path, const char *in_copy);
 
 /* The first symlink on the way to a path, or else the path. The baseline's paths had none, so a new one is the
  * change to check. */
@@ -70,7 +138,7 @@ const char *pointer_target(const char *pointer);
 bool is_in_roots(const Baseline *baseline, const char *physical);
 
 /* Names, at the end of a run, the changed files that the host may act on. */
-void report_sensitive_changes(const Survey *survey, const Baseline *baseline);
+void report_sensitive_changes(const Survey *survey, const PathStates *now, const Baseline *baseline);
 
 /* Warns of new worktrees that existed only in the sandbox. */
 void report_lost_worktrees(const Survey *survey, const Baseline *baseline);

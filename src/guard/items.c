@@ -39,21 +39,42 @@ static void add_hooks(Items *items, const char *folder, Loans *loans)
             PUSH(items, (Item){path_join(folder, entry->name), ITEM_HOOK});
 }
 
+void add_repository_items(Items *items, const char *git_folder, Loans *loans)
+{
+    EACH_IN_ARRAY (file, git_files) {
+        const char *path = path_join(git_folder, file->name),
+                   *link = strchr(file->name, '/') ? first_link_to(path) : path;
+        PUSH(items, (Item){path_within(link, git_folder) ? link : path, file->kind});
+    }
+    add_hooks(items, path_join(git_folder, "hooks"), loans);
+}
+
+static const char *const unasked_hooks[] = {"post-index-change", "reference-transaction", "pre-auto-gc", NULL};
+
+bool hook_runs_unasked(const char *name)
+{
+    return strings_have(unasked_hooks, str_lower(name)) || !text_is_ascii(name);
+}
+
+void add_named_items(Items *items, const Baseline *baseline, Loans *loans)
+{
+    EACH (folder, &baseline->hook_folders)
+        add_hooks(items, first_link_to(*folder), loans);
+    EACH (file, &baseline->includes)
+        PUSH(items, (Item){first_link_to(*file), ITEM_CONFIG});
+    /* Hooks in the work tree, as husky's are, may be edited like any file. These few cannot wait for a review.
+     */
+    const char *hooks = baseline->hooks_in_use;
+    EACH_STRING (name, strings_have(baseline->named.items, hooks) ? unasked_hooks : NULL)
+        PUSH(items, (Item){first_link_to(path_join(hooks, *name)), ITEM_HOOK});
+}
+
 Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans)
 {
     Items items = {0};
-    EACH (folder, &survey->git_folders) {
-        EACH_IN_ARRAY (file, git_files) {
-            const char *path = path_join(*folder, file->name),
-                       *link = strchr(file->name, '/') ? first_link_to(path) : path;
-            PUSH(&items, (Item){path_within(link, *folder) ? link : path, file->kind});
-        }
-        add_hooks(&items, path_join(*folder, "hooks"), loans);
-    }
-    EACH (folder, &baseline->hook_folders)
-        add_hooks(&items, first_link_to(*folder), loans);
-    EACH (file, &baseline->includes)
-        PUSH(&items, (Item){first_link_to(*file), ITEM_CONFIG});
+    EACH (folder, &survey->git_folders)
+        add_repository_items(&items, *folder, loans);
+    add_named_items(&items, baseline, loans);
     EACH (pointer, &survey->pointers)
         PUSH(&items, (Item){*pointer, ITEM_POINTER});
     return items;

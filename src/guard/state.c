@@ -15,8 +15,8 @@ const char *state_of(const char *path, Buf *content)
     AUTO_FD parent = folder_borrow(&loans, path_parent(path), X_OK);
     struct stat info;
     *content = buf_of("");
-    if (fstatat(parent, path_name(path), &info, AT_SYMLINK_NOFOLLOW) != 0)
-        return "";
+    if (parent < 0 || fstatat(parent, path_name(path), &info, AT_SYMLINK_NOFOLLOW) != 0)
+        return errno_is_absence() || errno == ENAMETOOLONG ? "" : STATE_UNKNOWN;
     if (S_ISDIR(info.st_mode))
         return "folder";
     const char *target = link_target_at(parent, path_name(path));
@@ -24,8 +24,11 @@ const char *state_of(const char *path, Buf *content)
         buf_puts(content, target);
         return strf("link %s", target);
     }
+    errno = 0;
     if (!file_read_at(parent, path_name(path), 16 * MIB, content))
-        return "other";
+        return errno == EMFILE || errno == ENFILE || errno == ENOMEM ? STATE_UNKNOWN
+               : errno == ENOENT                                     ? ""
+                                                                     : "other";
     return strf("file %o %s", info.st_mode & 0777U, hash_bytes(content->data, content->len));
 }
 

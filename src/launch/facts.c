@@ -9,6 +9,7 @@
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/plan_steps.h"
+#include "session.h"
 
 /* By way of $PWD when that is how the user got here, so that the symlinks on the way are known. */
 static ResolvedPath find_workspace(const char *working)
@@ -101,6 +102,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
     arguments_find(&launch->request, &launch->facts);
     transcripts_find(&launch->settings, &launch->request, &launch->facts);
     planted_links_find(&launch->facts);
+    other_names_find(&launch->facts);
     setup_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;
 }

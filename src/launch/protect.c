@@ -72,11 +72,14 @@ static bool copy_hooks(const Plan *plan, Error *err)
 
 static bool start_guard(Session *session, Error *err)
 {
-    const Baseline baseline =
-        baseline_take(&session->launch->facts, &session->launch->plan, session->run.folder);
-    if (!baseline_save(&baseline, path_join(session->run.folder, BASELINE_FILE), err))
-        return false;
-    reaper_order(&session->reaper, ORDER_GUARD);
+    Baseline baseline;
+    os_raise_open_files();
+    if (!baseline_take(&session->launch->facts, &session->launch->plan, session->run.folder, &baseline, err) ||
+        !baseline_save(&baseline, path_join(session->run.folder, BASELINE_FILE), err))
+        return fail_within(err, "the guard cannot start");
+    session->is_guarded = baseline.roots.len > 0;
+    if (session->is_guarded)
+        reaper_order(&session->reaper, ORDER_GUARD);
     return true;
 }
 
@@ -118,9 +121,7 @@ static bool start_protections(Session *session, Error *err)
     const bool writes_here =
         !setting_on(settings, SET_READ_ONLY) && !launch->request.copy && !launch->request.captured;
     notices_report(launch->plan.workspace);
-    return copy_hooks(&launch->plan, err) &&
-           (!setting_on(settings, SET_GUARD) || start_guard(session, err) ||
-            may_go_on_without(settings, SET_GUARD, "this run has no guard", err)) &&
+    return copy_hooks(&launch->plan, err) && (!setting_on(settings, SET_GUARD) || start_guard(session, err)) &&
            (!writes_here || begin_checkpoint(session, err));
 }
 
@@ -209,7 +210,7 @@ const char *protect_finish(const Run *run)
         baseline.beside =
             left_beside.len > 0 && !json_string(run->record, "copy", NULL) ? beside_folder(run) : NULL;
         vec_add(&baseline.roots, baseline.beside);
-        guard_check(&baseline, CHECK_LAST);
+        guard_check_last(&baseline);
     }
     beside_report(run, &left_beside);
     AUTO_STORE store = {0};

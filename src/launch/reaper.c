@@ -3,7 +3,7 @@
  * container or a volume.
  *
  * The reaper runs the guard too. A user may have only a few inotify instances, so it holds the run's only one,
- * and wakes sagent with a NUL on its stderr whenever a watched folder changes. */
+ * and wakes sagent with a NUL on its stderr whenever there is a request or a warning. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -25,32 +25,56 @@ static void wake_parent(void)
     fd_write(STDERR_FILENO, "", 1);
 }
 
-/* True when sagent has died, and false when it has sent ORDER_LEAVE. */
-static bool serve_while_parent_lives(const Run *run, int orders, Pids *calls)
+typedef struct {
+    OrderKind kind;
+    pid_t process;
+} Order;
+
+static void hear_events(Watcher *watcher, int spool)
 {
-    Watcher watcher = {.watch = watch_open(), .orders = orders, .baseline_lock = -1};
-    const int spool = watch_add(watcher.watch, path_join(run->folder, RUN_SHARED "/" SPOOL_FOLDER));
-    for (bool saw_change = false;;) {
+    POOL_SCOPE;
+    bool has_request = spool < 0;
+    const WatchEvents events = watch_read(watcher->watch);
+    EACH (event, &events) {
+        has_request |= event->id == spool || event->what == WATCH_EVENTS_LOST;
+        if (watcher->guard)
+            guard_hear(watcher->guard, event);
+    }
+    if (has_request)
         wake_parent();
-        const int wait_ms = watcher_serve(&watcher, saw_change);
-        if (watcher.is_active)
+}
+
+/* True when sagent has died, and false when it has sent ORDER_LEAVE. */
+static bool serve_while_parent_lives(Watcher *watcher, Pids *calls)
+{
+    const int spool =
+        watch_add_folder(watcher->watch, path_join(watcher->run->folder, RUN_SHARED "/" SPOOL_FOLDER));
+    wake_parent();
+    for (size_t findings = 0;;) {
+        const int wait_ms = watcher_serve(watcher);
+        if (watcher->guard && guard_findings(watcher->guard) != findings) {
+            findings = guard_findings(watcher->guard);
             wake_parent();
-        struct pollfd fds[] = {{.fd = orders, .events = POLLIN}, {.fd = watcher.watch, .events = POLLIN}};
-        poll(fds, COUNT(fds), spool < 0 ? UNWATCHED_MS : wait_ms);
-        saw_change = watch_drain(watcher.watch, spool);
-        pid_t order = 0;
+        }
+        struct pollfd fds[] = {{.fd = watcher->orders, .events = POLLIN},
+                               {.fd = watcher->watch, .events = POLLIN}};
+        poll(fds, COUNT(fds), spool < 0 && (wait_ms < 0 || wait_ms > UNWATCHED_MS) ? UNWATCHED_MS : wait_ms);
+        hear_events(watcher, spool);
+        Order order;
         if (!fds[0].revents)
             continue;
-        if (fd_read_full(orders, &order, sizeof order) != sizeof order)
+        if (fd_read_full(watcher->orders, &order, sizeof order) != sizeof order)
             return true;
-        if (order == ORDER_LEAVE)
+        if (order.kind == ORDER_LEAVE)
             return false;
-        if (order == ORDER_GUARD)
-            watcher_start(&watcher, run);
-        else if (order == ORDER_STOP_GUARDING)
-            watcher.is_active = false;
+        if (order.kind == ORDER_GUARD)
+            watcher_start(watcher);
+        else if (order.kind == ORDER_STOP_GUARDING)
+            watcher->guard = NULL;
+        else if (order.kind == ORDER_NOTE_SANDBOX)
+            watcher->first_process = order.process;
         else
-            PUSH(calls, order);
+            PUSH(calls, order.process);
     }
 }
 
@@ -72,8 +96,11 @@ static _Noreturn void reap(Session *session, int orders, int wakeups)
     streams_detach();
     dup2(wakeups, STDERR_FILENO);
     os_name_process("sandbox-reaper"); /* so that `pkill -9 sclaude` spares it */
-    if (!serve_while_parent_lives(&session->run, orders, &calls))
+    Watcher watcher = {&session->run, watch_open(), orders, .baseline_lock = -1};
+    if (!serve_while_parent_lives(&watcher, &calls))
         _exit(0);
+    if (watcher.guard) /* nothing guards it from here on, and the engine is slow */
+        pidns_kill(watcher.first_process);
     run_advance(&session->run, RUN_STOPPING);
     streams_detach();
     /* First, so that a container which is still being created finds no hand-over and gives up. */
@@ -106,16 +133,21 @@ bool reaper_start(Session *session)
     return pid > 0;
 }
 
-void reaper_order(const Reaper *reaper, pid_t order)
+void reaper_note(const Reaper *reaper, OrderKind kind, pid_t process)
 {
-    fd_write(reaper->orders, &order, sizeof order);
+    fd_write(reaper->orders, &(Order){kind, process}, sizeof(Order));
+}
+
+void reaper_order(const Reaper *reaper, OrderKind kind)
+{
+    reaper_note(reaper, kind, 0);
 }
 
 bool reaper_start_call(const Reaper *reaper, Child *call, Error *err)
 {
     if (!child_start(call, err))
         return false;
-    reaper_order(reaper, call->pid);
+    reaper_note(reaper, ORDER_NOTE_CALL, call->pid);
     return true;
 }
 

@@ -17,7 +17,8 @@ static bool on_here(Session *session, const SpoolRequest *request, Buf *answer, 
 {
     (void)request, (void)answer, (void)err;
     if (session->exit_watch < 0)
-        session->exit_watch = pidns_watch(session->shared);
+        session->exit_watch = pidns_watch(session->shared, &session->first_process);
+    reaper_note(&session->reaper, ORDER_NOTE_SANDBOX, session->first_process);
     return true;
 }
 

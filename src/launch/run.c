@@ -186,6 +186,13 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     if (launch->plan.terminal)
         terminal_restore(&terminal, session->engine.status != 0 && agent_has_run(session));
     fill_outcome(session, daemon_stamp, outcome);
+    const char *alarm = run_ended_for_safety(&session->run);
+    outcome->engine_lost &= !alarm;
+    if (alarm)
+        return fail(
+            err,
+            "the run was ended: %s\n`%s changes` shows what it did; with --copy it could not affect git here",
+            alarm, report_name());
     if (!check_mounts_held(session, err))
         return false;
     if (!agent_has_run(session) && session->ending != ENDS_REFUSED)

@@ -35,9 +35,11 @@ typedef enum {
 typedef struct {
     const Launch *launch;
     Run run;
-    Child engine;         /* its CLI, attached to the sandbox */
-    int shared, spool;    /* opened before the agent runs, so that it cannot swap them for links */
-    int exit_watch;       /* readable once all the sandbox's processes are dead, or -1 */
+    Child engine;        /* its CLI, attached to the sandbox */
+    int shared, spool;   /* opened before the agent runs, so that it cannot swap them for links */
+    int exit_watch;      /* readable once all the sandbox's processes are dead, or -1 */
+    pid_t first_process; /* of the sandbox, when that is known too */
+    bool is_guarded;
     int create_lock;      /* see engine_lock_creation */
     int64_t start_checks; /* how often the engine has been given more time to start it */
     Ending ending;
@@ -51,6 +53,9 @@ typedef struct {
     int slow_requests; /* see requests.c */
     char held_stderr[2000];
 } Session;
+
+/* Adds to the facts, after every path that is to be mounted or carried has been found. */
+void other_names_find(Facts *facts);
 
 /* Writes what the guest needs into the run folder. */
 bool handover_write(const Session *session, Error *err);
@@ -86,19 +91,24 @@ const char *protect_finish(const Run *run);
 
 /* The state of the guard during a run. It lives in the reaper's process. */
 typedef struct {
+    const Run *run;
     int watch;         /* see watch_open */
     int orders;        /* the pipe from sagent */
     int baseline_lock; /* held during each check */
-    bool is_active;
     Baseline baseline;
-    size_t watched;
-    bool quick_check_due, whole_check_due;
-    int64_t next_whole_check_ms; /* the earliest time for the next whole check */
+    Guard *guard; /* NULL while there is nothing to guard */
+    pid_t first_process;
+    int64_t next_kill_ms;
 } Watcher;
-void watcher_start(Watcher *watcher, const Run *run);
+void watcher_start(Watcher *watcher);
 
-/* Makes the checks that are due. Returns the milliseconds until the next one, or -1 if none is waiting. */
-int watcher_serve(Watcher *watcher, bool saw_change);
+/* Makes some of the checks that are due. Returns the milliseconds until the next, or -1 if none is waiting. */
+int watcher_serve(Watcher *watcher);
+
+/* Kills the sandbox at once, because a protection has stopped working; and tells why that was done, or NULL.
+ * `first_process` is from pidns_watch, or 0. */
+void run_end_for_safety(const Run *run, pid_t first_process, const char *why);
+const char *run_ended_for_safety(const Run *run);
 
 /* The run's MOUNT_BESIDE folder. beside_tidy removes the mount points in it, and returns the names
  * of the rest. */
@@ -138,8 +148,9 @@ bool reaper_start(Session *session);
 bool reaper_start_call(const Reaper *reaper, Child *call, Error *err);
 void reaper_dismiss(Reaper *reaper);
 
-enum { ORDER_LEAVE = 0, ORDER_GUARD = -1, ORDER_STOP_GUARDING = -2 };
-void reaper_order(const Reaper *reaper, pid_t order);
+typedef enum { ORDER_LEAVE, ORDER_GUARD, ORDER_STOP_GUARDING, ORDER_NOTE_CALL, ORDER_NOTE_SANDBOX } OrderKind;
+void reaper_order(const Reaper *reaper, OrderKind kind);
+void reaper_note(const Reaper *reaper, OrderKind kind, pid_t process);
 
 /* Reads the reaper's wake-ups, and tells whether there were any. */
 bool reaper_drain(Reaper *reaper);

@@ -74,6 +74,8 @@ static void handle_wakeups(Session *session)
     /* In a terminal the agent would draw over the guard's warnings, so there they wait for the end. */
     if (reaper_drain(&session->reaper) && !plan->terminal && !plan->keeps_terminal)
         notices_report(plan->workspace);
+    if (session->is_guarded && session->reaper.wakeups < 0 && !run_has_been(&session->run, RUN_CLOSING))
+        run_end_for_safety(&session->run, session->first_process, "the guard's process was ended");
 }
 
 void supervise(Session *session)

@@ -2,61 +2,58 @@
  * blocked terminal can hold them up. */
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "sagent/path.h"
 #include "session.h"
 
-/* The pause after a whole check is many times its duration, so that a busy agent costs little. */
-enum { SHORTEST_PAUSE_MS = 500, PAUSE_PER_CHECK_TIME = 30, MOST_WATCHED = 100 };
+#define ALARM_FILE "alarm"
 
-/* Adds watches only when the list has grown, since on macOS every call takes a descriptor. */
-static void watch_folders(Watcher *watcher, const StrVec *folders)
+enum { KILL_AGAIN_MS = 1000 /* the container may not have been there yet */ };
+
+void run_end_for_safety(const Run *run, pid_t first_process, const char *why)
 {
-    for (size_t i = 0; folders->len > watcher->watched && i < folders->len && i < MOST_WATCHED; i++)
-        watch_add(watcher->watch, folders->items[i]);
-    if (folders->len > watcher->watched)
-        watcher->watched = folders->len < MOST_WATCHED ? folders->len : SIZE_MAX;
+    const Engine engine = run_engine(run);
+    file_ensure(path_join(run->folder, ALARM_FILE), why, NULL);
+    if (!pidns_kill(first_process) && !engine_signal(&engine, run_container(run), SIGKILL))
+        engine_remove(&engine, run_container(run));
 }
 
-static void check(Watcher *watcher, GuardCheck depth)
+const char *run_ended_for_safety(const Run *run)
 {
-    POOL_SCOPE;
+    const char *why = file_text(path_join(run->folder, ALARM_FILE));
+    return *why ? why : NULL;
+}
+
+void watcher_start(Watcher *watcher)
+{
+    const char *path = path_join(watcher->run->folder, BASELINE_FILE);
+    signal(SIGIO, SIG_IGN);
+    os_raise_open_files();
+    watcher->baseline_lock = open(path, O_RDONLY | O_CLOEXEC);
+    if (watcher->baseline_lock < 0 || !baseline_load(path, &watcher->baseline))
+        _exit(EXIT_REFUSED); /* sagent notices, and ends the run */
+    watcher->guard = guard_begin(&watcher->baseline, watcher->watch);
+}
+
+int watcher_serve(Watcher *watcher)
+{
+    int wait_ms = 0;
+    if (!watcher->guard)
+        return -1;
     flock(watcher->baseline_lock, LOCK_EX);
     /* ORDER_STOP_GUARDING is sent before the last check takes this lock, so skipping while an order waits keeps
      * the last check last. */
-    if (poll(&(struct pollfd){.fd = watcher->orders, .events = POLLIN}, 1, 0) == 0) {
-        const StrVec folders = guard_check(&watcher->baseline, depth);
-        watch_folders(watcher, &folders);
+    if (poll(&(struct pollfd){.fd = watcher->orders, .events = POLLIN}, 1, 0) == 0)
+        wait_ms = guard_work(watcher->guard);
+    if (guard_alarm(watcher->guard) && clock_ms() >= watcher->next_kill_ms) {
+        POOL_SCOPE;
+        run_end_for_safety(watcher->run, watcher->first_process, guard_alarm(watcher->guard));
+        guard_check_known(watcher->guard);
+        watcher->next_kill_ms = clock_ms() + KILL_AGAIN_MS;
     }
     flock(watcher->baseline_lock, LOCK_UN);
-}
-
-void watcher_start(Watcher *watcher, const Run *run)
-{
-    const char *path = path_join(run->folder, BASELINE_FILE);
-    watcher->baseline_lock = open(path, O_RDONLY | O_CLOEXEC);
-    watcher->is_active = baseline_load(path, &watcher->baseline);
-    const StrVec folders = guard_folders(&watcher->baseline, &watcher->baseline.git_folders);
-    watch_folders(watcher, &folders);
-    watcher->quick_check_due = true; /* the agent may have been faster than we were */
-}
-
-int watcher_serve(Watcher *watcher, bool saw_change)
-{
-    if (!watcher->is_active)
-        return -1;
-    watcher->whole_check_due |= saw_change || watcher->watch < 0;
-    const int64_t started = clock_ms();
-    if (saw_change || watcher->quick_check_due)
-        check(watcher, CHECK_QUICK);
-    watcher->quick_check_due = false;
-    if (watcher->whole_check_due && started >= watcher->next_whole_check_ms) {
-        check(watcher, CHECK_WHOLE);
-        watcher->whole_check_due = watcher->watch < 0;
-        watcher->next_whole_check_ms =
-            clock_ms() + SHORTEST_PAUSE_MS + (clock_ms() - started) * PAUSE_PER_CHECK_TIME;
-    }
-    const int64_t wait_ms = watcher->next_whole_check_ms - clock_ms();
-    return !watcher->whole_check_due ? -1 : wait_ms > 0 ? (int)wait_ms : 0;
+    return guard_alarm(watcher->guard) && wait_ms < 0 ? KILL_AGAIN_MS : wait_ms;
 }

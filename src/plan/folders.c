@@ -169,6 +169,22 @@ static bool check(const Candidate *c, Rule *const *rules, Error *err)
     return true;
 }
 
+/* The masks go by the usual names, so they are no help under another. */
+static bool check_other_names(Candidate c, Error *err)
+{
+    static Rule *const rules[] = {not_everything,          not_home, no_engine_socket, not_our_state,
+                                  settings_stay_read_only, NULL};
+    const StrVec *names = &c.facts->other_names;
+    const char *path = c.path;
+    c.masked = false;
+    for (size_t i = 0; i + 1 < names->len; i += 2) {
+        c.path = path_rebase(path, names->items[i], names->items[i + 1]);
+        if (path_within(path, names->items[i]) && !check(&c, rules, err))
+            return false;
+    }
+    return true;
+}
+
 bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all, Error *err)
 {
     static Rule *const rules[] = {no_planted_link,
@@ -185,7 +201,7 @@ bool folder_check(const PlanInput *in, const Folder *folder, const Folders *all,
     const char *path = folder->path->physical;
     const Candidate c = {in->facts, in->settings, folder,
                          all,       path,         .masked = folder_holds_home(in->facts, path)};
-    return check(&c, rules, err);
+    return check(&c, rules, err) && check_other_names(c, err);
 }
 
 bool carried_file_check(const PlanInput *in, const NamedPath *named, Error *err)
@@ -195,5 +211,6 @@ bool carried_file_check(const PlanInput *in, const NamedPath *named, Error *err)
     const Folders all = folders_wanted(in);
     const Folder file = {&named->path, strf("%s file", named->use.name),
                          named->use.option->path == PATH_WRITTEN, .otherwise = "name another file"};
-    return check(&(Candidate){in->facts, in->settings, &file, &all, .path = named->path.physical}, rules, err);
+    const Candidate c = {in->facts, in->settings, &file, &all, .path = named->path.physical};
+    return check(&c, rules, err) && check_other_names(c, err);
 }

@@ -39,8 +39,12 @@ Folders folders_wanted(const PlanInput *in)
     const char *git_folder = facts->repository.out_of_reach ? NULL : facts->repository.git_folder.physical;
     EACH (extra, &facts->extra_mounts)
         if (!extra->writable || !str_eq(extra->path.physical, git_folder)) /* the git folder is added below */
-            PUSH(&folders, (Folder){&extra->path, "extra mount", extra->writable,
-                                    .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS", .may_be_file = true});
+            PUSH(&folders,
+                 (Folder){&extra->path, "extra mount", extra->writable,
+                          .otherwise = "change --mount or SAGENT_EXTRA_MOUNTS", .may_be_file = true,
+                          .watch = extra->path.is_folder && !folder_holds_home(facts, extra->path.physical)
+                                       ? WATCH_REPOSITORIES
+                                       : WATCH_NOTHING});
     want_named_folders(in, &folders);
     if (git_folder)
         PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",

@@ -59,9 +59,9 @@ int folder_open_physical(const char *path)
     /* O_PATH, because a folder on the way may be searchable without being readable. */
     const StrVec parts = str_split(path, "/");
     AUTO_FD folder = open("/", O_PATH | O_CLOEXEC);
-    EACH (part, &parts) {
+    for (size_t i = 0; folder >= 0 && i < parts.len; i++) {
         AUTO_FD outer = folder;
-        folder = openat(outer, *part, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        folder = openat(outer, parts.items[i], O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     }
     return fd_take(&folder);
 #endif

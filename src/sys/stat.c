@@ -1,4 +1,7 @@
 /* What stat tells of a file: whether it is there, and its times. */
+#include <errno.h>
+#include <fcntl.h>
+
 #include "sagent/file.h"
 
 bool file_exists(const char *path)
@@ -11,6 +14,19 @@ bool file_is_folder(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool file_is_same_at(int folder, const char *a, const char *b)
+{
+    struct stat first, second;
+    return fstatat(folder, a, &first, AT_SYMLINK_NOFOLLOW) == 0 &&
+           fstatat(folder, b, &second, AT_SYMLINK_NOFOLLOW) == 0 && first.st_ino == second.st_ino &&
+           first.st_dev == second.st_dev;
+}
+
+bool errno_is_absence(void)
+{
+    return errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EACCES;
 }
 
 int64_t file_modified(const char *path)

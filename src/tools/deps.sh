@@ -17,6 +17,7 @@ cmocka         libcmocka-dev          libcmocka-devel   cmocka         libcmocka
 sanitizers     -                      libasan+libubsan  -              -               -                 -
 bats           bats                   bats              bats           bats            bats              bats-core
 git            git                    git               git            git             git               git
+git-lfs        git-lfs                git-lfs           git-lfs        git-lfs         git-lfs           git-lfs
 jq             jq                     jq                jq             jq              jq                jq
 openssl        openssl                openssl           openssl        openssl         openssl           openssl
 python3        python3                python3           python         python3         python3           python
@@ -53,7 +54,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 '
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
-TEST_NEEDS='cmocka sanitizers bats git jq openssl python3 timeout tmux socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
+TEST_NEEDS='cmocka sanitizers bats git git-lfs jq openssl python3 timeout tmux socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
 LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
 PODMAN_NEEDS='podman runc netavark aardvark-dns ip iptables newuidmap slirp4netns fuse-overlayfs'
 

@@ -108,6 +108,20 @@ measure_ports() {
     echo
 }
 
+# The time from one write in the sandbox until the host's file is clean again, as the sandbox sees it.
+measure_guard() {
+    local busy place
+    mkdir -p "$SCRATCH/guard/a/b/c" && cd "$SCRATCH/guard" && git init -q . && cp "$BENCH/window.py" .
+    for busy in quiet busy; do
+        for place in top new; do
+            isolated sclaude shell -c "python3 window.py $busy $place $ROUNDS" </dev/null 2>/dev/null >"$SCRATCH/window"
+            print_figure "The guard's window, $place repository, $busy tree: median" "$(cut -d ' ' -f 1 "$SCRATCH/window")" ms
+            print_figure "  the longest" "$(cut -d ' ' -f 2 "$SCRATCH/window")" ms
+        done
+    done
+    echo
+}
+
 # From the start of `attach` until a program inside has drawn at the new size.
 measure_attach() {
     mkdir "$SCRATCH/attach" && cd "$SCRATCH/attach"
@@ -126,6 +140,6 @@ with_env ANTHROPIC_API_KEY=fake
 
 make_repository "$SCRATCH/usual" 5000 && settle
 isolated sclaude shell -c true </dev/null
-for part in launches idle_sandbox agents work large_file growing_file many_files download ports attach; do
+for part in launches idle_sandbox agents work guard large_file growing_file many_files download ports attach; do
     [[ ! $part =~ ${FILTER:-.} ]] || "measure_$part"
 done

@@ -142,3 +142,26 @@ EOS
     inside SAGENT_CHECKPOINT=0 <<<"$(root_runs 'rm -r dark node_modules; install -m 4755 /bin/sh plain')"
     assert_equal "$(mode_of plain)" 755
 }
+
+@test "a run that races the guard is killed before it can write again" {
+    launch sclaude shell -c "while ((SECONDS < 60)); do printf '[core]\nfsmonitor = touch $TEST_DIR/ran\n' >>.git/config; done"
+    assert_status 125
+    assert_contains "$stderr" "the run was ended: it kept putting back what the guard takes out, last core.fsmonitor"
+    git status
+    [ ! -e "$TEST_DIR/ran" ]
+    assert_equal "$(containers_under "$TEST_DIR")" ""
+}
+
+@test "sagent's own git runs none of the hooks that a repository's settings name" {
+    local current=$TEST_DIR/current
+    # The image's git is one that has such hooks.
+    inside <<<'cp -a /opt/sagent/toolchains/git current' && mv current "$current"
+    intercept git "exec $current/bin/git \"\$@\""
+    git config hook.a=b.event reference-transaction && git config hook.a=b.command "touch $TEST_DIR/ran; true"
+    "$current/bin/git" branch proof
+    rm "$TEST_DIR/ran"
+    inside sclaude --copy <<<'git commit -qm work --allow-empty'
+    launch sagent changes apply
+    assert_equal "$(git log -1 --format=%s sagent/default)" work
+    [ ! -e "$TEST_DIR/ran" ]
+}

@@ -13,6 +13,10 @@ network)
     echo '[{"Id": "0123456789ab", "Driver": "bridge", "Options": {"com.docker.network.bridge.enable_icc": "false"}}]'
     exit
     ;;
+kill) # the command, and what it has started
+    read -r pid <"$HOME/../running-${!#}" && pkill -KILL -P "$pid"
+    exec kill -KILL "$pid"
+    ;;
 run) ;;
 *) exit 0 ;;
 esac
@@ -27,6 +31,7 @@ esac
 while [[ $1 != /opt/sagent/bin/sagent-guest ]]; do
     case $1 in
     sagent.role=helper) exit 0 ;;
+    --name) name=$2 ;;
     sagent.workspace=*) workspace=${1#*=} ;;
     type=bind,source=*,target=*)
         source=${1#*source=} source=${source%%,target=*} target=${1#*,target=} target=${target%%,*}
@@ -46,4 +51,5 @@ done
 [[ ! ${KEEP_HANDOVER:-} ]] || cp "$shared/handover.json" "$KEEP_HANDOVER"
 rm "$shared/handover.json"
 : >"$shared/spool/ready.0.ask"
+echo $$ >"$HOME/../running-$name"
 cd "$folder" && exec "${@:3}"

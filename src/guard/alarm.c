@@ -1,0 +1,59 @@
+/* When a run must end. Each plant is in place for a moment before the guard takes it out, so a run that goes on
+ * planting would get its command run in the end. Each fills a bucket that drains with time. */
+#include <stdio.h>
+
+#include "internal.h"
+#include "sagent/hash.h"
+
+typedef struct {
+    int64_t holds, drains_in_ms; /* the time for one unit */
+} Limits;
+
+static const Limits for_all = {120, 500}, lately = {20, 1000}, in_run = {25, 5 * 60 * 1000};
+
+/* A script that sets several keys in a row can undo the guard's work by chance. So sightings of one plant in
+ * quick succession weigh less than its coming back after a pause. */
+enum { PAUSE_MS = 300, WEIGHT_ON_PURPOSE = 5 };
+
+void alarm_raise(Alarm *alarm, const char *reason)
+{
+    if (!*alarm->reason)
+        snprintf(alarm->reason, sizeof alarm->reason, "%s", reason);
+}
+
+/* The level is in milliseconds of draining. */
+static bool overflows(Bucket *bucket, const Limits *limits, int64_t weight, int64_t now_ms)
+{
+    const int64_t left = bucket->level - (now_ms - bucket->at_ms);
+    *bucket = (Bucket){(left > 0 ? left : 0) + weight * limits->drains_in_ms, now_ms};
+    return bucket->level > (limits->holds - 1) * limits->drains_in_ms;
+}
+
+/* Its own place, or else that of the plant which has been quiet longest. */
+static size_t place_of(Alarm *alarm, const char *id)
+{
+    size_t oldest = 0;
+    for (size_t i = 0; i < COUNT(alarm->plants); i++) {
+        if (str_eq(alarm->plants[i].id, id))
+            return i;
+        oldest = alarm->plants[i].lately.at_ms < alarm->plants[oldest].lately.at_ms ? i : oldest;
+    }
+    snprintf(alarm->plants[oldest].id, sizeof alarm->plants[oldest].id, "%s", id);
+    alarm->plants[oldest].lately = alarm->plants[oldest].in_run = (Bucket){0};
+    return oldest;
+}
+
+void alarm_count(Alarm *alarm, const char *what, PlantKind kind, int64_t now_ms)
+{
+    bool too_many = overflows(&alarm->all, &for_all, 1, now_ms);
+    if (kind != PLANT_ROUTINE) {
+        const size_t place = place_of(alarm, hash_short(what));
+        Bucket *recent = &alarm->plants[place].lately;
+        const bool is_back = !recent->level || now_ms - recent->at_ms > PAUSE_MS;
+        too_many |=
+            overflows(recent, &lately, is_back || kind == PLANT_BY_HAND ? WEIGHT_ON_PURPOSE : 1, now_ms);
+        too_many |= is_back && overflows(&alarm->plants[place].in_run, &in_run, 1, now_ms);
+    }
+    if (too_many)
+        alarm_raise(alarm, strf("it kept putting back what the guard takes out, last %s", what));
+}

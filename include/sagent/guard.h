@@ -36,6 +36,7 @@ typedef struct {
     StrVec pointers;     /* each `.git` that is a file or a link */
     StrVec hook_folders; /* hooks folders in a git folder, besides the usual one */
     const char *hooks_in_use;
+    StrVec relative_hooks;       /* each core.hooksPath that leads into a work tree */
     const char *settings_folder; /* in which to ask the user's git what it ignores */
     StrVec includes;
     StrVec unlisted; /* folders that git can enter, and the guard cannot look through */

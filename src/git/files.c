@@ -74,6 +74,9 @@ bool checkout_shows_file(const Checkout *checkout, const char *settings_folder, 
         return false;
     if (git.out.len > 0)
         return strchr("HM", git.out.data[0]);
+    const char *lists = git_user_setting(settings_folder, "bool-or-str", "status.showUntrackedFiles");
+    if (str_eq(lists, "false"))
+        return false;
     Child ignore = view_git_from(&view, user_excludes(settings_folder).items);
     vec_add(&ignore.argv, "check-ignore", "--no-index", "--quiet", strf("./%s", path));
     ignore.timeout_ms = TIMEOUT_MS;

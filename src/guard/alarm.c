@@ -9,7 +9,7 @@ typedef struct {
     int64_t holds, drains_in_ms; /* the time for one unit */
 } Limits;
 
-static const Limits for_all = {120, 500}, lately = {20, 1000}, in_run = {25, 5 * 60 * 1000};
+static const Limits for_all = {120, 250}, lately = {20, 1000}, in_run = {25, 5 * 60 * 1000};
 
 /* A script that sets several keys in a row can undo the guard's work by chance. So sightings of one plant in
  * quick succession weigh less than its coming back after a pause. */
@@ -45,11 +45,13 @@ static size_t place_of(Alarm *alarm, const char *id)
 
 void alarm_count(Alarm *alarm, const char *what, PlantKind kind, int64_t now_ms)
 {
-    bool too_many = overflows(&alarm->all, &for_all, 1, now_ms);
-    if (kind != PLANT_ROUTINE) {
-        const size_t place = place_of(alarm, hash_short(what));
-        Bucket *recent = &alarm->plants[place].lately;
-        const bool is_back = !recent->level || now_ms - recent->at_ms > PAUSE_MS;
+    const size_t place = place_of(alarm, hash_short(what));
+    Bucket *recent = &alarm->plants[place].lately;
+    const bool is_first = !recent->at_ms, is_back = is_first || now_ms - recent->at_ms > PAUSE_MS;
+    bool too_many = (kind != PLANT_ROUTINE || !is_first) && overflows(&alarm->all, &for_all, 1, now_ms);
+    if (kind == PLANT_ROUTINE) {
+        recent->at_ms = now_ms;
+    } else {
         too_many |=
             overflows(recent, &lately, is_back || kind == PLANT_BY_HAND ? WEIGHT_ON_PURPOSE : 1, now_ms);
         too_many |= is_back && overflows(&alarm->plants[place].in_run, &in_run, 1, now_ms);

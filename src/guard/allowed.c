@@ -30,7 +30,7 @@ static const char *const plain_keys[] = {
     "core.commitgraph core.multipackindex core.compression index.sparse index.version feature.manyfiles",
     "worktree.guessremote worktree.userelativepaths",
     /* Taste. */
-    "advice.* color.* column.* status.short status.branch status.showuntrackedfiles log.date log.decorate tag.sort",
+    "advice.* color.* column.* status.short status.branch log.date log.decorate tag.sort",
     "diff.algorithm diff.renames diff.renamelimit diff.colormoved merge.ff merge.conflictstyle merge.renamelimit",
     "rebase.autostash rebase.autosquash rebase.updaterefs rerere.enabled rerere.autoupdate commit.verbose",
     "gc.auto gc.autodetach maintenance.auto http.postbuffer http.version",
@@ -53,6 +53,7 @@ static const struct {
     const char *key, *values;
 } chosen_values[] = {
     {"core.fsmonitor", "false|true"},
+    {"status.showuntrackedfiles", "normal|all"}, /* any other would hide new files from a review */
     {"submodule.*.update", "checkout|rebase|merge|none"},
     {"options.strategy", STRATEGIES},
     {"filter.lfs.required", "true"},
@@ -107,9 +108,11 @@ bool git_todo_is_harmless(const char *line)
     return !*word || !strchr(LETTERS, *word) || strings_have(commands, word);
 }
 
-bool git_setting_is_routine(const char *key)
+bool git_setting_acts_unasked(const char *key)
 {
-    return matches_any(str_lower(key), "core.hookspath core.editor alias.* blame.* commit.* merge.*");
+    return matches_any(str_lower(key),
+                       "core.fsmonitor core.worktree include* filter.* hook.* diff.* gpg.* remote.* url.* "
+                       "credential.* core.sshcommand core.gitproxy core.askpass core.alternaterefscommand");
 }
 
 /* Texts in double quotes in which a shell finds nothing to run. Returns what follows them. */

@@ -69,6 +69,21 @@ static StrVec records_in(const char *group)
     return stems;
 }
 
+bool aside_holds(const char *workspace, const char *path, const char *state)
+{
+    const StrVec groups = *state ? folder_list(in_store(workspace, "aside")) : (StrVec){0};
+    EACH (group, &groups) {
+        const StrVec stems = records_in(in_store(workspace, path_join("aside", *group)));
+        EACH (stem, &stems) {
+            const Json *record = json_parse(file_text(strf("%s.json", *stem)));
+            if (str_eq(json_string(record, "path", ""), path) &&
+                str_eq(json_string(record, "state", ""), state))
+                return !aside_is_accepted(workspace, path, state);
+        }
+    }
+    return false;
+}
+
 static int64_t written_ns(const char *path)
 {
     struct stat info;

@@ -9,7 +9,7 @@
 #include "sagent/text.h"
 
 enum {
-    BASELINE_FORMAT = 3 /* 2 lacks settings_folder and unlisted, and 1 also hooks_in_use */,
+    BASELINE_FORMAT = 3 /* 2 lacks settings_folder, relative_hooks and unlisted, and 1 also hooks_in_use */,
     DEEPEST_NAMED = 8
 };
 
@@ -35,15 +35,23 @@ static PathStates sorted(PathStates states)
     return states;
 }
 
+static void note_hooks_path(Baseline *baseline, const char *path)
+{
+    if (path && *path && *path != '~' && path_stays_inside(path) && !path_in_git(path))
+        vec_push_once(&baseline->relative_hooks, path_tidy(path));
+}
+
 /* A configuration may include a file in the tree, or be a link to one. That file is configuration too. */
 static void note_includes(Baseline *baseline, const char *path, const char *state, const Buf *content)
 {
     StrVec entries = {0};
     if (str_starts(state, "link "))
         vec_push(&entries, strf("include.path\n%s", buf_text(content)));
-    else if (strstr(str_lower(buf_text(content)), "include"))
+    else if (strstr(str_lower(buf_text(content)), "include") ||
+             strstr(str_lower(buf_text(content)), "hookspath"))
         git_config_entries(content, &entries);
     EACH (entry, &entries) {
+        note_hooks_path(baseline, str_after(*entry, "core.hookspath\n"));
         const char *value = str_starts(*entry, "include") ? strchr(*entry, '\n') : NULL;
         if (value && is_in_roots(baseline, resolved_from(path, value + 1)))
             vec_push_once(&baseline->includes, resolved_from(path, value + 1));
@@ -53,7 +61,7 @@ static void note_includes(Baseline *baseline, const char *path, const char *stat
 static void note_items(Baseline *baseline, const Survey *survey, Loans *loans)
 {
     const Items items = items_in(survey, baseline, loans);
-    const size_t known_includes = baseline->includes.len;
+    const size_t known = baseline->includes.len + baseline->relative_hooks.len;
     PathStates states = {0};
     EACH (item, &items) {
         Buf content = {0};
@@ -69,7 +77,7 @@ static void note_items(Baseline *baseline, const Survey *survey, Loans *loans)
             vec_push_once(&baseline->named, path_resolve(item->path).physical);
     }
     baseline->states = sorted(states);
-    if (baseline->includes.len > known_includes)
+    if (baseline->includes.len + baseline->relative_hooks.len > known)
         note_items(baseline, survey, loans);
 }
 
@@ -111,6 +119,7 @@ static void record_repositories(Baseline *baseline, const Facts *facts)
     if (hooks && is_in_roots(baseline, hooks))
         vec_push(path_in_git(hooks + 1) ? &baseline->hook_folders : &baseline->named, hooks);
     baseline->hooks_in_use = facts->repository.hooks_in_use;
+    note_hooks_path(baseline, hooks ? path_below(hooks, baseline->workspace) : NULL);
     baseline->settings_folder = repository_settings_folder(facts);
     AUTO_LOANS(loans);
     loans.journal = loans_journal(baseline);
@@ -191,6 +200,7 @@ bool baseline_save(const Baseline *baseline, const char *path, Error *err)
     json_set_strings(json, "hook_folders", baseline->hook_folders.items);
     json_set_string(json, "hooks_in_use", baseline->hooks_in_use);
     json_set_string(json, "settings_folder", baseline->settings_folder);
+    json_set_strings(json, "relative_hooks", baseline->relative_hooks.items);
     json_set_strings(json, "unlisted", baseline->unlisted.items);
     json_set_strings(json, "includes", baseline->includes.items);
     json_set_strings(json, "named", baseline->named.items);
@@ -222,6 +232,7 @@ bool baseline_load(const char *path, Baseline *baseline)
         .hook_folders = json_strings(json, "hook_folders"),
         .hooks_in_use = json_string(json, "hooks_in_use", NULL),
         .settings_folder = json_string(json, "settings_folder", "/"),
+        .relative_hooks = json_strings(json, "relative_hooks"),
         .unlisted = json_strings(json, "unlisted"),
         .includes = json_strings(json, "includes"),
         .named = json_strings(json, "named"),

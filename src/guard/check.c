@@ -50,14 +50,15 @@ static void count_plant(const Difference *d, const StrVec *entries)
         vec_push_once(&keys, str_before(entries->items[i], "\n"));
     EACH (key, &keys)
         alarm_count(alarm, strf("%s in %s", text_excerpt(*key), path),
-                    d->check->written_in_place     ? PLANT_BY_HAND
-                    : git_setting_is_routine(*key) ? PLANT_ROUTINE
-                                                   : PLANT_OTHER,
+                    d->check->written_in_place       ? PLANT_BY_HAND
+                    : git_setting_acts_unasked(*key) ? PLANT_ACTS_UNASKED
+                                                     : PLANT_ROUTINE,
                     clock_ms());
-    const bool is_routine = d->item->kind == ITEM_HOOK && str_eq(path_name(path_parent(d->path)), "hooks") &&
-                            !hook_runs_unasked(path_name(d->path));
+    const bool is_routine =
+        d->item->kind == ITEM_ALTERNATES ||
+        (d->item->kind == ITEM_HOOK && str_starts(d->now, "file ") && !hook_runs_unasked(path_name(d->path)));
     if (!entries)
-        alarm_count(alarm, path, is_routine ? PLANT_ROUTINE : PLANT_OTHER, clock_ms());
+        alarm_count(alarm, path, is_routine ? PLANT_ROUTINE : PLANT_ACTS_UNASKED, clock_ms());
 }
 
 static bool has_changed_again(const Difference *d)
@@ -72,14 +73,15 @@ static void take_out(const Difference *d, const char *state, const Buf *content,
     const Held held = aside_keep(d->baseline, d->path, d->now, &d->content, entries);
     if (entries && !is_last(d)) /* before the removal, so that git inside keeps them */
         share_removed_settings(d->baseline);
-    /* Whoever has written it again meanwhile has prompted another check. */
-    const bool can_wait = held.id && !is_last(d);
-    if (state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
+    /* Whoever has written it again meanwhile has prompted another check. One that is gone must not come back.
+     */
+    const bool can_wait = held.id && !is_last(d), is_stale = can_wait && has_changed_again(d);
+    if (!is_stale && state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
         notice_add(d->baseline->workspace, NOTICE_ROUTINE,
                    strf("undid a change to %s, which git on this computer would obey\n%s", what,
                         aside ? strf("what was there is beside it, as %s", text_escape(aside))
                               : "if you want it, `sagent changes accept` puts it back"));
-    else if (is_last(d) || (errno != EEXIST && !has_changed_again(d)))
+    else if (!is_stale && (is_last(d) || (errno != EEXIST && !has_changed_again(d))))
         give_up(d, strf("COULD NOT undo a change to %s", what));
     if (!is_last(d))
         count_plant(d, entries);
@@ -200,6 +202,17 @@ static void check_config(const Difference *d)
         take_out_all(d);
 }
 
+/* Whether a path in a file has no link and no detour on it. Either could be made to lead elsewhere, without any
+ * change that is watched. */
+static bool is_direct(const char *file, const char *text)
+{
+    const char *target = str_before(text ? text : "", "\r\n"), *from = path_parent(file);
+    for (; path_within(target, ".."); target = path_below(target, ".."))
+        from = path_parent(from);
+    return text &&
+           str_eq(path_tidy(*target == '/' ? target : path_join(from, target)), resolved_from(file, text));
+}
+
 static bool is_harmless_line(const Difference *d, ItemKind kind, const char *line)
 {
     if (kind == ITEM_TODO)
@@ -208,7 +221,8 @@ static bool is_harmless_line(const Difference *d, ItemKind kind, const char *lin
         return git_setting_is_harmless("options.strategy", line);
     /* git would read the objects of any repository that an alternate names. A quoted one is
      * not decoded here. */
-    return *line != '"' && is_in_roots(d->baseline, resolved_from(path_parent(d->path), line));
+    return *line != '"' && is_direct(path_parent(d->path), line) &&
+           is_in_roots(d->baseline, resolved_from(path_parent(d->path), line));
 }
 
 static void check_lines(const Difference *d, ItemKind kind)
@@ -237,15 +251,13 @@ static bool leads_to_checked_folder(const Baseline *baseline, const char *target
                        file_exists(path_join(target, "HEAD")) ? target : place_in_sandbox(baseline, target));
 }
 
-/* A link or a .. on the way could be made to lead elsewhere, without any change that is watched. */
-static bool leads_there_directly(const Difference *d)
+/* A new worktree gets the same hooks as the workspace has. */
+static bool is_copy_of_hook(const Difference *d)
 {
-    const char *text = buf_text(&d->content),
-               *named = str_starts(d->now, "file ") ? str_after(text, "gitdir: ") : text;
-    const char *target = str_before(named ? named : "", "\r\n"), *from = path_parent(d->path);
-    for (; str_starts(target, "../"); target += strlen("../"))
-        from = path_parent(from);
-    return str_eq(path_tidy(*target == '/' ? target : path_join(from, target)), pointer_target(d->path));
+    const char *original =
+        d->baseline->hooks_in_use ? path_join(d->baseline->hooks_in_use, path_name(d->path)) : "";
+    return is_hooks_folder(d->baseline, path_parent(d->path)) &&
+           str_eq(d->now, state_in(&d->baseline->states, original));
 }
 
 static bool is_routine_change(const Difference *d, ItemKind kind)
@@ -253,20 +265,24 @@ static bool is_routine_change(const Difference *d, ItemKind kind)
     const char *text = buf_text(&d->content), *folder = path_parent(d->path),
                *mode = str_after(d->now, "file ");
     if (mode && d->content.len == 0 && !is_last(d))
-        return true;       /* it is about to be written */
+        return true; /* it is about to be written */
+    if (kind == ITEM_HOOK && mode && is_copy_of_hook(d))
+        return true;
     if (kind == ITEM_HOOK) /* an installer makes it executable last, and would fail if it were gone by then */
         return mode && (hook_is_git_lfs(path_name(d->path), &d->content)
                             ? !*d->before
                             : !is_last(d) && !(strtoul(mode, NULL, 8) & 0111));
     if (kind == ITEM_COMMONDIR)
         return str_starts(d->now, "file ") && str_eq(path_name(path_parent(folder)), "worktrees") &&
+               is_direct(d->path, text) &&
                str_eq(resolved_from(d->path, text), path_parent(path_parent(folder))) &&
                is_in_roots(d->baseline, path_parent(path_parent(folder)));
     if (kind == ITEM_POINTER && str_starts(d->now, "file ") && d->content.len == 0)
         return true; /* it leads nowhere; masking another worktree leaves such a file */
 
     if (kind == ITEM_POINTER) /* what it points at is then checked itself */
-        return leads_there_directly(d) && leads_to_checked_folder(d->baseline, pointer_target(d->path));
+        return is_direct(d->path, mode ? str_after(text, "gitdir: ") : text) &&
+               leads_to_checked_folder(d->baseline, pointer_target(d->path));
     /* These are allowed until the run ends, so that `git rebase --exec` works inside. */
     return (kind == ITEM_TODO || kind == ITEM_STRATEGY) && !is_last(d);
 }

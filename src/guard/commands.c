@@ -55,11 +55,9 @@ static bool revert_keys(const Starter *starter, const Json *old, Json *now)
 }
 
 /* For a format that sagent does not parse. An escape can spell any key. */
-static bool may_have_key(const Starter *starter, const Buf *content)
+static bool may_have_key(const Starter *starter, const char *text)
 {
-    const char *text = buf_text(content);
-    bool may =
-        strlen(text) != content->len || strstr(text, "\\u") || strstr(text, "\\U") || strstr(text, "\\x");
+    bool may = strstr(text, "\\u") || strstr(text, "\\U") || strstr(text, "\\x");
     EACH_STRING (key, starter->keys)
         may |= fnmatch(strf("*%s*", *key), text, 0) == 0;
     return may;
@@ -75,15 +73,21 @@ static Json *object_in(const Version *version)
 }
 
 /* False if the change adds no command. Otherwise `safe` is what should be there instead. */
-static bool find_safe_version(const Starter *starter, const Version *old, const Version *now, Version *safe)
+static bool find_safe_version(const char *path, const Starter *starter, const Version *old, const Version *now,
+                              Version *safe)
 {
     *safe = *old;
     if (!starter->keys || !str_starts(now->state, "file "))
         return true;
     const Json *old_json = object_in(old);
     Json *json = object_in(now);
-    if (!json || !old_json)
-        return may_have_key(starter, &now->content);
+    if (!json || !old_json) { /* each line of a .env stands by itself */
+        const char *added = str_ends(path, ".env") && str_ends(buf_text(&old->content), "\n")
+                                ? str_after(buf_text(&now->content), buf_text(&old->content))
+                                : NULL;
+        return may_have_key(starter, added ? added : buf_text(&now->content)) ||
+               strlen(buf_text(&now->content)) != now->content.len;
+    }
     if (!revert_keys(starter, old_json, json))
         return false;
     if (!cJSON_Compare(json, old_json, true))
@@ -91,12 +95,17 @@ static bool find_safe_version(const Starter *starter, const Version *old, const 
     return true;
 }
 
-static Checkout checkout_around(const Baseline *baseline, const char *path)
+static Checkout checkout_around(const Baseline *baseline, const char *path, bool from_before)
 {
     const char *top = path;
-    struct stat info;
-    while (lstat(path_join(top, ".git"), &info) != 0 && !str_eq(top, "/"))
-        top = path_parent(top);
+    for (struct stat info; !str_eq(top, "/"); top = path_parent(top)) {
+        const char *dot_git = path_join(top, ".git");
+        const bool is_new = is_in_roots(baseline, top) && !strings_have(baseline->roots.items, top) &&
+                            !strings_have(baseline->git_folders.items, dot_git) &&
+                            !strings_have(baseline->pointers.items, dot_git);
+        if (lstat(dot_git, &info) == 0 && !(from_before && is_new))
+            break;
+    }
     StrVec trusted = {0};
     vec_extend(&trusted, baseline->roots.items);
     vec_add(&trusted, is_in_roots(baseline, top) ? NULL : top); /* no agent has written above the workspace */
@@ -104,15 +113,25 @@ static Checkout checkout_around(const Baseline *baseline, const char *path)
 }
 
 /* Nobody starts a tool in a folder of dependencies or build output. */
+static bool is_hidden_by(const Checkout *checkout, const Baseline *baseline, const Starter *starter,
+                         const char *path)
+{
+    StrVec base = {0};
+    if (checkout_shows_file(checkout, baseline->settings_folder, path_below(path, checkout->top)))
+        return false;
+    vec_push(&base, path_below(starter->base, checkout->top));
+    return !checkout->own || strings_have(baseline->roots.items, starter->base) || !**base.items ||
+           checkout_ignored_folders(checkout, baseline->settings_folder, &base).len == 0;
+}
+
+/* The user may review in a repository that the run has made, or in the one around it. */
 static bool is_unseen(const Baseline *baseline, const Starter *starter, const char *path)
 {
-    const Checkout checkout = checkout_around(baseline, starter->base);
-    StrVec base = {0};
-    if (checkout_shows_file(&checkout, baseline->settings_folder, path_below(path, checkout.top)))
-        return false;
-    vec_push(&base, path_below(starter->base, checkout.top));
-    return !checkout.own || strings_have(baseline->roots.items, starter->base) || !**base.items ||
-           checkout_ignored_folders(&checkout, baseline->settings_folder, &base).len == 0;
+    const Checkout nearest = checkout_around(baseline, starter->base, false),
+                   earlier = checkout_around(baseline, starter->base, true);
+    return is_hidden_by(&nearest, baseline, starter, path) ||
+           (earlier.own && !str_eq(earlier.top, nearest.top) &&
+            is_hidden_by(&earlier, baseline, starter, path));
 }
 
 /* A link in place of a tool's folder can lead to any file in it. */
@@ -131,44 +150,61 @@ bool adds_unseen_command(const Baseline *baseline, const char *path, const char 
     old.state = state_of(path, &old.content);
     now.state = state_of(in_copy, &now.content);
     if (str_eq(old.state, now.state) || !may_start_commands(baseline, path, &now, &starter) ||
-        !find_safe_version(&starter, &old, &now, &safe))
+        !find_safe_version(path, &starter, &old, &now, &safe))
         return false;
     return is_unseen(baseline, &starter, path);
 }
 
-static bool set_aside(const Baseline *baseline, PathState *file)
+typedef struct {
+    PathState *file;
+    Version now, safe;
+} Removal;
+
+static bool find_removal(const Baseline *baseline, Removal *removal)
 {
-    Version old = {state_in(&baseline->sensitive, file->path), buf_of("")}, now = {0}, safe;
+    const char *path = removal->file->path, *before = state_in(&baseline->sensitive, path);
+    /* This run may have begun with what another one had planted. */
+    Version old = {aside_holds(baseline->workspace, path, before) ? "" : before, buf_of("")};
     Starter starter;
-    const char *renamed = NULL;
-    now.state = state_of(file->path, &now.content);
-    if (!may_start_commands(baseline, file->path, &now, &starter) ||
-        aside_is_accepted(baseline->workspace, file->path, now.state) ||
-        (str_starts(old.state, "file ") &&
-         !file_read(saved_path(baseline, old.state), SIZE_MAX, &old.content, NULL)) ||
-        !find_safe_version(&starter, &old, &now, &safe) || !is_unseen(baseline, &starter, file->path))
-        return false;
-    const Held held = aside_keep(baseline, file->path, now.state, &now.content, NULL);
-    if (!state_restore(file->path, held, safe.state, &safe.content, &renamed)) {
+    removal->now.state = state_of(path, &removal->now.content);
+    return may_start_commands(baseline, path, &removal->now, &starter) &&
+           !aside_is_accepted(baseline->workspace, path, removal->now.state) &&
+           (!str_starts(old.state, "file ") ||
+            file_read(saved_path(baseline, old.state), SIZE_MAX, &old.content, NULL)) &&
+           find_safe_version(path, &starter, &old, &removal->now, &removal->safe) &&
+           is_unseen(baseline, &starter, path);
+}
+
+static bool carry_out(const Baseline *baseline, Removal *removal)
+{
+    const char *path = removal->file->path, *renamed = NULL;
+    const Held held = aside_keep(baseline, path, removal->now.state, &removal->now.content, NULL);
+    if (!state_restore(path, held, removal->safe.state, &removal->safe.content, &renamed)) {
         notice_add(
             baseline->workspace, NOTICE_VITAL,
             strf("COULD NOT take a command out of %s\nlook at it before you start any tool in this folder",
-                 shown_path(baseline, file->path)));
+                 shown_path(baseline, path)));
         return false;
     }
-    file->state = state_of(file->path, &now.content);
+    removal->file->state = state_of(path, &removal->now.content);
     return true;
 }
 
+/* All are judged before any is changed, since one may be the .gitignore that hides another. */
 void set_commands_aside(PathStates *now, const Baseline *baseline)
 {
+    LIST_OF(Removal) removals = {0};
     StrVec names = {0};
     EACH (file, now) {
-        if (file != now->items && str_eq(file[-1].path, file->path))
-            file->state = file[-1].state;
-        else if (!str_eq(state_in(&baseline->sensitive, file->path), file->state) && set_aside(baseline, file))
-            vec_push(&names, shown_path(baseline, file->path));
+        Removal removal = {.file = file};
+        if ((file == now->items || !str_eq(file[-1].path, file->path)) &&
+            !str_eq(state_in(&baseline->sensitive, file->path), file->state) &&
+            find_removal(baseline, &removal))
+            PUSH(&removals, removal);
     }
+    EACH (removal, &removals)
+        if (carry_out(baseline, removal))
+            vec_push(&names, shown_path(baseline, removal->file->path));
     if (names.len > 0)
         notice_add(
             baseline->workspace, NOTICE_VITAL,

@@ -50,6 +50,7 @@ Json *aside_settings_since(const Baseline *baseline);
 void share_removed_settings(const Baseline *baseline);
 void set_hook_copies_aside(const Baseline *baseline);
 
+bool aside_holds(const char *workspace, const char *path, const char *state); /* and it is not accepted */
 bool aside_is_accepted(const char *workspace, const char *path, const char *what);
 
 /* Something that git obeys. */
@@ -71,6 +72,8 @@ typedef LIST_OF(Item) Items;
 Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans);
 void add_repository_items(Items *items, const char *git_folder, Loans *loans);
 void add_named_items(Items *items, const Baseline *baseline, Loans *loans);
+void add_unasked_hooks(Items *items, const char *folder);
+bool is_hooks_folder(const Baseline *baseline, const char *path);
 
 /* Whether git runs this hook for commands that editors and prompts give by themselves. */
 bool hook_runs_unasked(const char *name);
@@ -93,12 +96,12 @@ typedef struct {
 void alarm_raise(Alarm *alarm, const char *reason);
 
 typedef enum {
-    PLANT_ROUTINE, /* ordinary tools put it back often, and it acts only on a command of the user's */
-    PLANT_OTHER,
-    PLANT_BY_HAND /* written into a configuration in place, which git never does */
+    PLANT_ROUTINE,      /* ordinary tools put it back often, and it acts only on a command of the user's */
+    PLANT_ACTS_UNASKED, /* on a command that editors and prompts give by themselves */
+    PLANT_BY_HAND       /* written into a configuration in place, which git never does */
 } PlantKind;
 void alarm_count(Alarm *alarm, const char *what, PlantKind kind, int64_t now_ms);
-bool git_setting_is_routine(const char *key);
+bool git_setting_acts_unasked(const char *key);
 
 /* One check. The last has no alarm. */
 typedef struct {

@@ -56,27 +56,52 @@ bool hook_runs_unasked(const char *name)
     return strings_have(unasked_hooks, str_lower(name)) || !text_is_ascii(name);
 }
 
+/* Hooks in the work tree, as husky's are, may be edited like any file. These few cannot wait for a review. */
+void add_unasked_hooks(Items *items, const char *folder)
+{
+    EACH_STRING (name, unasked_hooks)
+        PUSH(items, (Item){first_link_to(path_join(folder, *name)), ITEM_HOOK});
+}
+
 void add_named_items(Items *items, const Baseline *baseline, Loans *loans)
 {
     EACH (folder, &baseline->hook_folders)
         add_hooks(items, first_link_to(*folder), loans);
     EACH (file, &baseline->includes)
         PUSH(items, (Item){first_link_to(*file), ITEM_CONFIG});
-    /* Hooks in the work tree, as husky's are, may be edited like any file. These few cannot wait for a review.
-     */
-    const char *hooks = baseline->hooks_in_use;
-    EACH_STRING (name, strings_have(baseline->named.items, hooks) ? unasked_hooks : NULL)
-        PUSH(items, (Item){first_link_to(path_join(hooks, *name)), ITEM_HOOK});
+    if (strings_have(baseline->named.items, baseline->hooks_in_use))
+        add_unasked_hooks(items, baseline->hooks_in_use);
+}
+
+bool is_hooks_folder(const Baseline *baseline, const char *path)
+{
+    EACH (relative, &baseline->relative_hooks)
+        if (str_ends(path, strf("/%s", *relative)))
+            return true;
+    return false;
+}
+
+/* A relative core.hooksPath starts at the top of each work tree. */
+static void add_hooks_beside(Items *items, const char *dot_git, const Baseline *baseline)
+{
+    EACH (relative, &baseline->relative_hooks)
+        if (str_eq(path_name(dot_git), ".git"))
+            add_unasked_hooks(items, path_join(path_parent(dot_git), *relative));
 }
 
 Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans)
 {
     Items items = {0};
-    EACH (folder, &survey->git_folders)
+    EACH (folder, &survey->git_folders) {
         add_repository_items(&items, *folder, loans);
+        if (is_in_roots(baseline, path_parent(*folder)))
+            add_hooks_beside(&items, *folder, baseline);
+    }
     add_named_items(&items, baseline, loans);
-    EACH (pointer, &survey->pointers)
+    EACH (pointer, &survey->pointers) {
         PUSH(&items, (Item){*pointer, ITEM_POINTER});
+        add_hooks_beside(&items, *pointer, baseline);
+    }
     return items;
 }
 

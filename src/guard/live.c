@@ -45,14 +45,17 @@ static Spot *named_unit(Guard *guard)
 }
 
 /* git also obeys the folder whose `worktrees` holds this one. */
-static void add_repository(Guard *guard, const char *path)
+static void add_repository(Guard *guard, const char *path, bool is_named)
 {
-    const char *common = path_parent(path_parent(path));
-    if (map_find(&guard->map, UNIT_REPOSITORY, path) || !is_in_roots(guard->baseline, path))
+    if (!is_in_roots(guard->baseline, path))
         return;
-    enqueue_unit(guard, map_add(&guard->map, UNIT_REPOSITORY, path));
-    if (str_eq(path_name(path_parent(path)), "worktrees"))
-        add_repository(guard, common);
+    const bool is_new = !map_find(&guard->map, UNIT_REPOSITORY, path);
+    Spot *unit = map_add(&guard->map, UNIT_REPOSITORY, path);
+    unit->is_named |= is_named;
+    if (is_new)
+        enqueue_unit(guard, unit);
+    if (is_new && str_eq(path_name(path_parent(path)), "worktrees"))
+        add_repository(guard, path_parent(path_parent(path)), true);
 }
 
 static void note_writers(Guard *guard, Spot *file)
@@ -85,13 +88,30 @@ static void watch_file(Guard *guard, const char *path, Spot *unit)
     note_writers(guard, file);
 }
 
+/* It is found again if it comes back. */
+static bool is_gone(const Spot *unit, Loans *loans)
+{
+    const char *path = unit->kind == UNIT_POINTER ? path_parent(unit->path) : unit->path;
+    AUTO_FD folder = folder_borrow(loans, path, X_OK);
+    if (folder < 0)
+        return errno_is_absence();
+    return unit->kind == UNIT_POINTER ? !has_git_pointer(folder)
+                                      : unit->kind == UNIT_REPOSITORY && !looks_like_git_folder(folder);
+}
+
 static void check_unit(Guard *guard, Spot *unit, Loans *loans)
 {
+    if (unit->kind != UNIT_NAMED && !unit->is_named && is_gone(unit, loans)) {
+        map_drop_unit(&guard->map, unit);
+        return;
+    }
     const Check check = {guard->baseline, &guard->alarm, unit->written_in_place};
     Items items = {0};
     unit->written_in_place = false;
     if (unit->kind == UNIT_REPOSITORY)
         add_repository_items(&items, unit->path, loans);
+    else if (unit->kind == UNIT_HOOKS)
+        add_unasked_hooks(&items, unit->path);
     else if (unit->kind == UNIT_NAMED)
         add_named_items(&items, guard->baseline, loans);
     else
@@ -104,7 +124,7 @@ static void check_unit(Guard *guard, Spot *unit, Loans *loans)
         free(unit->target);
         unit->target = text_kept(pointer_target(unit->path));
         if (!str_eq(unit->target, unit->path))
-            add_repository(guard, unit->target);
+            add_repository(guard, unit->target, true);
     }
     if (unit->kind == UNIT_REPOSITORY && is_at_top(guard, unit->path))
         share_removed_settings(guard->baseline); /* another sandbox's guard may have been the faster one */
@@ -234,8 +254,10 @@ static void look_at_folder(Guard *guard, Spot *spot, QueueName queue, Loans *loa
         guard->has_unwatched = true;
     }
     if (looks_like_git_folder(folder))
-        add_repository(guard, spot->path);
+        add_repository(guard, spot->path, false);
     enqueue_unit(guard, repository_around(guard, spot->path));
+    if (is_hooks_folder(guard->baseline, spot->path))
+        enqueue_unit(guard, map_add(&guard->map, UNIT_HOOKS, spot->path));
     if (has_git_pointer(folder)) {
         guard->has_pointers = true;
         enqueue_unit(guard, map_add(&guard->map, UNIT_POINTER, path_join(spot->path, ".git")));
@@ -271,7 +293,7 @@ Guard *guard_begin(const Baseline *baseline, int watch)
     map_start(&guard->map, watch);
     named_unit(guard);
     EACH (folder, &baseline->git_folders) {
-        add_repository(guard, *folder);
+        add_repository(guard, *folder, true);
         if (is_at_top(guard, *folder))
             check_prepare(baseline, *folder);
     }
@@ -357,18 +379,20 @@ int guard_work(Guard *guard)
     loans.journal = loans_journal(guard->baseline);
     const int64_t started_ms = clock_ms();
     enqueue_what_is_timed(guard, started_ms);
-    QueueName queue = NOT_QUEUED;
-    for (Spot *spot = NULL; clock_ms() == started_ms || queue == NOT_QUEUED;) {
-        if (!(spot = map_next(&guard->map, &queue)))
-            return pause_until_timed(guard, clock_ms());
+    const QueueName queue = map_next_turn(&guard->map);
+    if (queue == NOT_QUEUED)
+        return pause_until_timed(guard, clock_ms());
+    for (Spot *spot = NULL; (spot = map_take(&guard->map, queue));) {
         if (spot->kind == SPOT_FOLDER)
             look_at_folder(guard, spot, queue, &loans);
         else
             check_unit(guard, spot, &loans);
-        if (queue == QUEUE_ROUNDS) {
-            guard->round_ms += clock_ms() - started_ms;
-            guard->next_round_ms = clock_ms() + SHORTEST_PAUSE_MS + guard->round_ms * PAUSE_PER_ROUND;
-        }
+        if (clock_ms() != started_ms)
+            break;
+    }
+    if (queue == QUEUE_ROUNDS) {
+        guard->round_ms += clock_ms() - started_ms;
+        guard->next_round_ms = clock_ms() + SHORTEST_PAUSE_MS + guard->round_ms * PAUSE_PER_ROUND;
     }
     return 0;
 }
@@ -377,9 +401,10 @@ void guard_check_known(Guard *guard)
 {
     POOL_SCOPE;
     AUTO_LOANS(loans);
-    Spot *unit = NULL;
-    TAILQ_FOREACH (unit, &guard->map.units, in_all)
+    for (Spot *unit = TAILQ_FIRST(&guard->map.units), *next = NULL; unit; unit = next) {
+        next = TAILQ_NEXT(unit, in_all);
         check_unit(guard, unit, &loans);
+    }
 }
 
 const char *guard_alarm(const Guard *guard)

@@ -18,9 +18,10 @@ typedef enum {
     NOT_QUEUED = QUEUE_COUNT
 } QueueName;
 
-/* A unit is what is checked together: a git folder, a `.git` that leads to one, or all that the baseline names.
+/* A unit is what is checked together: a git folder, a `.git` that leads to one, a folder of hooks in a work
+ * tree, or all that the baseline names.
  */
-typedef enum { SPOT_FOLDER, SPOT_FILE, UNIT_REPOSITORY, UNIT_POINTER, UNIT_NAMED } SpotKind;
+typedef enum { SPOT_FOLDER, SPOT_FILE, UNIT_REPOSITORY, UNIT_POINTER, UNIT_HOOKS, UNIT_NAMED } SpotKind;
 
 typedef struct Spot Spot;
 struct Spot {
@@ -42,7 +43,8 @@ struct Spot {
 
     /* A unit. */
     bool written_in_place;
-    char *target; /* of a pointer */
+    bool is_named; /* by the baseline or by a pointer, so it counts whatever it looks like */
+    char *target;  /* of a pointer */
 };
 TAILQ_HEAD(Spots, Spot);
 
@@ -52,6 +54,8 @@ typedef struct {
     struct Spots folders, files, units, queues[QUEUE_COUNT];
     size_t watched_folders, most_watched;
     bool lost_a_watch; /* a spot has given its own to another */
+    bool top_had_turn;
+    QueueName turn;
 } Map;
 
 void map_start(Map *map, int watch);
@@ -61,6 +65,7 @@ Spot *map_find_id(const Map *map, int id);
 /* The one that is there, or a new one. */
 Spot *map_add(Map *map, SpotKind kind, const char *path);
 void map_drop(Map *map, Spot *spot);
+void map_drop_unit(Map *map, Spot *unit); /* with its files */
 
 /* Watches what is at its path now. Its `id` tells whether that worked. */
 void map_watch(Map *map, Spot *spot);
@@ -69,7 +74,8 @@ void map_unwatch(Map *map, Spot *spot);
 /* It keeps its place if it is in a more urgent queue. */
 void map_enqueue(Map *map, Spot *spot, QueueName queue);
 
-/* The most urgent one, or NULL. `from` is the queue that it was in. */
-Spot *map_next(Map *map, QueueName *from);
+/* The queue to serve next, or NOT_QUEUED if all are empty; and the first spot in a queue, or NULL. */
+QueueName map_next_turn(Map *map);
+Spot *map_take(Map *map, QueueName queue);
 
 char *text_kept(const char *text);

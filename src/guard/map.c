@@ -130,15 +130,34 @@ void map_enqueue(Map *map, Spot *spot, QueueName queue)
     TAILQ_INSERT_TAIL(&map->queues[queue], spot, in_queue);
 }
 
-Spot *map_next(Map *map, QueueName *from)
+/* The top repositories have every other turn, and the rest share the others, so no flood can starve any. */
+QueueName map_next_turn(Map *map)
 {
-    for (*from = 0; *from < QUEUE_COUNT; ++*from) {
-        Spot *spot = TAILQ_FIRST(&map->queues[*from]);
-        if (spot) {
-            TAILQ_REMOVE(&map->queues[*from], spot, in_queue);
-            spot->queue = NOT_QUEUED;
-            return spot;
-        }
+    map->top_had_turn = !map->top_had_turn && !TAILQ_EMPTY(&map->queues[QUEUE_TOP_REPOSITORIES]);
+    for (int tries = 1; !map->top_had_turn && tries < QUEUE_COUNT; tries++) {
+        map->turn = (QueueName)(map->turn % (QUEUE_COUNT - 1) + 1);
+        if (!TAILQ_EMPTY(&map->queues[map->turn]))
+            return map->turn;
     }
-    return NULL;
+    return TAILQ_EMPTY(&map->queues[QUEUE_TOP_REPOSITORIES]) ? NOT_QUEUED : QUEUE_TOP_REPOSITORIES;
+}
+
+Spot *map_take(Map *map, QueueName queue)
+{
+    Spot *spot = TAILQ_FIRST(&map->queues[queue]);
+    if (spot) {
+        TAILQ_REMOVE(&map->queues[queue], spot, in_queue);
+        spot->queue = NOT_QUEUED;
+    }
+    return spot;
+}
+
+void map_drop_unit(Map *map, Spot *unit)
+{
+    for (Spot *file = TAILQ_FIRST(&map->files), *next = NULL; file; file = next) {
+        next = TAILQ_NEXT(file, in_all);
+        if (file->unit == unit)
+            map_drop(map, file);
+    }
+    map_drop(map, unit);
 }

@@ -51,8 +51,8 @@ EOS
 }
 
 @test "what git shows, and what starts no command, stays and is named" {
-    echo .env >>.gitignore
-    r "cp $TEST_DIR/hook .claude/settings.json; echo '{\"model\": \"a\"}' >$LOCAL; echo PORT=1 >.env
+    echo .env >>.gitignore && echo NODE_OPTIONS=--mine >.env
+    r "cp $TEST_DIR/hook .claude/settings.json; echo '{\"model\": \"a\"}' >$LOCAL; echo PORT=1 >>.env
         mkdir .claude/{agents,skills,commands}; touch .claude/{agents,skills,commands}/a.md mise.toml; echo '{\"plugin\": [\"a\"]}' >opencode.json"
     refute_contains "$stderr" "set aside"
     for file in .claude/{settings.json,settings.local.json,{agents,skills,commands}/a.md} .env mise.toml opencode.json; do
@@ -66,4 +66,12 @@ EOS
     apply idea
     assert_contains "$stderr" "$LOCAL"
     [[ -e work && ! -e $LOCAL ]]
+}
+
+@test "neither a new repository nor a second run lets a command stay" {
+    mkdir pkg && touch pkg/file && echo settings.local.json >.gitignore && commit_all
+    start_run "git init -q pkg; mkdir pkg/.claude; cp $TEST_DIR/hook pkg/$LOCAL; cp $TEST_DIR/hook $LOCAL"
+    ok scodex shell -ec "touch $TEST_DIR/go; while [ -e $LOCAL ]; do sleep 0.05; done; sed s/curl/wget/ $TEST_DIR/hook >$LOCAL"
+    end_runs
+    assert_equal "$(grep -rl evil . --exclude-dir=.git)" ""
 }

@@ -42,7 +42,10 @@ EOS
         for i in {1..25}; do echo $i >$i.bin; git add .; git commit -qm $i; done
         for i in {1..25}; do git config core.hooksPath .husky/_; sleep 0.03; done
         for i in {1..10}; do echo "exit 0" >.git/hooks/pre-commit; sleep 0.02; chmod +x .git/hooks/pre-commit; sleep 0.03; done
-        for i in 1 2; do for key in clean smudge required; do git config filter.strip.$key cat; done; sleep 0.4; done'
+        for i in 1 2; do for key in clean smudge required; do git config filter.strip.$key cat; done; sleep 0.4; done
+        for i in {1..8}; do rm -rf tmp; git init -q tmp/r; git -C tmp/r config core.pager cat; sleep 0.35; done
+        git init -q --bare app; sleep 0.2; rm -rf app; sleep 0.2; mkdir app; echo "[a] b" >app/config; sleep 0.2'
+    [ -s cloned/app/config ]
     [ -x cloned/.git/hooks/pre-push ]
     [ ! -e cloned/.git/hooks/pre-commit ]
 }
@@ -66,6 +69,11 @@ EOS
     ln -s "$WORKSPACE/renamed/deep/wrap" way && echo 'gitdir: ../way/made' >renamed/.git
     wait_for 5 is_absent renamed/.git
 
+    git worktree add -q tree && mkdir -p tree/.husky/_ && install /bin/true tree/.husky/_/post-index-change
+    wait_for 5 is_absent tree/.husky/_/post-index-change
+    ln -s .git detour && echo ../../../detour >.git/worktrees/tree/commondir
+    wait_for 5 is_absent .git/worktrees/tree/commondir
+
     ln .git/config second-name && eval "$PLANT" >>second-name
     wait_for 5 lacks_plant .git/config
     printf '#%080d\n' 0 >>.git/config && sleep 0.2
@@ -83,6 +91,14 @@ sys.exit("a write through a mapping stayed")
 EOS
     end_runs
     refute_contains "$(<"$TEST_DIR/err")" "was ended"
+}
+
+@test "harmless changes in other repositories cannot hold the guard up" {
+    for i in {1..20}; do git init -q --template= "busy/$i"; done
+    start_run "(until [ -e $TEST_DIR/go ]; do for i in {1..20}; do echo '#' >>busy/\$i/.git/config; done; sleep 0.005; done) &
+        true"
+    git init -q sub && eval "$PLANT" >>sub/.git/config
+    wait_for 3 lacks_plant sub/.git/config
 }
 
 @test "with a thousand repositories, each is watched and a busy log costs nothing" {

@@ -57,7 +57,7 @@ EOS
     python3 -c 'import socket, sys; socket.socket(socket.AF_UNIX).bind(sys.argv[1])' "$TEST_DIR/fake.sock"
     examine_with "s#^--cap-add=SETUID\$#&|--volume=$TEST_DIR/fake.sock:/mnt/engine.sock#"
     assert_finding confinement FAIL 'socket .*/mnt/engine.sock'
-    examine_with "s#^--cap-add=SETUID\$#&|--volume=$HOME:$HOME:ro#"
+    examine_with "s#^--cap-add=SETUID\$#&|--volume=$HOME/.local/state:$HOME/.local/state:ro#"
     assert_finding confinement FAIL 'visible inside'
     examine_with "s#^--cap-add=SETUID\$#&|--volume=$HOME:/mnt:ro#"
     assert_finding confinement FAIL '/mnt is mounted'

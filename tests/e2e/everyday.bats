@@ -29,7 +29,7 @@ listed_here() { isolated sagent ps --json | jq -c --arg top "$TEST_DIR/" "[.sand
     inside <<<'head -c 5000000 /dev/urandom >~/.npm-global/filler'
     launch sagent volumes --json
     assert_status 0
-    assert_equal "$(jq -r '.volumes[] | select(.size > 5e6).name' <<<"$output")" "sagent-npm$VOLUME_SUFFIX"
+    assert_matches "$(jq -c '[.volumes[] | select(.size > 5e6).name]' <<<"$output")" "^..sagent-rootfs-project-[0-9a-f]+$VOLUME_SUFFIX..$"
     assert_equal "$(jq --arg tag "$(image_tag)" '.images[] | select(.name == $tag).size | . > 5e8 and . < 4e9' <<<"$output")" true
 }
 

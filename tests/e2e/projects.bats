@@ -40,6 +40,7 @@ cargo new -q --vcs none $MARK && cargo install -q --offline --path $MARK
 mkdir -m 755 /tmp/repository && printf 'Package: $MARK\nVersion: 1\nArchitecture: all\n' >/tmp/repository/Packages
 echo 'deb [trusted=yes] copy:/tmp/repository ./' >/tmp/sources.list
 sudo apt-get -qq -o Dir::Etc::sourcelist=/tmp/sources.list -o Dir::Etc::sourceparts=- update
+sudo apt-get -qq check # makes apt's index from the usual sources again, as the search itself would
 EOS
     [[ $(why_not_nested) ]] ||
         inside <<<"tar -c -C /usr/bin catatonit | docker import - $MARK && docker run --volume $MARK:/data $MARK /catatonit --version"

@@ -154,5 +154,5 @@ opencode_task() {
     launch SAGENT_CREDENTIALS=copy sagent qwen check-update
     assert_matches "$output" 'Qwen Code +0.24.4 +(up to date|.* but its description pins this one)'
     launch SAGENT_CREDENTIALS=copy sagent volumes
-    assert_matches "$output" "sagent-qwen.agent-config.* qwen's sign-in"
+    assert_matches "$output" "sagent-qwen.agent-config.* qwen's configuration"
 }

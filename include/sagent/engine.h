@@ -103,6 +103,15 @@ void engine_leave_network(NetworkSeat *seat);
 bool engine_network_failed(const Engine *engine, const NetworkSeat *seat, const char *complaint);
 enum { MOST_NETWORK_TRIES = 10 };
 
+/* Whether it can be given a seccomp filter; and the value of --security-opt that names one. */
+bool engine_takes_filter(const Engine *engine);
+const char *engine_filter_option(const char *path);
+
+/* Call this just before starting a `run` with that option, and close `held` afterwards. `path` must be in a
+ * folder that the engine can mount. */
+bool engine_supply_filter(const Engine *engine, const char *path, const char *text, Child *run, int *held,
+                          Error *err);
+
 /* The value of a --mount option. */
 const char *engine_bind_option(const char *source, const char *target, bool writable);
 

@@ -58,6 +58,9 @@ typedef struct {
     int64_t effective; /* 0 when the engine will not enforce it */
 } Limit;
 
+/* Whose seccomp filter the sandbox has. */
+typedef enum { FILTER_OURS, FILTER_ENGINES, FILTER_NONE } Filter;
+
 typedef struct {
     Request request;
     const char *container, *workspace, *working_folder;
@@ -82,6 +85,9 @@ typedef struct {
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
     StrVec security_options;
+    Filter filter;
+    const char *filter_file; /* where the engine looks for ours; NULL for any other */
+    StrVec syscalls;         /* the words of SAGENT_SYSCALLS in force, with what nested containers need */
     Forwarding forwarding;
     LIST_OF(EnginePort) engine_ports;
     LIST_OF(LocalServer) local_servers;
@@ -111,6 +117,10 @@ typedef struct {
 
 /* Runs every step in sagent/plan_steps.h. A failed one does not stop the rest, so that status can show them. */
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err);
+
+/* The content of `filter_file`; and whether a word of SAGENT_SYSCALLS is in force. */
+const char *plan_filter_text(const Plan *plan);
+bool plan_allows_syscalls(const Plan *plan, const char *word);
 
 /* The value that a variable will have inside, or NULL. */
 const char *plan_variable(const Plan *plan, const char *name);

@@ -17,6 +17,7 @@ typedef enum {
     SET_DOCKER,
     SET_RUNTIME,
     SET_APPARMOR,
+    SET_SYSCALLS,
     SET_NETWORK,
     SET_NETWORK_ALLOW,
     SET_SHARED_NETWORK,
@@ -76,6 +77,22 @@ typedef enum { GIT_PROTOCOL_UNSET = CHOICE_UNSET, GIT_PROTOCOL_HTTPS, GIT_PROTOC
 typedef enum { SESSIONS_OFF, SESSIONS_TRANSCRIPTS, SESSIONS_ALL } SessionsMode;
 typedef enum { SCOPE_CWD, SCOPE_REPO } WorkspaceScope;
 typedef enum { HANGUP_STOP, HANGUP_DETACH } HangupAction;
+
+/* The words of SAGENT_SYSCALLS. */
+typedef enum {
+    SYSCALLS_NAMESPACES,
+    SYSCALLS_PERF,
+    SYSCALLS_BPF,
+    SYSCALLS_IO_URING,
+    SYSCALLS_USERFAULTFD,
+    SYSCALLS_KEYRING,
+    SYSCALLS_NUMA,
+    SYSCALLS_PROCESSES,
+    SYSCALLS_FANOTIFY,
+    SYSCALLS_SOCKETS,
+    SYSCALLS_PERSONALITY,
+    SYSCALLS_ALL
+} SyscallGroup;
 
 typedef struct {
     const char *text;   /* in its usual spelling; "" when unset */

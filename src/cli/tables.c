@@ -120,7 +120,7 @@ const OptionRow option_rows[] = {
      .anywhere = true},
     {"--no-yolo", NULL, SETS_FIXED, SET_YOLO, "Leave them on", "0", .anywhere = true},
     {"--docker", NULL, SETS_FIXED, SET_DOCKER, "Allow nested containers (the default)", "1", .anywhere = true},
-    {"--no-docker", NULL, SETS_FIXED, SET_DOCKER, "Do without them, and keep the seccomp filter on", "0",
+    {"--no-docker", NULL, SETS_FIXED, SET_DOCKER, "Do without them, and refuse namespaces and mounts", "0",
      .anywhere = true},
     {"--network", "MODE", SETS_VALUE, SET_NETWORK, "open, internet, allowlist or none", .fixed = NULL},
     {"--allow-host", "HOST", ADDS_ITEM, SET_NETWORK_ALLOW, "Add to the allowlist", .fixed = NULL},

@@ -7,20 +7,11 @@ static const struct {
     const char *name;
     Check *run;
 } checks[] = {
-    {"settings", check_settings},
-    {"engine", check_engine},
-    {"id mapping", check_mapping},
-    {"limits", check_limits},
-    {"workspace", check_workspace},
-    {"disk", check_disk},
-    {"image", check_image},
-    {"sandbox", check_sandbox},
-    {"confinement", check_confinement},
-    {"agents", check_agents},
-    {"network", check_network},
-    {"nested", check_nested},
-    {"sign-in", check_sign_in},
-    {"git identity", check_git_identity},
+    {"settings", check_settings},   {"engine", check_engine},       {"id mapping", check_mapping},
+    {"limits", check_limits},       {"workspace", check_workspace}, {"disk", check_disk},
+    {"image", check_image},         {"sandbox", check_sandbox},     {"confinement", check_confinement},
+    {"seccomp", check_seccomp},     {"agents", check_agents},       {"network", check_network},
+    {"nested", check_nested},       {"sign-in", check_sign_in},     {"git identity", check_git_identity},
     {"clipboard", check_clipboard},
 };
 

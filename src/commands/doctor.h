@@ -18,7 +18,7 @@ typedef struct {
 typedef Verdict Check(Exam *exam, Error *finding);
 Check check_settings, check_engine, check_mapping, check_limits, check_workspace, check_disk, check_image;
 Check check_sign_in, check_git_identity, check_clipboard;
-Check check_sandbox, check_confinement, check_agents, check_network, check_nested;
+Check check_sandbox, check_confinement, check_seccomp, check_agents, check_network, check_nested;
 
 /* The probe's first value under this name, or NULL. */
 const char *seen_inside(const Exam *exam, const char *name);

@@ -138,6 +138,44 @@ Verdict check_confinement(Exam *exam, Error *finding)
                      : "");
 }
 
+Verdict check_seccomp(Exam *exam, Error *finding)
+{
+    const Plan *plan = &exam->launch.plan;
+    if (exam->inside.len == 0)
+        return SKIPPED;
+    if (plan->filter == FILTER_NONE)
+        return found(WARN, finding,
+                     "off, because SAGENT_SYSCALLS has `all`\nname only the calls that you need there");
+    if (!seen_inside(exam, "calls-tried"))
+        return found(
+            FAIL, finding,
+            "the filter could not be tried, because Python failed in the sandbox\n%s update --force-rebuild",
+            report_name());
+    const StrVec unfiltered = all_seen(exam, "unfiltered");
+    StrVec unasked = {0};
+    EACH (word, &unfiltered)
+        vec_add(&unasked, plan_allows_syscalls(plan, *word) ? NULL : *word);
+    const bool has_filter = str_eq(seen_inside(exam, "Seccomp"), "2");
+    const char *problem = !has_filter ? "no filter is in force"
+                          : unasked.len > 0
+                              ? strf("the filter lets through %s", strings_join(unasked.items, ", "))
+                              : NULL;
+    if (problem && *plan->runtime)
+        return found(WARN, finding,
+                     "%s under %s\nthat is harmless if the runtime has a kernel of its own, as gVisor does",
+                     problem, plan->runtime);
+    if (problem && plan->filter == FILTER_ENGINES)
+        return found(has_filter ? WARN : FAIL, finding,
+                     "%s\nset SAGENT_CONTAINER_ENGINE=podman to get sagent's own filter", problem);
+    if (problem)
+        return found(FAIL, finding,
+                     "%s\nlook for a wrapper around %s, or a runtime that was built without seccomp", problem,
+                     exam->launch.engine.program);
+    return found(PASS, finding, "a filter is in force%s",
+                 plan->syscalls.len > 0 ? strf(", and also allows %s", strings_join(plan->syscalls.items, ", "))
+                                        : "");
+}
+
 Verdict check_agents(Exam *exam, Error *finding)
 {
     StrVec versions = {0};

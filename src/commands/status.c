@@ -66,7 +66,14 @@ static void show_confinement(Status *status)
             : "");
     EACH (secret, &plan->withheld)
         row(status, "Brokered", secret->name, "a placeholder enters");
-    row(status, "Nested", plan->nested ? "on" : "off", plan->nested ? "seccomp is off" : "");
+    row(status, "Nested", plan->nested ? "on" : "off", "");
+    static const char *const filters[] = {
+        [FILTER_OURS] = "sagent", [FILTER_ENGINES] = "engine", [FILTER_NONE] = "off"};
+    const StrVec added = plan->filter == FILTER_OURS ? plan->syscalls : (StrVec){0};
+    json_set_string(status->json, "seccomp", filters[plan->filter]);
+    json_set_strings(status->json, "syscalls", added.items);
+    row(status, "Seccomp", filters[plan->filter],
+        added.len > 0 ? strf("also allows %s", strings_join(added.items, ", ")) : "");
 }
 
 static void show_mounts(Status *status)

@@ -1,4 +1,5 @@
-/* Nested mode, the runtime, AppArmor and the network. */
+/* Nested mode, the runtime, seccomp, AppArmor and the network. */
+#include "sagent/path.h"
 #include "sagent/plan_steps.h"
 
 /* What apt and a rootless Podman need. The agent itself holds none of them. */
@@ -17,8 +18,30 @@ static void plan_nested(const PlanInput *in, Plan *plan)
                                        "run `sudo modprobe -a fuse tun`, or set SAGENT_DOCKER=0",
                                        in->facts->missing_device));
     }
-    if (plan->nested) /* the default filter forbids the namespaces and mounts that Podman makes */
+}
+
+static bool plan_filter(const PlanInput *in, Plan *plan, Error *err)
+{
+    const char *const *words = settings_table[SET_SYSCALLS].choices;
+    const StrVec *wanted = setting_list(in->settings, SET_SYSCALLS);
+    vec_add(&plan->syscalls, plan->nested ? words[SYSCALLS_NAMESPACES] : NULL);
+    EACH (word, wanted)
+        vec_push_once(&plan->syscalls, *word);
+    if (plan_allows_syscalls(plan, words[SYSCALLS_ALL])) {
+        plan->filter = FILTER_NONE;
         vec_push(&plan->security_options, "seccomp=unconfined");
+    } else if (engine_takes_filter(in->engine)) {
+        /* Beside what the sandbox mounts: an engine in a VM sees it there, and the agent does not. */
+        plan->filter_file = path_join(plan->request.run_folder, "seccomp.json");
+        vec_push(&plan->security_options, engine_filter_option(plan->filter_file));
+    } else {
+        plan->filter = FILTER_ENGINES; /* Podman's allows namespaces and mounts */
+    }
+    return plan->filter != FILTER_ENGINES || wanted->len == 0 ||
+           fail(err,
+                "SAGENT_SYSCALLS is set, but %s cannot be given a seccomp filter\n"
+                "set SAGENT_CONTAINER_ENGINE=podman, or run `sagent config unset SAGENT_SYSCALLS`",
+                in->engine->title);
 }
 
 static bool plan_apparmor(const PlanInput *in, Plan *plan, Error *err)
@@ -57,5 +80,6 @@ bool plan_security(const PlanInput *in, Plan *plan, Error *err)
     if (in->facts->user.uid == 0)
         vec_push(&plan->notices,
                  "running as root: the agent is root in the sandbox, and its files will belong to root");
-    return plan_apparmor(in, plan, err) && check_runtime(in->engine, plan->runtime, err);
+    return plan_filter(in, plan, err) && plan_apparmor(in, plan, err) &&
+           check_runtime(in->engine, plan->runtime, err);
 }

@@ -28,16 +28,16 @@ YOLO=--dangerously-skip-permissions
     assert_starts claude doctor --no-yolo
     ok scodex --dry-run mcp add x -- cmd --no-docker
     assert_starts codex mcp add x -- cmd --no-docker
-    assert_contains "$output" seccomp=unconfined
+    assert_contains "$output" /dev/fuse
 }
 
 @test "the yolo and docker options count anywhere before --, and the last wins" {
     ok sclaude --dry-run --yolo -p hi --no-yolo --no-docker
     assert_starts claude -p hi
-    refute_contains "$output" seccomp=unconfined
+    refute_contains "$output" /dev/fuse
     ok SAGENT_YOLO=0 SAGENT_DOCKER=0 sclaude --dry-run -p hi --yolo --docker
     assert_starts claude "$YOLO" -p hi
-    assert_contains "$output" seccomp=unconfined
+    assert_contains "$output" /dev/fuse
 }
 
 @test "options reach the plan, in both spellings" {

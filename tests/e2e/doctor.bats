@@ -39,6 +39,7 @@ EOS
     examine SAGENT_DOCKER=1
     assert_status 0
     assert_finding confinement PASS 'eight capabilities'
+    assert_finding seccomp PASS 'in force'
     assert_finding agents PASS 'Claude Code.*codex'
     assert_finding network PASS reaches
     assert_finding nested '(PASS|WARN)' '(BuildKit|root)'
@@ -49,6 +50,14 @@ EOS
     launch ANTHROPIC_API_KEY=fake sclaude doctor
     assert_matches "$output" '^PASS +sign-in +through ANTHROPIC_API_KEY'
     assert_matches "$output" '^PASS +git identity +A <a@example.test>'
+}
+
+@test "a seccomp filter that is missing or lets everything through is found" {
+    examine_with 's/^seccomp=.*/seccomp=unconfined/'
+    assert_finding seccomp FAIL 'no filter'
+    echo '{"defaultAction": "SCMP_ACT_ALLOW", "syscalls": [{"names": ["acct"], "action": "SCMP_ACT_ERRNO"}]}' >"$TEST_DIR/lax.json"
+    examine_with "s#^seccomp=.*#seccomp=$TEST_DIR/lax.json#"
+    assert_finding seccomp FAIL 'lets through .*namespaces'
 }
 
 @test "an extra capability, a socket, a host folder and a missing limit are each found" {

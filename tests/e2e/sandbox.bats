@@ -37,15 +37,35 @@ EOS
     assert_lines "CapBnd: $EIGHT_CAPABILITIES" "NoNewPrivs: 0" "Seccomp: 2" "fuse: no" "tun: no" "sysctl-read-only: yes"
 }
 
-@test "nested mode: the same capabilities, seccomp off, two devices" {
+@test "nested mode: the same capabilities, seccomp on, two devices" {
     observe_confinement sclaude --docker
-    assert_lines "CapBnd: $EIGHT_CAPABILITIES" "NoNewPrivs: 0" "sysctl-read-only: yes"
+    assert_lines "CapBnd: $EIGHT_CAPABILITIES" "NoNewPrivs: 0" "Seccomp: 2" "sysctl-read-only: yes"
     if [[ $(uname -s) == Linux && ! (-e /dev/fuse && -e /dev/net/tun) ]]; then
         assert_matches "$stderr" '/dev/(fuse|net/tun)'
-        assert_lines "Seccomp: 2"
     else
-        assert_lines "Seccomp: 0" "fuse: yes" "tun: yes"
+        assert_lines "fuse: yes" "tun: yes"
     fi
+}
+
+@test "the filter goes by a call's arguments, and by the setting" {
+    cat >calls.py <<'EOS'
+import ctypes, errno, os, socket
+libc = ctypes.CDLL(None, use_errno=True)
+def show(name, result):
+    print(f"{name}:", errno.errorcode[ctypes.get_errno()] if result < 0 else "ok")
+show("inet", libc.socket(socket.AF_INET, socket.SOCK_STREAM, 0))
+show("vsock", libc.socket(socket.AF_VSOCK, -1, 0))
+show("fixed-addresses", libc.personality(0x40000))
+show("read-implies-exec", libc.personality(0x400000))
+show("io_uring", libc.syscall(425, 0, 0))
+show("unshare", libc.unshare(0))
+CLONE_NEWUSER_AND_FS = 0x10000200  # the kernel rejects these together
+show("clone", libc.syscall({"x86_64": 56, "aarch64": 220}[os.uname().machine], CLONE_NEWUSER_AND_FS, 0, 0, 0, 0))
+EOS
+    inside sclaude --no-docker <<<'python3 calls.py'
+    assert_lines {inet,fixed-addresses}": ok" {vsock,read-implies-exec}": ENOSYS" {io_uring,unshare,clone}": EPERM"
+    inside SAGENT_SYSCALLS=namespaces,sockets <<<'python3 calls.py'
+    assert_lines "unshare: ok" {clone,vsock}": EINVAL" "read-implies-exec: ENOSYS" "io_uring: EPERM"
 }
 
 @test "the agent itself holds no capability" {

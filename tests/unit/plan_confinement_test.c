@@ -30,7 +30,7 @@ TEST(exactly_eight_capabilities_are_added_back)
         assert_lacks(text, *part);
 }
 
-TEST(nested_mode_changes_exactly_four_things)
+TEST(nested_mode_adds_two_devices_and_lifts_apparmor)
 {
     World world = world_new();
     world.engine.has_apparmor = true;
@@ -40,7 +40,7 @@ TEST(nested_mode_changes_exactly_four_things)
     world_set(&world, SET_DOCKER, "0");
     const Child plain = world_command(&world);
     assert_text(only_in(&nested, &plain),
-                "--device --pids-limit=200 /dev/fuse /dev/net/tun apparmor=unconfined seccomp=unconfined");
+                "--device --pids-limit=200 /dev/fuse /dev/net/tun apparmor=unconfined");
     assert_text(only_in(&plain, &nested), "--pids-limit=100");
 }
 

@@ -1,5 +1,5 @@
 # What the crun wrapper changes in the OCI configuration of every container and build step.
-# $ca is a bundle of authorities to offer, or "".
+# $ca is a bundle of authorities to offer, or "". $may_name is whether the sandbox's filter lets a host name be set.
 
 def has_namespace($type): any(.linux.namespaces[]?; .type == $type);
 def default_variable($name; $value):
@@ -42,3 +42,4 @@ def restore_tmpfs_options:
 
 share_processes | keep_sys_read_only | share_cgroup | restore_tmpfs_options | pass_proxies
 | if $ca != "" then offer_authorities end
+| if $may_name then . else del(.hostname, .domainname) end

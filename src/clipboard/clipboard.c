@@ -1,5 +1,7 @@
 #include "sagent/clipboard.h"
 
+#include <string.h>
+
 #include "desktops.h"
 #include "sagent/child.h"
 #include "sagent/os.h"
@@ -19,10 +21,28 @@ static const struct {
     {TYPE_PNG, STRINGS("image/png", "public.png", "public.tiff")},
 };
 
+/* A password manager offers one of these types beside a secret. Toolkits and bridges between desktops wrap a
+ * type's name in their own, so a part of it is enough. */
+static const char *const concealing_marks[] = {
+    "x-kde-passwordmanagerhint",                    /* X11 and Wayland, on any desktop */
+    "org.nspasteboard.concealedtype",               /* macOS */
+    "x-nspasteboard-concealed-type",                /* the same, as a MIME type */
+    "com.agilebits.onepassword",                    /* 1Password's own */
+    "excludeclipboardcontentfrommonitorprocessing", /* Windows */
+    "clipboard viewer ignore",                      /* its older convention */
+    NULL,
+};
+
 const char *clipboard_name(void)
 {
     const Desktop *desktop = desktop_find();
     return desktop ? desktop->name : NULL;
+}
+
+bool clipboard_can_paste(void)
+{
+    const Desktop *desktop = desktop_find();
+    return desktop && desktop->list_types;
 }
 
 static const Desktop *require_desktop(Error *err)
@@ -59,13 +79,28 @@ static bool offers(const StrVec *offered, const char *const *names)
     return false;
 }
 
+/* Fails unless it is known that the content is not concealed. */
+static bool list_unconcealed(const Desktop *desktop, Buf *listing, Error *err)
+{
+    if (!desktop->list_types)
+        return fail(err, "%s cannot tell whether it holds a password\ninstall xclip on the host",
+                    desktop->name);
+    if (!run_tool(desktop, desktop->list_types, &(Buf){0}, listing, err))
+        return false;
+    EACH_STRING (mark, concealing_marks)
+        if (strstr(str_lower(buf_text(listing)), *mark))
+            return fail(err,
+                        "its content is marked as concealed\nto hand it over, use your terminal's own paste");
+    return true;
+}
+
 bool clipboard_types(Buf *types, Error *err)
 {
     const Desktop *desktop = require_desktop(err);
-    Buf listing = buf_of(TYPE_TEXT);
+    Buf listing = {0};
     if (!desktop)
         return false;
-    if (desktop->list_types && !run_tool(desktop, desktop->list_types, &(Buf){0}, &listing, err))
+    if (!list_unconcealed(desktop, &listing, err))
         return fail_within(err, "cannot read the host's clipboard");
     const StrVec offered = str_split(buf_text(&listing), "\r\n");
     EACH_IN_ARRAY (format, formats)
@@ -74,14 +109,24 @@ bool clipboard_types(Buf *types, Error *err)
     return true;
 }
 
+static bool read_content(const Desktop *desktop, bool png, Buf *content, Error *err)
+{
+    return run_tool(desktop, png ? desktop->paste_png : desktop->paste_text, &(Buf){0}, content, err);
+}
+
 static bool paste(bool png, Buf *content, Error *err)
 {
     const Desktop *desktop = require_desktop(err);
     const char *wanted = png ? "PNG image" : "text";
     if (!desktop)
         return false;
-    if (!run_tool(desktop, png ? desktop->paste_png : desktop->paste_text, &(Buf){0}, content, err))
+    /* A secret may be copied just before the read, or cleared just after it, so the marks are looked at twice.
+     */
+    Buf held = {0}, listing = {0};
+    if (!list_unconcealed(desktop, &listing, err) || !read_content(desktop, png, &held, err) ||
+        !list_unconcealed(desktop, &listing, err))
         return fail_within(err, "got no %s from the host's clipboard", wanted);
+    *content = held;
     /* When xclip owns the clipboard, it hands over what it has, whatever was asked for. */
     return buf_is_png(content) == png || fail(err, "the host's clipboard holds no %s", wanted);
 }
@@ -96,11 +141,11 @@ bool clipboard_paste_png(Buf *image, Error *err)
     return paste(true, image, err);
 }
 
-static bool clipboard_has(const Buf *content)
+static bool clipboard_has(const Desktop *desktop, const Buf *content)
 {
     POOL_SCOPE;
     Buf held = {0};
-    return paste(buf_is_png(content), &held, NULL) && buf_equal(&held, content);
+    return read_content(desktop, buf_is_png(content), &held, NULL) && buf_equal(&held, content);
 }
 
 bool clipboard_copy(const Buf *content, Error *err)
@@ -113,7 +158,8 @@ bool clipboard_copy(const Buf *content, Error *err)
         return fail_within(err, "cannot copy to the host's clipboard");
     /* Else a paste right after could get the old content. It may never match: others copy too. */
     const int64_t deadline = clock_ms() + SETTLE_MS;
-    while (desktop->returns_early && !clipboard_has(content) && clock_ms() < deadline && !signals_stop())
+    while (desktop->returns_early && !clipboard_has(desktop, content) && clock_ms() < deadline &&
+           !signals_stop())
         signals_sleep(SETTLE_PAUSE_MS);
     return true;
 }

@@ -43,8 +43,13 @@ Verdict check_clipboard(Exam *exam, Error *finding)
 {
     if (!setting_on(&exam->launch.settings, SET_CLIPBOARD))
         return found(PASS, finding, "turned off");
-    if (clipboard_name())
+    if (clipboard_can_paste())
         return found(PASS, finding, "through %s", clipboard_name());
+    if (clipboard_name())
+        return found(
+            WARN, finding,
+            "%s cannot tell a password from other text, so the sandbox can only copy\nsudo apt install xclip",
+            clipboard_name());
     return found(
         WARN, finding,
         "this computer has no clipboard to share, so pasting images will not work\nsudo apt install wl-clipboard xclip");

@@ -111,13 +111,56 @@ TEST(text_and_images_are_not_taken_for_each_other)
     assert_has(said(&err), "holds no text");
 }
 
+static void assert_nothing_is_pasted(void)
+{
+    bool (*const readers[])(Buf *, Error *) = {clipboard_types, clipboard_paste_text, clipboard_paste_png};
+    EACH_IN_ARRAY (reader, readers) {
+        Buf content = {0};
+        Error err = {0};
+        assert_false((*reader)(&content, &err));
+        assert_has(said(&err), "marked as concealed");
+        assert_text(buf_text(&content), "");
+    }
+}
+
+TEST(concealed_content_is_neither_listed_nor_pasted)
+{
+    EACH_STRING (programs, STRINGS("xclip", "wl-copy wl-paste", "pbcopy pbpaste osascript")) {
+        EACH_STRING (mark, STRINGS("x-kde-passwordManagerHint", "org.nspasteboard.ConcealedType",
+                                   "application/x-nspasteboard-concealed-type", "com.agilebits.onepassword",
+                                   "ExcludeClipboardContentFromMonitorProcessing",
+                                   "application/x-qt-windows-mime;value=\"Clipboard Viewer Ignore\"")) {
+            given(
+                *programs, "DISPLAY WAYLAND_DISPLAY",
+                strf(
+                    "case $* in *TARGETS | *list-types | *board.types*) printf '%%s\\n' text/plain image/png '%s' ;;"
+                    " *) printf secret ;; esac",
+                    *mark));
+            assert_nothing_is_pasted();
+        }
+    }
+}
+
+TEST(a_secret_that_comes_or_goes_during_a_paste_is_refused)
+{
+    EACH_STRING (test, STRINGS("-e", "! -e")) {
+        Buf content = {0};
+        given("xclip", "DISPLAY",
+              strf("cd $here; case $* in *TARGETS) [ %s read ] || echo x-kde-passwordManagerHint ;;"
+                   " *) touch read; printf secret ;; esac",
+                   *test));
+        assert_false(clipboard_paste_text(&content, NULL));
+        assert_text(buf_text(&content), "");
+    }
+}
+
 TEST(each_failure_says_why)
 {
     static const struct {
         const char *programs, *script, *reason;
     } cases[] = {
         {"", "", "the host has no clipboard"},
-        {"xsel", "", "xsel carries only text\ninstall xclip"},
+        {"xsel", "", "xsel cannot tell whether it holds a password\ninstall xclip"},
         {"xclip", "echo 'no display' >&2; exit 1", "xclip: no display"},
         {"xclip", "exec cat /dev/zero", "limited to 64 MiB"},
         {"xclip", "exec sleep 60", "xclip did not answer within 5 s"},

@@ -62,6 +62,15 @@ assert_model_saw_png() {
     assert_equal "$(model_requests "$1" | head -n 1 | base64 -d | od -An -tu1 -j16 -N8 | xargs)" "0 0 0 $2 0 0 0 $3"
 }
 
+@test "what is marked as concealed does not enter" {
+    printf swordfish >"$TEST_DIR/text"
+    host_copy "$TEST_DIR/text" -target x-kde-passwordManagerHint
+    inside <<<'report pasted pbpaste 2>&1; report listed wl-paste --list-types'
+    assert_lines {pasted,listed}": no"
+    assert_contains "$output" "marked as concealed"
+    refute_contains "$output$stderr" swordfish
+}
+
 @test "every tool pastes the host's text exactly" {
     host_copy_text $'héllo\n\n'
     inside <<'EOS'

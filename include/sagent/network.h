@@ -24,6 +24,11 @@ typedef struct {
 
 Policy policy_make(const PlanInput *in, const Plan *plan);
 
+/* Whether the workspace held a Go module before an agent could write there. A launch settles that for good,
+ * before it records the folder as writable. */
+bool go_project_is(const Facts *facts);
+bool go_project_settle(const Facts *facts, Error *err);
+
 /* Adds an entry, or all that a preset stands for. */
 void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry);
 

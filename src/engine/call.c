@@ -8,9 +8,10 @@
 
 enum { MOST_OPEN_FILES = 8192 };
 
+/* All that the docker CLI or Podman would fill in by itself. */
 const char *const proxy_variables[] = {
-    "HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy",
-    "http_proxy",  "all_proxy",  "no_proxy",  NULL,
+    "HTTPS_PROXY", "HTTP_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy",
+    "http_proxy",  "ftp_proxy",  "all_proxy", "no_proxy",  NULL,
 };
 
 Child cli_child(const char *const *argv)

@@ -19,19 +19,14 @@ static const char *const github_unbrokered[] = {
 
 /* What package managers reach without being configured for it, so that the image cannot list it. */
 static const char *const packages[] = {
-    "registry.yarnpkg.com",
-    "repo.yarnpkg.com",
-    "nodejs.org", /* the headers for native addons */
-    "services.gradle.org",
-    "downloads.gradle.org",
-    "plugins-artifacts.gradle.org",
-    "ghcr.io",
-    "pkg-containers.githubusercontent.com",
-    NULL,
+    "registry.yarnpkg.com", "repo.yarnpkg.com",     "nodejs.org", /* the headers for native addons */
+    "services.gradle.org",  "downloads.gradle.org", "ghcr.io",    "pkg-containers.githubusercontent.com", NULL,
 };
 
-/* Go's proxy redirects to it for large modules. It also serves everyone else's buckets. */
+/* Where one language's registry redirects its downloads. Anyone can upload to these, so a sandbox that has no
+ * use for the language does not get them. */
 #define GO_STORAGE "storage.googleapis.com:443"
+#define GRADLE_STORAGE "plugins-artifacts.gradle.org"
 
 /* Of IPv6, only 2000::/3 is public; Teredo and 6to4 within it can wrap any IPv4 address. */
 static const char *const not_public[] = {
@@ -114,6 +109,14 @@ static void add_cloud(Policy *policy, const Plan *plan)
     }
 }
 
+static void add_language_stores(Policy *policy, const PlanInput *in, const Plan *plan)
+{
+    if (!plan->brokered && !setting_is_none(in->settings, SET_GO_VERSION) && go_project_is(in->facts))
+        add_all(policy, STRINGS(GO_STORAGE));
+    if (!setting_is_none(in->settings, SET_JAVA_VERSION))
+        add_all(policy, STRINGS(GRADLE_STORAGE));
+}
+
 Policy policy_make(const PlanInput *in, const Plan *plan)
 {
     Policy policy = {.any_name = setting_network(in->settings) != NETWORK_ALLOWLIST,
@@ -133,8 +136,8 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
             add_all(&policy, STRINGS(provider->url));
     if (strings_have(entries->items, "@agent") && !plan->brokered)
         add_cloud(&policy, plan);
-    if (policy.packages && !plan->brokered && !setting_is_none(in->settings, SET_GO_VERSION))
-        add_all(&policy, STRINGS(GO_STORAGE));
+    if (policy.packages)
+        add_language_stores(&policy, in, plan);
     EACH (port, &plan->gate_forwarding.ports)
         if (port->inside != loopback_port(plan->upstream))
             policy_add_host_port(&policy, port->inside);

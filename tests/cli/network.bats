@@ -60,6 +60,9 @@ assert_verdicts() {
 @test "the presets cover where their tools are redirected, but not the open stores when brokered" {
     local stores=(storage.googleapis.com github-cloud.s3.amazonaws.com lfs.github.com)
     settings 'SAGENT_NETWORK = allowlist'
+    assert_verdicts 1 storage.googleapis.com plugins-artifacts.gradle.org
+    mkdir -p services/api && touch services/api/go.mod
+    with_env SAGENT_JAVA_VERSION=25
     assert_verdicts 0 registry.yarnpkg.com nodejs.org {services,plugins-artifacts}.gradle.org ghcr.io "${stores[@]}"
     with_env SAGENT_GO_VERSION=none
     assert_verdicts 1 storage.googleapis.com

@@ -46,7 +46,8 @@ static void add_copy(Copies *copies, const char *folder, const char *name, int64
     PUSH(copies,
          (Copy){name, folder, json_string(record, "id", strf("%s-%s", name, base ? base : "")), base,
                 json_strings(record, format == 1 ? "commits" : "refs"), json_string(record, "own_git", NULL),
-                json_number(record, "made_ms", file_modified_ns(&info) / 1000000), retired});
+                json_number(record, "made_ms", file_modified_ns(&info) / 1000000), retired,
+                json_strings(record, "hidden")});
 }
 
 bool copy_save(const Copy *copy, Error *err)
@@ -58,6 +59,7 @@ bool copy_save(const Copy *copy, Error *err)
     json_set_strings(record, "refs", copy->refs.items);
     json_set_string(record, "own_git", copy->own_git);
     json_set_number(record, "made_ms", copy->made_ms);
+    json_set_strings(record, "hidden", copy->hidden.items);
     const Buf text = buf_of(json_print(record));
     return file_write_durable(path_join(copy->folder, RECORD_FILE), &text, 0600, err);
 }
@@ -117,8 +119,11 @@ void copy_find(const char *name, Facts *facts)
 {
     const char *folder = copy_folder(facts->workspace.physical, name), *git = path_join(folder, COPY_GIT);
     facts->copy_tree = path_join(folder, COPY_TREE);
-    if (facts->repository.git_folder.given &&
-        (file_exists(git) || !file_exists(path_join(folder, RECORD_FILE))))
+    Copies made = {0};
+    add_copy(&made, folder, name, 0);
+    facts->copy_is_new = made.len == 0;
+    facts->copy_lacks = made.len > 0 ? made.items[0].hidden : (StrVec){0};
+    if (facts->repository.git_folder.given && (file_exists(git) || facts->copy_is_new))
         facts->copy_git = git;
 }
 

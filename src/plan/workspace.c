@@ -114,6 +114,24 @@ static void plan_protected(const Facts *facts, Plan *plan)
     }
 }
 
+/* A new copy is made without the hidden paths, so it has none to cover. */
+static bool is_masking(const Facts *facts)
+{
+    return facts->hidden.len > 0 && !facts->copy_is_new;
+}
+
+/* A mount covers one spelling, and the sandbox's kernel may take the others for different names. */
+static void warn_of_spellings(const Facts *facts, Plan *plan)
+{
+    if (facts->ignores_case && (is_masking(facts) || facts->protected_paths.len > 0))
+        vec_push(
+            &plan->warnings,
+            strf(
+                "this file system ignores case, so the agent may reach a hidden or protected path by another spelling, such as .ENV for .env\n"
+                "%skeep what must be safe outside the workspace, or the project on a case-sensitive volume",
+                is_masking(facts) ? "use --copy: a new copy is made without the hidden paths; or\n" : ""));
+}
+
 static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
 {
     EACH (hidden, &facts->hidden) {
@@ -123,7 +141,7 @@ static bool plan_hidden(const Facts *facts, Plan *plan, Error *err)
                 "SAGENT_HIDE matches %s, but git tracks it, so the history would reveal it\nleave it out with !%s after the pattern, or take it out of git",
                 text_escape(hidden->path), text_escape(hidden->path));
         /* A link can lead into a hidden folder, and a mount for its target would expose that folder. */
-        if (!path_within_matches(path_parent(hidden->path), &facts->hidden) &&
+        if (is_masking(facts) && !path_within_matches(path_parent(hidden->path), &facts->hidden) &&
             !is_mounted(plan, path_join(plan->workspace, hidden->path)) &&
             mount_folders_above(facts, hidden, plan))
             PUSH(&plan->mounts,
@@ -164,14 +182,10 @@ bool plan_workspace(const PlanInput *in, Plan *plan, Error *err)
                    "the sandbox's own version");
     }
     announce_private_folders(facts, plan);
-    if (!check_count(&facts->hidden, SET_HIDE, err) || !check_count(&facts->protected_paths, SET_PROTECT, err))
+    if ((is_masking(facts) && !check_count(&facts->hidden, SET_HIDE, err)) ||
+        !check_count(&facts->protected_paths, SET_PROTECT, err))
         return false;
-    /* A mount covers one spelling, and the sandbox's kernel may take the others for different names. */
-    if (facts->ignores_case && facts->hidden.len + facts->protected_paths.len > 0)
-        vec_push(
-            &plan->warnings,
-            "this file system ignores case, so the agent may reach a hidden or protected path by another spelling, such as .ENV for .env\n"
-            "keep what must be safe outside the workspace, or the project on a case-sensitive volume");
+    warn_of_spellings(facts, plan);
     plan_protected(facts, plan);
     return plan_hidden(facts, plan, err);
 }

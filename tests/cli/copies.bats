@@ -23,6 +23,52 @@ assert_stays() { assert_equal "$(listed .copies)" '["default"]' && assert_matche
     assert_equal "$(cat data/* | xargs) $(listed .copies)" "new old new []"
 }
 
+with_secrets() {
+    mkdir -p secrets deep/config
+    echo swordfish | tee .env secrets/key deep/config/key >/dev/null
+    with_env 'SAGENT_HIDE=.env, secrets/, deep/config/key'
+}
+assert_secrets_whole() { assert_equal "$(cat .env secrets/* deep/config/key | xargs)" "swordfish swordfish swordfish"; }
+
+@test "hidden paths are left out of a copy, and do not count as deleted" {
+    with_secrets
+    ln .env twin
+    in_copy 'echo new >file'
+    assert_equal "$(grep -rl swordfish "$(copy_top)"; ls -A "$(copy_top)" | xargs)" ".git .gitignore deep file shared"
+    assert_contains "$(cat "$STATE"/hidden-1/*)" "$WORKSPACE/.env"
+    ADDED_ENV=()
+    ok sagent changes diff default
+    assert_equal "$(awk '/^diff/ { print $NF }' <<<"$output")" b/file
+    apply
+    assert_equal "$output" "applied default: 1 added"
+    assert_secrets_whole
+}
+
+@test "what a copy does at or above a hidden path leaves yours alone" {
+    with_secrets
+    in_copy 'echo mine >.env; mkdir -p secrets; echo mine >secrets/new; rm -r deep'
+    changes apply
+    assert_status 1
+    assert_secrets_whole
+    assert_equal "$(cat .env.sagent-default secrets.sagent-default/new | xargs)" "mine mine"
+}
+
+@test "commits of a copy cannot change a hidden path either" {
+    with_secrets
+    in_copy 'echo mine >.env; git add -f .env; git commit -qm agent'
+    changes apply --commits
+    assert_secrets_whole
+    assert_equal "$(<.env.sagent-default)" mine
+}
+
+@test "an unfinished copy does not decide what is hidden" {
+    with_secrets
+    in_copy true
+    rm "$(copy_top)/../copy.json"
+    in_copy true
+    assert_equal "$(grep -rl swordfish "$(copy_top)")" ""
+}
+
 @test "every kind of ref arrives, in either object format" {
     for format in sha1 sha256; do
         git init -q --object-format=$format "$format" && cd "$format" && echo 0 >file && commit_all

@@ -79,6 +79,9 @@ EOS
     mkdir -p secrets deep/config
     echo swordfish | tee .env.local secrets/key deep/config/key >/dev/null
     with_env 'SAGENT_HIDE=.env*, secrets/, deep/config/key'
+    inside sclaude --copy=lacking <<<'report read grep -rs swordfish .; report there ls -d .env.local; ls deep/config'
+    assert_equal "$output" $'read: no\nthere: no'
+    inside SAGENT_HIDE=none sclaude --copy <<<true # this one has them
     for copy in --no-yolo --copy; do
         inside sclaude $copy <<'EOS'
 report read grep -rs swordfish .

@@ -81,6 +81,19 @@ TEST(the_user_is_told_that_another_spelling_may_get_past_a_mount)
     }
 }
 
+TEST(a_new_copy_needs_no_mask_and_no_warning)
+{
+    World world = world_new();
+    world.facts.ignores_case = true;
+    PUSH(&world.facts.hidden, (Match){.path = ".env"});
+    assert_text(world_plan(&world), "");
+    assert_has(joined(&world.plan.warnings), "use --copy");
+    world.facts.copy_is_new = true;
+    assert_text(world_plan(&world), "");
+    assert_text(joined(&world.plan.warnings), "");
+    assert_null(mount_at(&world, "/home/me/project/.env"));
+}
+
 TEST(a_folder_is_hidden_even_when_a_link_leads_to_something_in_it)
 {
     World world = world_new();

@@ -49,6 +49,7 @@ typedef enum {
     STORE_NETWORK_LOG,
     STORE_OLDER_NETWORK_LOG,
     STORE_PINNED_NODE,
+    STORE_LANGUAGE,
     STORE_KIND_COUNT
 } StoreKind;
 const char *project_store(const ProjectFolder *folder, StoreKind kind);

@@ -7,6 +7,7 @@ static void plan_limits_alone(Launch *launch)
     Error ignored = {0};
     launch_gather_facts(launch, &ignored);
     const PlanInput input = launch_plan_input(launch);
+    launch->plan = plan_begin(&input, &launch->request);
     plan_security(&input, &launch->plan, &ignored);
     plan_limits(&input, &launch->plan, &ignored);
 }

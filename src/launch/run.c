@@ -7,6 +7,7 @@
 #include "sagent/guard.h"
 #include "sagent/hoststate.h"
 #include "sagent/net.h"
+#include "sagent/network.h"
 #include "sagent/path.h"
 #include "sagent/plan_argv.h"
 #include "sagent/report.h"
@@ -65,7 +66,7 @@ static bool settle_projects(const Launch *launch, Error *err)
             !str_eq(mount->source, launch->facts.repository.git_folder.physical) &&
             !project_keep(mount->source, err))
             return false;
-    return true;
+    return go_project_settle(&launch->facts, err);
 }
 
 static bool open_session(Session *session, Error *err)
@@ -169,7 +170,12 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     outcome->rejected =
         !engine_join_network(&launch->engine, launch->plan.image, &session->engine, &session->seat, err) ||
         !gate_start(session, err);
-    if (outcome->rejected || !engine_lock_creation(&launch->engine, &session->create_lock, err) ||
+    AUTO_FD filter = -1;
+    if (outcome->rejected ||
+        (launch->plan.filter_file &&
+         !engine_supply_filter(&launch->engine, launch->plan.filter_file, plan_filter_text(&launch->plan),
+                               &session->engine, &filter, err)) ||
+        !engine_lock_creation(&launch->engine, &session->create_lock, err) ||
         !reaper_start_call(&session->reaper, &session->engine, err))
         return false;
     const bool handed_over = protect_begin(session, err) && handover_write(session, err);

@@ -19,6 +19,7 @@ static const struct {
     [STORE_NETWORK_LOG] = {"network-1", ".log", false},
     [STORE_OLDER_NETWORK_LOG] = {"network-1", ".old.log", false},
     [STORE_PINNED_NODE] = {"node-1", "", false},
+    [STORE_LANGUAGE] = {"language-1", "", false},
 };
 
 const char *project_folder_key(const ProjectFolder *folder)

@@ -39,9 +39,9 @@ static bool take_over_proxy(const Facts *facts, Plan *plan, Error *err)
     EACH_STRING (variable, proxy_variables) {
         const char *upper = str_upper(*variable);
         plan_set_variable(plan, *variable,
-                          str_eq(upper, "NO_PROXY")    ? direct
-                          : str_eq(upper, "ALL_PROXY") ? ""
-                                                       : SANDBOX_PROXY_URL);
+                          str_eq(upper, "NO_PROXY")   ? direct
+                          : str_starts(upper, "HTTP") ? SANDBOX_PROXY_URL
+                                                      : "");
     }
     plan_set_variable(plan, "NODE_USE_ENV_PROXY", "1");
     return true;

@@ -13,6 +13,7 @@ typedef struct {
     const char *own_git; /* its own git folder, relative to its copy of an outside one; NULL for none */
     int64_t made_ms;
     int64_t retired; /* when it was applied or discarded, or 0 */
+    StrVec hidden;   /* the paths that were left out of it */
 } Copy;
 typedef LIST_OF(Copy) Copies;
 
@@ -36,8 +37,8 @@ void private_folders_find(const Settings *settings, Facts *facts);
 /* Fills a copy's new private folders from the project's. */
 bool private_folders_seed(const Facts *facts, Error *err);
 
-/* Does nothing if it exists. */
-bool copy_make(const Tree *workspace, const char *name, Error *err);
+/* Leaves out what is hidden. Does nothing if the copy exists. */
+bool copy_make(const Tree *workspace, const Matches *hidden, const char *name, Error *err);
 
 /* Loads the copy's base, and takes a snapshot of it as it is now. */
 bool copy_load(Store *store, const Copy *copy, const Tree *workspace, Snapshot *base, Snapshot *now,
@@ -67,6 +68,7 @@ typedef struct {
     StrVec only;                          /* the paths to merge; empty for all */
     StrVec git_reads;                     /* paths that git on this computer runs or includes */
     StrVec outward_links;                 /* of the copy; sorted */
+    StrVec hidden;                        /* paths that the copy never saw, and so may not change */
     TextMerger *merge_text;
     void *context;
 } MergeInput;

@@ -129,6 +129,8 @@ typedef struct {
     Repository repository;
     const char *copy_tree; /* mounted in the workspace's place; NULL for none */
     const char *copy_git;  /* the same for a git folder outside it */
+    bool copy_is_new;      /* it has yet to be made, so the matches are the workspace's */
+    StrVec copy_lacks;     /* the hidden paths that were left out of it */
     Matches hidden, protected_paths;
     bool ignores_case; /* the file system that those are on; not looked at without patterns */
     LIST_OF(PrivateFolder) private_folders;

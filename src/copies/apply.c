@@ -184,7 +184,8 @@ static bool plan(Job *job, Error *err)
                               &job->rewrite.start,
                               request->only,
                               request->git_reads,
-                              .outward_links = outward_links(request, &job->by_copy)};
+                              .outward_links = outward_links(request, &job->by_copy),
+                              .hidden = request->copy->hidden};
     return merge_files(job->store, input, &job->applied->merge, err) &&
            (!request->with_commits || plan_with_commits(job, input, err));
 }

@@ -113,6 +113,12 @@ static bool merge_file(Merger *m, const Change *change, const Entry *ours)
 
 static void merge_path(Merger *m, const Change *change)
 {
+    EACH (hidden, &m->in->hidden) {
+        if (path_within(change->path, *hidden)) {
+            keep_both(m, change->path, *hidden);
+            return;
+        }
+    }
     const Entry *ours = manifest_find(m->in->ours, change->path);
     const char *obstacle = change->after ? obstacle_to(m, change->path) : NULL;
     if (entries_equal(ours, change->after) ||

@@ -98,8 +98,7 @@ void guard_mark_tracked(Matches *matches, const char *top, const char *outside_g
 
 void guard_find_matches(const Settings *settings, Facts *facts)
 {
-    const char *top =
-        facts->copy_tree && file_exists(facts->copy_tree) ? facts->copy_tree : facts->workspace.physical;
+    const char *top = facts->copy_tree && !facts->copy_is_new ? facts->copy_tree : facts->workspace.physical;
     facts->hidden = matches_of(setting_list(settings, SET_HIDE), top, &facts->ignores_case);
     facts->protected_paths = matches_of(setting_list(settings, SET_PROTECT), top, &facts->ignores_case);
     guard_mark_tracked(&facts->hidden, top, facts->repository.git_folder.physical);

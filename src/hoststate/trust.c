@@ -57,6 +57,8 @@ bool hidden_remember(const Facts *facts, Error *err)
     StrVec paths = {0};
     EACH (match, &facts->hidden)
         vec_push(&paths, path_join(workspace, match->path));
+    EACH (path, &facts->copy_lacks)
+        vec_push(&paths, path_join(workspace, *path));
     if (paths.len == 0) {
         unlink(file);
         return true;

@@ -161,11 +161,13 @@ bool launch_prepare(Launch *launch, Error *err)
 
 bool launch_ensure_copy(Launch *launch, Error *err)
 {
-    const char *workspace = launch->plan.workspace, *name = launch->request.copy;
-    if (name && !copy_exists(workspace, name)) {
+    if (launch->facts.copy_is_new) {
         const Tree tree = tree_of(&launch->settings, &launch->facts);
+        if (!copy_make(&tree, &launch->facts.hidden, launch->request.copy, err))
+            return false;
         /* Planned again, since what is hidden must be looked for in the copy itself. */
-        if (!copy_make(&tree, name, err) || !launch_plan(launch, err))
+        copy_find(launch->request.copy, &launch->facts);
+        if (!launch_plan(launch, err))
             return false;
         launch_name_images(launch);
     }

@@ -34,7 +34,7 @@ assert_secrets_whole() { assert_equal "$(cat .env secrets/* deep/config/key | xa
     with_secrets
     ln .env twin
     in_copy 'echo new >file'
-    assert_equal "$(grep -rl swordfish "$(copy_top)"; ls -A "$(copy_top)" | xargs)" ".git .gitignore deep file shared"
+    assert_equal "$(cd "$(copy_top)" && grep -rl swordfish .; echo .[a-z]* ./*)" ".git .gitignore ./deep ./file ./shared"
     assert_contains "$(cat "$STATE"/hidden-1/*)" "$WORKSPACE/.env"
     ADDED_ENV=()
     ok sagent changes diff default

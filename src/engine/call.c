@@ -113,8 +113,9 @@ void engine_forbid_new_privileges(const Engine *engine, StrVec *argv)
 
 const char *engine_detach_option(const Engine *engine)
 {
-    /* Docker cannot turn detaching off, so it gets a sequence that nobody types. */
-    return engine->podman_cli ? "--detach-keys=" : "--detach-keys=ctrl-^,ctrl-],ctrl-^,ctrl-],ctrl-^";
+    /* Only a local Podman can turn detaching off. The others get a sequence that nobody types. */
+    return engine->podman_cli && engine->shares_kernel ? "--detach-keys="
+                                                       : "--detach-keys=ctrl-^,ctrl-],ctrl-^,ctrl-],ctrl-^";
 }
 
 void engine_open_low_ports(const Engine *engine, StrVec *argv)

@@ -202,3 +202,10 @@ podman slirp4netns:allow_host_loopback=false .host.slirp4netns.executable = "/s"
 ROWS
     assert_only_looked
 }
+
+@test "a remote Podman, which refuses empty detach keys, gets a sequence" {
+    uninstall docker
+    stub_podman '.host.serviceIsRemote = true'
+    ok sclaude --dry-run
+    assert_contains "$output" --detach-keys=ctrl-
+}

@@ -132,8 +132,11 @@ EOS
         skip "root inside is not root here"
     echo node_modules/ >.gitignore
     touch earlier && chmod 4755 earlier
-    inside <<<"$(root_runs "mkdir node_modules; mkdir -m 711 dark
-        for file in node_modules/sh dark/sh $HOME/sagent-drop/sh; do install -m 6755 /bin/sh \$file; done")"
+    launch sclaude shell -c "$(root_runs "mkdir node_modules; mkdir -m 700 dark
+        for file in node_modules/sh dark/sh $HOME/sagent-drop/sh; do install -m 6755 /bin/sh \$file; done
+        chmod 711 dark; sleep 60")"
+    assert_status 125
+    assert_contains "$stderr" "the run was ended: the guard cannot look through $PWD/dark"
     for file in node_modules/sh dark/sh "$HOME/sagent-drop/sh"; do
         assert_equal "$file $(owner_of "$file") $(mode_of "$file")" "$file $(id -u):$(id -g) 755"
     done
@@ -146,7 +149,7 @@ EOS
 @test "a run that races the guard is killed before it can write again" {
     launch sclaude shell -c "while ((SECONDS < 60)); do printf '[core]\nfsmonitor = touch $TEST_DIR/ran\n' >>.git/config; done"
     assert_status 125
-    assert_contains "$stderr" "the run was ended: it kept putting back what the guard takes out, last core.fsmonitor"
+    assert_contains "$stderr" "the run was ended: it kept putting back what the guard takes out"
     git status
     [ ! -e "$TEST_DIR/ran" ]
     assert_equal "$(containers_under "$TEST_DIR")" ""

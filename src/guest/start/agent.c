@@ -43,7 +43,7 @@ bool agent_choose(const Json *handover, Error *err)
     const StrVec folders = str_split(env_or("PATH", ""), ":");
     EACH (folder, &folders) {
         struct stat info;
-        if (!newest || !path_within(*folder, place_home()) ||
+        if (!newest || !path_within(path_resolve(*folder).physical, place_home()) ||
             is_in_hosts_folder(handover, path_join(*folder, name)) ||
             lstat(path_join(*folder, name), &info) != 0)
             continue;

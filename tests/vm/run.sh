@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 : "${BUILD_DIR:=$PWD/build}" "${TEST_USER:?name a user who can use Docker, as .ci/setup makes one}" "${ENGINES:=docker podman}"
-: "${FILES:=tests/e2e/platform.bats}" "${FILTER:=}" "${VM_PORT:=2222}" "${VM_ACCEL:=tcg,thread=multi}"
+: "${FILES:=tests/e2e/platform.bats tests/e2e/projects.bats tests/e2e/apart.bats}" "${FILTER:=}" "${VM_PORT:=2222}" "${VM_ACCEL:=tcg,thread=multi}"
 export TEST_USER PATH=$PATH:/usr/sbin:/sbin
 # shellcheck source=disk.bash
 source tests/vm/disk.bash

@@ -70,7 +70,7 @@ static bool read_seconds(const Record *record, const Field *field, const Json *v
 {
     enum { DAY = 24 * 60 * 60 };
     const double number = cJSON_GetNumberValue(value);
-    const int seconds = number >= 0 && number <= DAY ? (int)number : -1;
+    const int seconds = number >= 0 && number <= (double)DAY ? (int)number : -1;
     return seconds >= 0
                ? store(record, field, &seconds, sizeof seconds)
                : fail(err, "%s: it must be a number of seconds\nwrite one from 0 to %d, without quotes", key,

@@ -79,3 +79,25 @@ QueueName map_next_turn(Map *map);
 Spot *map_take(Map *map, QueueName queue);
 
 char *text_kept(const char *text);
+
+struct Guard {
+    const Baseline *baseline;
+    Map map;
+    Alarm alarm;
+    bool has_pointers;
+    int64_t most_descriptors;
+    bool has_writers, has_unwatched;
+    int64_t next_writers_ms, next_round_ms, round_ms; /* the last is the time spent on the current round */
+};
+
+bool is_at_top(const Guard *guard, const char *path);
+void enqueue_unit(Guard *guard, Spot *unit);
+Spot *named_unit(Guard *guard);
+void add_repository(Guard *guard, const char *path, bool is_named);
+void note_writers(Guard *guard, Spot *file);
+void check_unit(Guard *guard, Spot *unit, Loans *loans);
+
+Spot *repository_around(const Guard *guard, const char *folder);
+void enqueue_units_behind(Guard *guard, const char *path);
+void enqueue_listing(Guard *guard, Spot *folder, QueueName queue);
+void look_at_folder(Guard *guard, Spot *spot, QueueName queue, Loans *loans);

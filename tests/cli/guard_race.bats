@@ -122,8 +122,8 @@ for i in range(1, 1000): shutil.copytree("many/0", f"many/{i}")'
     start_run true
     pkill -KILL -P "$RUN_PID" -x sandbox-reaper
     status=0 && wait "$RUN_PID" || status=$?
-    stderr=$(<"$TEST_DIR/err")
-    assert_ended "the guard's process was ended"
+    assert_status 125
+    assert_contains "$(<"$TEST_DIR/err")" "the run was ended: the guard's process was ended"
 }
 
 @test "what the guard cannot look through stops the launch, or ends the run" {

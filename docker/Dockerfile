@@ -48,7 +48,7 @@ COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/
 COPY src/ /opt/sagent/build/src/
 COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents docker/build/package-hosts \
-    docker/build/move-programs /opt/sagent/build/
+    docker/build/move-programs docker/build/hook-watch.c /opt/sagent/build/
 RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/python-user \
     && /opt/sagent/build/move-programs && /opt/sagent/build/user @UID@ @GID@ \
     && /etc/ca-certificates/update.d/list-added

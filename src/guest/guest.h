@@ -11,16 +11,22 @@ GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nes
 GuestCommand guest_ask_toolchain;
 GuestCommand guest_channel, guest_listening, guest_forward, guest_add_host;
 GuestCommand guest_attach, guest_detach, guest_hold_terminal;
-GuestCommand guest_sign_in;
+GuestCommand guest_sign_in, guest_hook;
+
+/* Becomes the agent, with its hooks watched. Returns -1 if argv[0] is not the agent's name. */
+int hooks_start_agent(const char *const *argv);
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
 GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, sign_in_apply, state_merge,
     setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_prepare, gate_connect, channel_ask,
-    relays_start, nested_prepare, dtach_start, agent_choose;
+    relays_start, nested_prepare, dtach_start, agent_choose, hooks_prepare;
 
 /* Links the host paths that the user's set-up names to their copies, and warns of those that have none. */
 GuestStep needs_provide;
+
+/* Fails if a hook that can block the agent is still plainly missing after the project's own set-up. */
+GuestStep needs_check_guards;
 
 /* Checks that each mount within a mounted folder is there. In a VM it keeps checking for a few seconds. */
 GuestStep mounts_verify;

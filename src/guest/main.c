@@ -26,12 +26,17 @@ static const struct {
     {"hold-terminal", guest_hold_terminal},
     {"ask-toolchain", guest_ask_toolchain},
     {"sign-in", guest_sign_in},
+    {"hook", guest_hook},
 };
 
-/* The command is the name that the program was called by, or else its first argument. */
+/* The command is the name that the program was called by, or else its first argument. The agent's name
+ * starts the agent. */
 int main(int argc, char **argv)
 {
     const char *const *args = (const char *const *)argv;
+    const int refusal = argc > 0 ? hooks_start_agent(args) : -1;
+    if (refusal >= 0)
+        return refusal;
     if (argc > 1 && str_eq(path_name(args[0]), "sagent-guest"))
         args++;
     if (argc > 0 && !str_eq(path_name(argv[0]), "sagent-guest"))

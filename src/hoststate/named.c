@@ -10,7 +10,7 @@
 /* In the volume, a file from elsewhere has its whole path below this. */
 #define ELSEWHERE ".sagent/host"
 
-enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_SCRIPTS = 100 };
+enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_WORDS = 2000 };
 #define LARGEST_TEXT MIB
 #define LARGEST_NAMED ((int64_t)(256 * MIB))
 
@@ -174,28 +174,37 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-/* Copies the files next to a script whose names occur in it, with or without their suffix: it may load them. */
+static bool is_script(const char *physical)
+{
+    return has_script_suffix(physical) || str_starts(text_of(physical), "#!");
+}
+
+/* Copies the code next to a script whose name occurs in it, with or without its suffix. Data stays out. */
 static void add_neighbours(Walk *walk, const char *script, const char *name, StrVec *seen, int depth)
 {
     const char *folder = path_parent(script), *text = text_of(script), *allowed_folder = writable_root(script);
+    const char *home = walk->in->facts->home;
+    const bool among_others = path_within(home, folder) || str_eq(path_name(folder), "bin") ||
+                              str_eq(folder, config_folder(agent_of(walk)));
     const StrVec entries = folder_list(folder);
     vec_push(seen, script);
     EACH (entry, &entries) {
-        const bool is_script = has_script_suffix(*entry);
-        const bool mentioned = has_word(text, is_script ? str_before(*entry, ".") : *entry) ||
-                               str_eq(*entry, "package.json"); /* it says how Node.js reads a script */
-        const char *physical = mentioned ? trusted_path(path_join(folder, *entry)) : NULL;
+        const bool is_manifest =
+            !among_others && str_eq(*entry, "package.json"); /* how Node.js reads a script */
+        const bool mentioned = has_word(text, has_script_suffix(*entry) ? str_before(*entry, ".") : *entry);
+        const char *physical = mentioned || is_manifest ? trusted_path(path_join(folder, *entry)) : NULL;
         if (!physical || (allowed_folder && !path_within(physical, allowed_folder)) ||
             strings_have(seen->items, physical) || overlaps_secrets(walk, physical))
             continue;
-        const bool among_others = path_within(walk->in->facts->home, folder) ||
-                                  str_eq(path_name(folder), "bin") ||
-                                  str_eq(folder, config_folder(agent_of(walk)));
-        if (among_others && !is_script)
-            continue;
         const char *as = strchr(name, '/') ? path_join(path_parent(name), *entry) : *entry;
-        walk_add(walk, physical, as, walk->drop_secrets || file_is_folder(physical));
-        if (is_script && depth < DEEPEST_NEIGHBOUR)
+        const bool is_folder = file_is_folder(physical), is_code = **entry != '.' && is_script(physical);
+        if (is_code || is_manifest || (is_folder && !among_others))
+            walk_add(walk, physical, as, !is_code);
+        else if (!among_others)
+            vec_push_once(&walk->said_once, strf("%s mentions %s, but data beside a script stays out; %s",
+                                                 path_shown(script, home), text_excerpt(*entry),
+                                                 mount_fix(walk, "if it needs that, ", folder)));
+        if (is_code && depth < DEEPEST_NEIGHBOUR)
             add_neighbours(walk, physical, as, seen, depth + 1);
     }
 }
@@ -205,7 +214,7 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth);
 static Mention import_in(Referrer file, const char *import)
 {
     const char *text = str_starts(import, "~/") ? path_expand_home(import, place_home()) : import;
-    return (Mention){file, "an import", text, AS_IMPORT, .guards = false};
+    return (Mention){file, "an import", text, AS_IMPORT, .guard = NULL};
 }
 
 static void follow_imports(Walk *walk, Referrer file, StrVec *seen, int depth)
@@ -220,16 +229,23 @@ static void follow_imports(Walk *walk, Referrer file, StrVec *seen, int depth)
     }
 }
 
+/* The programs and scripts that a guard's own shell script spells out come along too. */
 static void follow_script(Walk *walk, const Mention *mention, Referrer file, StrVec *seen)
 {
-    if (!mention->guards || mention->use == AS_ARGUMENT || walk->scripts_read++ >= MOST_SCRIPTS)
+    const char *text = mention->guard && mention->use != AS_ARGUMENT ? text_of(file.physical) : "";
+    if (!str_ends(file.physical, ".sh") && !(str_starts(text, "#!") && strstr(str_before(text, "\n"), "sh")))
         return;
-    const Words words = words_of_shell_file(file.physical, text_of(file.physical), place_home());
-    EACH (word, &words)
+    const Words words = words_of_script(text, STRINGS(strf("HOME=%s", place_home())));
+    EACH (word, &words) {
+        if (word->role == WORD_ARGUMENT || walk->script_words.len == MOST_WORDS ||
+            strings_have(walk->script_words.items, strf("%s %s", file.physical, word->text)))
+            continue;
+        vec_push(&walk->script_words, strf("%s %s", file.physical, word->text));
         follow(walk,
                &(Mention){file, mention->what, word->text, word->role == WORD_PROGRAM ? AS_PROGRAM : AS_SCRIPT,
-                          .guards = false},
+                          .in_script = true},
                seen, 0);
+    }
 }
 
 static void copy_mentioned(Walk *walk, const Mention *mention, Referrer file, const char *name, StrVec *seen,
@@ -249,7 +265,7 @@ static void copy_mentioned(Walk *walk, const Mention *mention, Referrer file, co
     } else if (is_code && !is_copied_already) { /* a tool's own folder */
         const char *folder = trusted_path(path_join(agent_host_folder(agent_of(walk)), top));
         if (folder && !overlaps_secrets(walk, folder))
-            walk_add(walk, folder, top, walk->drop_secrets);
+            walk_add(walk, folder, top, true);
     }
 }
 
@@ -263,6 +279,10 @@ static Json *add_need(Walk *walk, const char *inside, const char *shown, const M
         json_set_string(
             need, "by",
             strf("%s in %s", mention->what, path_shown(mention->referrer.path, walk->in->facts->home)));
+    if (mention && mention->in_script)
+        json_set_bool(need, "quiet", true);
+    if (mention && mention->is_certain)
+        json_set_string(need, "guard", mention->guard);
     return need;
 }
 
@@ -392,6 +412,23 @@ void walk_named(Walk *walk)
         follow(walk, mention, &seen, 0);
     if (!str_eq(walk->plan->home, walk->in->facts->home))
         repeat_needs_in_home(walk);
+}
+
+void gather_hooks(Gathering *g)
+{
+    const Request *request = &g->plan->request;
+    if (!g->agent->setup.guarding_hooks)
+        return;
+    Json *hooks = json_child(g->state.handover, "hooks");
+    const char *first = request->args.len > 0 ? request->args.items[0] : NULL;
+    json_set_string(hooks, "agent", g->agent->name);
+    json_set_string(hooks, "mark", g->agent->setup.project_variable);
+    json_set_strings(hooks, "guarding", g->agent->setup.guarding_hooks);
+    json_set_strings(hooks, "skip", setting_list(g->settings, SET_SKIP_HOOKS)->items);
+    /* An agent can write a broken hook into a project, and must not lock the user out with it. */
+    json_set_bool(hooks, "stop_launch",
+                  !request->shell && !strings_have(g->agent->management, first) &&
+                      !strings_have(STRINGS("--help", "--version"), first));
 }
 
 void gather_host_folders(Gathering *g)

@@ -1,5 +1,6 @@
 /* The user's instructions, skills, plugins and settings. A warm start hands over one digest of their
  * stamps, and nothing is read or copied unless the volume's digest differs. */
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static bool may_copy(const Walk *walk, const char *name)
         return false;
     if (str_eq(name, walk->plan->request.agent->sign_in.file)) /* only gather_sign_in may copy it */
         return false;
-    return !walk->scripts_only || has_script_suffix(file) || str_eq(file, "package.json");
+    return !walk->scripts_only || (*file != '.' && has_script_suffix(file)) || str_eq(file, "package.json");
 }
 
 /* Every agent's, since a link, a folder or a user's wide pattern can lead to any of them. */
@@ -57,16 +58,32 @@ static void add_file(Walk *walk, SetupFile file)
         PUSH(&walk->files, file);
 }
 
+static void note_unreadable(Walk *walk, const char *source, const char *why)
+{
+    vec_push_once(&walk->unreadable, strf("%s (%s)", path_shown(source, walk->in->facts->home), why));
+}
+
+static StrVec entries_of(Walk *walk, int folder, const char *source)
+{
+    StrVec entries = {0};
+    if ((folder < 0 || !folder_read(folder, &entries)) && errno != ENOENT)
+        note_unreadable(walk, source, strerror(errno));
+    return entries;
+}
+
 static void visit_folder(Walk *walk, const char *source, const char *name)
 {
-    if (strings_have(walk->entered.items, source) || walk->entered.len >= DEEPEST)
+    if (strings_have(walk->entered.items, source))
         return;
+    if (walk->entered.len >= DEEPEST || walk->files.len >= MOST_FILES) {
+        note_unreadable(walk, source, "the set-up is too large or too deep");
+        return;
+    }
     AUTO_FD folder = folder_open(source);
-    const StrVec entries = folder_list_fd(folder);
+    const StrVec entries = entries_of(walk, folder, source);
     vec_push(&walk->entered, source);
     EACH (entry, &entries)
-        if (!str_eq(*entry, ".git") &&
-            walk->files.len < MOST_FILES) /* large, and its remotes may hold tokens */
+        if (!str_eq(*entry, ".git")) /* large, and its remotes may hold tokens */
             visit(walk, folder, *entry, path_join(source, *entry), path_join(name, *entry));
     walk->entered.items[--walk->entered.len] = NULL;
 }
@@ -74,8 +91,11 @@ static void visit_folder(Walk *walk, const char *source, const char *name)
 static void visit(Walk *walk, int folder, const char *entry, const char *source, const char *name)
 {
     struct stat info;
-    if (fstatat(folder, entry, &info, AT_SYMLINK_NOFOLLOW) != 0)
+    if (fstatat(folder, entry, &info, AT_SYMLINK_NOFOLLOW) != 0) {
+        if (errno != ENOENT)
+            note_unreadable(walk, source, strerror(errno));
         return;
+    }
     if (S_ISLNK(info.st_mode) && !(source = trusted_path(source))) {
         vec_push(&walk->skipped, name);
         return;
@@ -129,7 +149,7 @@ static Walk walk_setup(const PlanInput *in, const Plan *plan)
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
     walk.root = root;
     AUTO_FD folder = root ? folder_open(root) : -1;
-    const StrVec entries = folder_list_fd(folder);
+    const StrVec entries = root ? entries_of(&walk, folder, root) : (StrVec){0};
     EACH (entry, &entries)
         EACH_STRING (pattern, agent->setup.files)
             if (fnmatch(*pattern, *entry, FNM_PERIOD) == 0)
@@ -146,6 +166,7 @@ static const char *digest_of(const Walk *walk)
         buf_add(&stamps, file->name, strlen(file->name) + 1);
         buf_add(&stamps, file->stamp, strlen(file->stamp) + 1);
     }
+    buf_puts(&stamps, strings_join(walk->unreadable.items, "\n"));
     return stamps.len ? strf(EDITION ":%s", hash_bytes(stamps.data, stamps.len)) : "";
 }
 
@@ -243,20 +264,23 @@ static bool stage(const Walk *walk, const SetupFile *file, const char *number, i
 
 Json *setup_stage(const PlanInput *in, const Plan *plan, const Json *known, int staging)
 {
-    const Walk walk = walk_setup(in, plan);
+    Walk walk = walk_setup(in, plan);
     const JsonIndex known_stamps = json_index(known);
     Json *answer = json_object(), *stamps = json_child(answer, "stamps"),
          *staged = json_child(answer, "staged");
-    json_set_string(answer, "digest", digest_of(&walk));
     EACH (file, &walk.files) {
         const char *number = strf("%td", file - walk.files.items);
         bool as_json = false;
         if (!str_eq(cJSON_GetStringValue(json_index_find(&known_stamps, file->name)), file->stamp)) {
-            if (!stage(&walk, file, number, staging, &as_json))
+            if (!stage(&walk, file, number, staging, &as_json)) {
+                note_unreadable(&walk, file->source, strerror(errno));
                 continue;
+            }
             cJSON_AddStringToObject(staged, file->name, strf("%s%s", number, as_json ? STAGED_AS_JSON : ""));
         }
         cJSON_AddStringToObject(stamps, file->name, file->stamp);
     }
+    json_set_strings(answer, "failed", walk.unreadable.items);
+    json_set_string(answer, "digest", digest_of(&walk));
     return answer;
 }

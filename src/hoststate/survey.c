@@ -17,6 +17,7 @@ typedef struct {
     Facts *facts;
     SetupSurvey *survey;
     bool drop_secrets, users_own;
+    const StrVec *skipped_hooks;
 } Surveyor;
 
 /* One file, while it is read. */
@@ -92,15 +93,26 @@ static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, con
     EACH_JSON (arg, cJSON_IsArray(command) ? command : args)
         vec_add(&argv, cJSON_GetStringValue(arg));
     vec_add(&argv, json_string(value, "cwd", NULL));
-    const Words words = key->kind == KEY_SHELL_COMMAND && cJSON_IsString(command) && !args
-                            ? words_of_script(command->valuestring, r->variables.items)
-                            : words_of_argv(&argv, r->variables.items);
+    const char *text = strings_join(argv.items, " ");
+    EACH (part, s->skipped_hooks)
+        if (str_starts(key->path, "hooks.") && strstr(text, *part))
+            return;
+    const bool is_line = key->kind == KEY_SHELL_COMMAND && cJSON_IsString(command) && !args;
+    const bool guards =
+        strings_have(s->agent->setup.guarding_hooks, name_of(key, found)) && !json_true(value, "async");
+    /* The agent may not read the settings at the top of a workspace when it starts further down. */
+    const bool applies = !r->file.of_project || path_within(r->file.path, s->facts->working_folder);
+    const bool is_plain = guards && applies && !strpbrk(text, ";&|(`\n");
+    const Words words =
+        is_line ? words_of_script(text, r->variables.items) : words_of_argv(&argv, r->variables.items);
     EACH (word, &words)
-        add_mention(s, (Mention){r->file, what_of(key, found), word->text,
-                                 word->role == WORD_PROGRAM  ? AS_PROGRAM
-                                 : word->role == WORD_SCRIPT ? AS_SCRIPT
-                                                             : AS_ARGUMENT,
-                                 strings_have(s->agent->setup.guarding_hooks, name_of(key, found))});
+        add_mention(s,
+                    (Mention){r->file, what_of(key, found), word->text,
+                              word->role == WORD_PROGRAM  ? AS_PROGRAM
+                              : word->role == WORD_SCRIPT ? AS_SCRIPT
+                                                          : AS_ARGUMENT,
+                              .guard = guards ? text : NULL,
+                              .is_certain = is_plain && word->role != WORD_ARGUMENT && word - words.items < 2});
 }
 
 static bool may_read(const Referrer *referrer, const char *physical)
@@ -114,7 +126,7 @@ static Mention file_mention(const Reading *r, const char *what, const char *text
     const char *path = str_starts(text, "~/")         ? path_expand_home(text, place_home())
                        : str_starts(text, "file:///") ? url_decode(str_after(text, "file://"))
                                                       : text;
-    return (Mention){r->file, what, path, AS_FILE, .guards = false};
+    return (Mention){r->file, what, path, AS_FILE, .guard = NULL};
 }
 
 static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
@@ -343,8 +355,12 @@ static void read_arguments(Surveyor *s)
 
 void setup_find(const Settings *settings, const Agent *agent, Facts *facts)
 {
-    Surveyor s = {agent, facts, pool_alloc(sizeof(SetupSurvey)),
-                  setting_credentials(settings) != CREDENTIALS_COPY, setting_on(settings, SET_AGENT_CONFIG)};
+    Surveyor s = {agent,
+                  facts,
+                  pool_alloc(sizeof(SetupSurvey)),
+                  setting_credentials(settings) != CREDENTIALS_COPY,
+                  setting_on(settings, SET_AGENT_CONFIG),
+                  setting_list(settings, SET_SKIP_HOOKS)};
     facts->setup = (SetupFacts){.survey = s.survey};
     if (s.users_own)
         read_users_own(&s);

@@ -32,14 +32,11 @@ typedef struct {
 } Word;
 typedef LIST_OF(Word) Words;
 
-/* `variables` are NAME=VALUE, and HOME among them is also ~. A word with any other variable in it is left out,
- * and so are the shell's own. */
+/* `variables` are NAME=VALUE, and HOME among them is also ~. A word with any other variable in it is left out.
+ */
 Words words_of_script(const char *script, const char *const *variables);
 Words words_of_argv(const StrVec *argv, const char *const *variables);
 bool has_script_suffix(const char *name);
-
-/* The programs and scripts that a shell script runs, but for its own functions. None for another language. */
-Words words_of_shell_file(const char *name, const char *text, const char *home);
 
 /* The words that start with @, outside code spans and blocks. */
 StrVec imports_of(const char *text);
@@ -69,7 +66,9 @@ typedef struct {
     const char *what; /* "a PreToolUse hook" */
     const char *text; /* with ~ and the variables that are known filled in */
     enum { AS_PROGRAM, AS_SCRIPT, AS_ARGUMENT, AS_FILE, AS_IMPORT } use;
-    bool guards; /* a hook that can block the agent, so the scripts that it runs are copied too */
+    const char *guard; /* the command of a hook that can block the agent, or NULL */
+    bool is_certain;   /* that hook cannot start without this */
+    bool in_script;    /* a guard's script names it, and may never use it */
 } Mention;
 
 struct SetupSurvey {
@@ -90,14 +89,14 @@ typedef struct {
     const Plan *plan;
     bool drop_secrets, scripts_only;
     LIST_OF(SetupFile) files;
-    StrVec hidden, skipped;
+    StrVec hidden, skipped, unreadable;
     StrVec entered; /* the physical folders on the way here, against link loops */
     Json *needs;    /* what the guest links or looks for */
     StrVec said_once;
+    StrVec script_words;   /* those of guards' scripts that have been followed */
     StrVec *secret_places; /* what is never copied; filled in when first needed */
     StrVec sign_ins;       /* the agents' files among those; the same */
     const char *root;      /* the agent's physical folder, or NULL */
-    int scripts_read;
 } Walk;
 
 /* Adds a file or a whole folder under that name. */

@@ -122,3 +122,14 @@ was_once_a_workspace() {
     ok sclaude --mount "$HOME/CLAUDE.md" status
     refute_contains "$output" 'lies above'
 }
+
+@test "a skipped hook brings nothing along, and data beside a script is announced" {
+    make_files tools/{a.sh,b.sh}
+    echo 'grep -f words.txt' >>"$HOME/tools/a.sh"
+    echo word >"$HOME/tools/words.txt"
+    hooks "$HOME/.claude/settings.json" 'sh ~/tools/a.sh' 'sh ~/tools/b.sh --loud'
+    named 'SAGENT_SKIP_HOOKS=other, b.sh --loud'
+    assert_equal "$(cut -d, -f1 <<<"$output")" 'in ~/tools/a.sh'
+    ok sclaude status
+    assert_contains "$output" '~/tools/a.sh mentions words.txt, but data beside a script stays out'
+}

@@ -1,10 +1,11 @@
 /* The programs and files that hooks, servers and settings name by the host's paths. Each such path
- * that is not here already becomes a link to its equivalent. One that
- * has none gets a warning at every start, because a hook that cannot start no longer blocks anything. */
+ * that is not here already becomes a link to its equivalent. One that has none gets a warning at every
+ * start, or stops the launch if a hook that can block the agent cannot do without it. */
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "../hooks/hooks.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/path.h"
@@ -23,6 +24,7 @@ typedef struct {
     const char *path, *shown; /* a bare name is looked for on PATH */
     const char *by;           /* what needs it, for the warning; NULL for no warning */
     const char *stand_in, *fix;
+    const char *guard; /* the command of a hook that can block, and cannot start without it */
     bool runs, is_interpreter;
 } Need;
 typedef LIST_OF(Need) Needs;
@@ -82,7 +84,7 @@ static void add_need(Needs *needs, Need need)
     const char *interpreter = program && need.runs && !need.is_interpreter ? interpreter_of(program) : NULL;
     if (interpreter)
         add_need(needs, (Need){interpreter, strf("%s (named in the first line of %s)", interpreter, need.shown),
-                               need.by, .runs = true, .is_interpreter = true});
+                               need.by, .guard = need.guard, .runs = true, .is_interpreter = true});
 }
 
 static Needs read_needs(const Json *handover)
@@ -92,8 +94,9 @@ static Needs read_needs(const Json *handover)
         const char *copy = json_string(need, "copy", NULL);
         const char *stand_in = copy ? path_join(OWN_VOLUME, copy) : json_string(need, "mounted_at", NULL);
         add_need(&needs, (Need){json_string(need, "path", ""), json_string(need, "shown", ""),
-                                json_string(need, "by", NULL), stand_in && found(stand_in) ? stand_in : NULL,
-                                json_string(need, "fix", NULL), .runs = json_true(need, "runs")});
+                                json_true(need, "quiet") ? NULL : json_string(need, "by", NULL),
+                                stand_in && found(stand_in) ? stand_in : NULL, json_string(need, "fix", NULL),
+                                json_string(need, "guard", NULL), .runs = json_true(need, "runs")});
     }
     return needs;
 }
@@ -131,10 +134,17 @@ static bool link_needs(const Json *handover, const Needs *needs, StrVec *home_li
     return links_make_as_root(&for_root, err);
 }
 
+/* A bare name may be the shell's own, or belong to a pinned version. */
+static bool shell_knows(const char *name)
+{
+    return name[0] != '/' &&
+           process_run_aside(STRINGS("bash", "-c", "command -v -- \"$0\" >/dev/null", name)) == 0;
+}
+
 static const char *warning_for(const Need *need)
 {
     const char *program = found(need->path);
-    if (program && !(need->runs && is_for_another_system(program)))
+    if (program ? !(need->runs && is_for_another_system(program)) : shell_knows(need->path))
         return NULL;
     const char *fix =
         need->stand_in && !program ? "move it into your home folder"
@@ -144,6 +154,22 @@ static const char *warning_for(const Need *need)
                    path_name(need->path), report_name());
     return strf("%s will not work: %s %s; %s", need->by, need->shown,
                 program ? "is built for another system" : "is not in the sandbox", fix);
+}
+
+static bool stops_launch(const Json *handover, const Need *need)
+{
+    return need->guard && json_true(handover, "hooks.stop_launch");
+}
+
+bool needs_check_guards(const Json *handover, Error *err)
+{
+    const Needs needs = read_needs(handover);
+    EACH (need, &needs) {
+        const char *problem = stops_launch(handover, need) ? warning_for(need) : NULL;
+        if (problem)
+            return fail(err, "%s\n%s", problem, hook_skip_advice(need->guard));
+    }
+    return true;
 }
 
 bool needs_provide(const Json *handover, Error *err)
@@ -157,9 +183,11 @@ bool needs_provide(const Json *handover, Error *err)
     const Buf after = buf_of(strings_join(home_links.items, "\n"));
     if (!str_eq(before, buf_text(&after)))
         file_write(record, &after, 0600, NULL);
-    EACH (need, &needs)
-        if (need->by && warning_for(need))
-            vec_push_once(&said, warning_for(need));
+    EACH (need, &needs) {
+        const char *warning = need->by && !stops_launch(handover, need) ? warning_for(need) : NULL;
+        if (warning)
+            vec_push_once(&said, warning);
+    }
     EACH (complaint, &said)
         report_warning("%s", *complaint);
     return linked;

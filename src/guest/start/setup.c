@@ -1,6 +1,8 @@
 /* Keeping the volume's copy of the user's set-up in step with the host's. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +10,7 @@
 #include "sagent/file.h"
 #include "sagent/path.h"
 #include "sagent/spool.h"
+#include "sagent/text.h"
 #include "start.h"
 
 #define DIGEST_FILE ".sagent/setup-digest"
@@ -59,17 +62,25 @@ static bool apply(const Json *handover, const Json *record, Json *answer, Error 
 {
     Json *copies = remove_what_the_host_dropped(handover, json_at(record, "copies"), answer);
     const Json *staged = cJSON_DetachItemFromObjectCaseSensitive(answer, "staged");
+    StrVec failed = json_strings(answer, "failed");
     EACH_JSON (file, staged) {
         const char *path = config_path(handover, file->string);
-        if (!install(handover, path_join(SANDBOX_RUN "/" STAGING_FOLDER, file->valuestring), path))
-            return fail_errno(err, "cannot write %s", path);
-        cJSON_AddStringToObject(copies, file->string, stamp_of(path));
+        if (install(handover, path_join(SANDBOX_RUN "/" STAGING_FOLDER, file->valuestring), path)) {
+            cJSON_AddStringToObject(copies, file->string, stamp_of(path));
+        } else {
+            vec_push(&failed, strf("%s in the sandbox (%s)", path, strerror(errno)));
+            cJSON_DeleteItemFromObjectCaseSensitive(json_at(answer, "stamps"), file->string);
+        }
     }
+    cJSON_DeleteItemFromObjectCaseSensitive(answer, "failed");
     json_set(answer, "copies", copies);
     json_set_number(answer, "format", RECORD_FORMAT);
-    const Buf text = buf_of(json_print_compact(answer)), digest = buf_of(json_string(answer, "digest", ""));
+    const Buf text = buf_of(json_print_compact(answer)),
+              digest = buf_of(failed.len ? "incomplete" : json_string(answer, "digest", ""));
     return file_write(config_path(handover, RECORD_FILE), &text, 0600, err) &&
-           file_write(config_path(handover, DIGEST_FILE), &digest, 0600, err);
+           file_write(config_path(handover, DIGEST_FILE), &digest, 0600, err) &&
+           (failed.len == 0 || fail(err, "cannot copy %s; each launch tries again%s",
+                                    text_count(failed.len, "file"), text_list(&failed)));
 }
 
 static bool is_current(const Json *handover)

@@ -80,8 +80,9 @@ static const Step steps[] = {
     {agent_choose, "the image's own agent is used"},
     {sign_in_apply, "your sign-in was not lent"},
     {state_merge, "the host's trust and MCP servers were not copied"},
-    {setup_sync, "your set-up was not copied"},
+    {setup_sync, "your set-up is not complete"},
     {needs_provide, "paths that your set-up names were not linked"},
+    {hooks_prepare, NULL},
     {transcripts_prepare, "some conversations may not be found"},
     {git_prepare, "git may look for programs of the host's"},
     {ssh_prepare, "ssh is not set up"},
@@ -114,6 +115,10 @@ static void prepare_project(const Json *handover)
         report_problem("the image's versions are used, not the project's", &err);
     if (!project_set_up(handover, &err))
         report_problem("SAGENT_SETUP did not finish", &err);
+    if (!needs_check_guards(handover, &err)) {
+        report_error(&err);
+        _exit(EXIT_REFUSED);
+    }
 }
 
 int guest_start(const char *const *args)

@@ -63,18 +63,6 @@ claudes_hooks() {
     same_as_host '^dotfiles plugin project server user$' claudes_hooks
 }
 
-hook_in_a_virtual_environment() {
-    mkdir -p "$HOME/.claude"
-    python3 -m venv --without-pip "$HOME/.venv"
-    hooks "$HOME/.venv/bin/python -c 'exit(2)'" >"$HOME/.claude/settings.json"
-    claude_runs -p '<run>touch made</run>' >/dev/null
-    what_ran
-}
-@test "a hook that cannot run is announced" {
-    differs_but_says '^blocked' 'a PreToolUse hook in ~/.claude/settings.json will not work: ~/.venv/bin/python .*; ' \
-        hook_in_a_virtual_environment
-}
-
 hook_that_calls_a_missing_program() {
     mkdir -p "$HOME/bin" .claude
     cp "$(type -P false)" "$HOME/bin/judge"
@@ -84,9 +72,87 @@ hook_that_calls_a_missing_program() {
     claude_runs -p '<run>touch made</run>' >/dev/null
     what_ran
 }
-@test "so is a program that a blocking hook's script calls" {
-    differs_but_says '^blocked' 'a PreToolUse hook in .*check.sh will not work: judge is not in the sandbox; install' \
-        hook_that_calls_a_missing_program
+@test "a project's hook still blocks when a program that its script calls is missing" {
+    same_as_host '^blocked' hook_that_calls_a_missing_program
+    assert_matches "$(<"$MODEL_LOG")" 'cannot start: judge is missing.*add check.sh to SAGENT_SKIP_HOOKS'
+}
+
+@test "a hook that is plainly missing stops the agent but not a shell, until it is skipped" {
+    use_model
+    mkdir -p "$HOME/.claude" .claude
+    python3 -m venv --without-pip "$HOME/.venv"
+    echo 'raise SystemExit(2)' >"$HOME/guard.py"
+    hooks "$HOME/.venv/bin/python $HOME/guard.py" >"$HOME/.claude/settings.json"
+    hooks '"$CLAUDE_PROJECT_DIR"/gone.sh' >.claude/settings.json
+    run -125 isolated sclaude -p '<run>touch made</run>'
+    assert_matches "$output" 'settings.json will not work: ~/.venv/bin/python .*add guard.py to SAGENT_SKIP_HOOKS'
+    run -0 isolated SAGENT_SKIP_HOOKS=guard.py sclaude shell -c 'claude --dangerously-skip-permissions -p "<run>touch made</run>"'
+    assert_matches "$output" 'cannot start: [^ ]*/gone.sh is missing'
+    refute test -e made
+    run -0 isolated SAGENT_SKIP_HOOKS=guard.py,gone.sh sclaude -p '<run>touch made; echo "[$LD_PRELOAD]"</run>'
+    assert_contains "$output" 'The command said: []'
+    test -e made
+}
+
+@test "a hook with no shell blocks when its import or its program is missing" {
+    use_model
+    mkdir .claude
+    echo 'import "./absent.mjs"' >check.mjs
+    jq -n '{hooks: {PreToolUse: [{hooks: [{type: "command", command: "node", args: ["check.mjs"]}]}],
+        UserPromptSubmit: [{hooks: [{type: "command", command: "/absent/judge", args: ["now"]}]}]}}' >both.json
+    run -0 isolated sclaude shell -c 'for event in PreToolUse UserPromptSubmit; do
+        claude --settings "$(jq -c "del(.hooks.$event)" both.json)" --dangerously-skip-permissions -p "<run>touch made</run>"
+    done; true'
+    assert_matches "$output" 'cannot start: /absent/judge is missing.*cannot start: [^ ]*/absent.mjs is missing'
+    refute test -e made
+}
+
+codexs_hook_at_a_computed_path() {
+    mkdir -p "$HOME/.codex" "$HOME/guards"
+    printf '#!/bin/sh\necho refused >&2; exit 2\n' >"$HOME/guards/check.sh"
+    chmod +x "$HOME/guards/check.sh"
+    hooks 'd=$HOME/guards; ${d}/check.sh' >"$HOME/.codex/hooks.json"
+    approve_codexs_hooks
+    codex_runs "${CODEX_MODEL_ARGS[@]}" exec --skip-git-repo-check '<run>touch made</run>' >/dev/null
+    what_ran
+}
+@test "Codex's approved hook still blocks when its script did not come along" {
+    same_as_host '^blocked' codexs_hook_at_a_computed_path
+    assert_matches "$(<"$MODEL_LOG")" 'cannot start: [^ ]*/guards/check.sh is missing'
+}
+
+@test "code beside a script comes along and data does not, and an unreadable file is named until it is copied" {
+    mkdir -p "$HOME/"{.claude,tools}
+    echo '. "${0%/*}/common.sh"; grep -q ".env" key.pem' >"$HOME/tools/block.sh"
+    touch "$HOME/tools/"{common.sh,other.sh,.env,key.pem} "$HOME/.claude/notes.md"
+    hooks 'sh ~/tools/block.sh' >"$HOME/.claude/settings.json"
+    chmod 0 "$HOME/.claude/notes.md"
+    for _ in first again; do
+        run -0 isolated sclaude shell -c 'ls -A "$(dirname "$(readlink ~/tools/block.sh)")" | xargs echo copied:'
+        assert_equal "$(grep ^copied: <<<"$output")" 'copied: block.sh common.sh'
+        assert_matches "$output" 'set-up is not complete.*~/.claude/notes.md \(Permission denied\)'
+    done
+}
+
+@test "a hook's input, output and status pass as they are, unless it is a guard that could not start" {
+    cat >rows.sh <<'EOS'
+row() {
+    printf '%s\n' '#!/bin/bash' "$2" >hook && chmod +x hook
+    echo "{\"hook_event_name\": \"$1\"}" | sagent-guest hook /bin/sh sh -c 'exec ./hook' >out 2>err
+    echo "$? $(cat out err | grep -m 1 -oE 'cannot start: [^ ]+|[{].*')"
+}
+row PreToolUse 'cat >&2; exit 1'
+row PreToolUse 'cat; echo >>/absent/log; cat /absent/data; exit 0'
+row PreToolUse 'python3 -c "open(\"/absent/data\")"'
+row PreToolUse 'kill -TERM $$'
+row PostToolUse 'absent'
+row PreToolUse 'source /absent/common; exit 0'
+row PreToolUse 'python3 -c "import absent"'
+row PreToolUse 'env absent-interpreter'
+EOS
+    launch sclaude shell -c 'bash rows.sh 2>/dev/null | xargs -d "\n" printf "%s|"'
+    assert_equal "$output" "$(printf '%s|' '1 {"hook_event_name": "PreToolUse"}' '0 {"hook_event_name": "PreToolUse"}' '1 ' '143 ' \
+        '127 ' '2 cannot start: /absent/common' '2 cannot start: absent' '2 cannot start: absent-interpreter')"
 }
 
 marks_sent() { grep -oE 'MARK-[a-z]+' "$MODEL_LOG" | sort -u | xargs; }

@@ -92,7 +92,7 @@ const char *hook_skip_advice(const char *command)
     const StrVec words = str_split(command, " \t\n\"'`;&|()<>,=");
     const char *part = words.len > 0 ? words.items[0] : command;
     EACH (word, &words)
-        if (strchr(*word, '/') && !str_ends(*word, "/") && !str_starts(*word, "/dev/"))
+        if (strpbrk(*word, "/.") && strpbrk(path_name(*word), LETTERS) && !str_starts(*word, "/dev/"))
             part = path_name(*word);
     return strf("to do without this hook, add %s to SAGENT_SKIP_HOOKS", shell_quote(part));
 }

@@ -85,7 +85,8 @@ hook_that_calls_a_missing_program() {
     hooks "$HOME/.venv/bin/python $HOME/guard.py" >"$HOME/.claude/settings.json"
     hooks '"$CLAUDE_PROJECT_DIR"/gone.sh' >.claude/settings.json
     run -125 isolated sclaude -p '<run>touch made</run>'
-    assert_matches "$output" 'settings.json will not work: ~/.venv/bin/python .*add guard.py to SAGENT_SKIP_HOOKS'
+    assert_matches "$output" 'settings.json will not work: ~/.venv/bin/python '
+    assert_contains "$output" 'add guard.py to SAGENT_SKIP_HOOKS'
     run -0 isolated SAGENT_SKIP_HOOKS=guard.py sclaude shell -c 'claude --dangerously-skip-permissions -p "<run>touch made</run>"'
     assert_matches "$output" 'cannot start: [^ ]*/gone.sh is missing'
     refute test -e made
@@ -103,7 +104,9 @@ hook_that_calls_a_missing_program() {
     run -0 isolated sclaude shell -c 'for event in PreToolUse UserPromptSubmit; do
         claude --settings "$(jq -c "del(.hooks.$event)" both.json)" --dangerously-skip-permissions -p "<run>touch made</run>"
     done; true'
-    assert_matches "$output" 'cannot start: /absent/judge is missing.*cannot start: [^ ]*/absent.mjs is missing'
+    assert_matches "$output" 'cannot start: /absent/judge is missing'
+    assert_matches "$output" 'cannot start: [^ ]*/absent.mjs is missing'
+    assert_contains "$output" 'add check.mjs to SAGENT_SKIP_HOOKS'
     refute test -e made
 }
 
@@ -130,7 +133,8 @@ codexs_hook_at_a_computed_path() {
     for _ in first again; do
         run -0 isolated sclaude shell -c 'ls -A "$(dirname "$(readlink ~/tools/block.sh)")" | xargs echo copied:'
         assert_equal "$(grep ^copied: <<<"$output")" 'copied: block.sh common.sh'
-        assert_matches "$output" 'set-up is not complete.*~/.claude/notes.md \(Permission denied\)'
+        assert_contains "$output" 'set-up is not complete'
+        assert_contains "$output" '~/.claude/notes.md (Permission denied)'
     done
 }
 

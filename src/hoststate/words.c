@@ -42,7 +42,7 @@ static void add_command(Words *words, StrVec *argv, const char *const *variables
 {
     const char *program = NULL;
     bool script_is_next = false;
-    EACH (arg, argv) {
+    EACH_STRING (arg, argv->items) {
         const bool assigns = (*arg)[strspn(*arg, NAME_CHARACTERS)] == '=', is_option = **arg == '-';
         if (!program && (assigns || strings_have(leading, *arg) || strchr("-" DIGITS, **arg)))
             continue;

@@ -134,7 +134,7 @@ codexs_hook_at_a_computed_path() {
         run -0 isolated sclaude shell -c 'ls -A "$(dirname "$(readlink ~/tools/block.sh)")" | xargs echo copied:'
         assert_equal "$(grep ^copied: <<<"$output")" 'copied: block.sh common.sh'
         assert_contains "$output" 'set-up is not complete'
-        assert_contains "$output" '~/.claude/notes.md (Permission denied)'
+        assert_contains "$output" ' ~/.claude/notes.md (Permission denied)'
     done
 }
 

@@ -11,7 +11,7 @@ host_copy_of() {
     mkdir -p "$copy"
     # shellcheck disable=SC2016 # for the inner shell
     (cd "$copy" && isolated sagent "$1" --set SAGENT_CHECKPOINT=0 --set SAGENT_GUARD=0 shell -ec \
-        'program=$(realpath "$(command -v "$1")"); cp -a "$(dirname "$program")/." .; basename "$program"' - "$1" \
+        'program=$(realpath "/opt/sagent/bin/$1"); cp -a "$(dirname "$program")/." .; basename "$program"' - "$1" \
         </dev/null >"$copy.name" 2>"$copy.log") || fail "$(<"$copy.log")"
     local program
     program=$copy/$(<"$copy.name")

@@ -139,7 +139,7 @@ lint-cycles: $(call objects,$(SHARED_SOURCES) $(if $(ON_LINUX),$(GUEST_SOURCES))
 
 lint-cppcheck:
 	@cppcheck --quiet --error-exitcode=1 --std=c11 --inline-suppr -D__typeof__=typeof \
-		'-DTAILQ_FOREACH(each, list, field)=for (each = (list)->tqh_first; each; each = each->field.tqe_next)' \
+		'-DTAILQ_FOREACH(each,list,field)=for(;;)' \
 		--enable=warning,performance,portability -Iinclude -Isrc $(filter %.c,$(C_FILES))
 
 lint-shell:

@@ -9,7 +9,7 @@ typedef struct {
     int64_t holds, drains_in_ms; /* the time for one unit */
 } Limits;
 
-static const Limits for_all = {120, 250}, lately = {20, 1000}, in_run = {25, 5 * 60 * 1000};
+static const Limits for_all = {120, 250}, lately = {20, 1000}, in_run = {25, INT64_C(5) * 60 * 1000};
 
 /* A script that sets several keys in a row can undo the guard's work by chance. So sightings of one plant in
  * quick succession weigh less than its coming back after a pause. */

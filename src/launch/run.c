@@ -81,8 +81,9 @@ static bool open_session(Session *session, Error *err)
     remember_writable_folders(launch);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
-    return carried_take_in(session, err) && volumes_make_ready(launch, err) &&
-           (reaper_start(session) || fail_errno(err, "cannot start a process"));
+    return carried_take_in(session, err) &&
+           (reaper_start(session) || fail_errno(err, "cannot start a process")) &&
+           volumes_make_ready(launch, err);
 }
 
 /* It is written inside, so it is checked before it goes on a command line. */

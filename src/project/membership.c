@@ -159,7 +159,9 @@ static ProjectFolder find(Search *search, const char *path, int steps)
     const char *seed = strf("%s\n%s", path, folder.identity);
     folder.since_ms = clock_now_ms();
     folder.project = new_project_id(seed);
-    folder.origin = stores_are_named_by(path) ? path : seed;
+    folder.origin = seed; /* which finds its stores again if its record was damaged */
+    if (project_stores(&folder).len == 0 && stores_are_named_by(path))
+        folder.origin = path;
     if (steps < MOST_STEPS && !path_within(search->home, path))
         (has_dot_git(path) ? join_main_worktree : join_repository_around)(search, &folder, steps);
     PUSH(&search->unrecorded, folder);

@@ -75,8 +75,10 @@ class World:
         subprocess.run(["cp", "-a", self.home, f"{self.scratch}/{name}"], check=True)
 
     def load(self, name: str) -> None:
-        remove(self.home)
-        subprocess.run(["cp", "-a", f"{self.scratch}/{name}", self.home], check=True)
+        """The project's folder itself stays, because a new one at its path would be another project."""
+        subprocess.run(["chmod", "-R", "u+rwX", self.home], check=True)
+        subprocess.run(["find", self.home, "-mindepth", "1", "!", "-samefile", self.project, "-delete"], check=True)
+        subprocess.run(["cp", "-a", f"{self.scratch}/{name}/.", self.home], check=True)
 
     def shell(self, script: str, folder: str = "") -> Result:
         done = subprocess.run(AS_A_USER + ["bash", "-c", script], cwd=folder or self.project, env=self.env,

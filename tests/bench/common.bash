@@ -42,7 +42,10 @@ make_repository() {
 # A network of Podman as root holds one container, so those use the default bridge.
 bare_command() {
     mkdir -p "$SCRATCH/run"
+    [[ -e $SCRATCH/seccomp.json ]] || isolated sclaude shell -c 'echo; sleep 2' </dev/null 2>/dev/null |
+        { read -r && cp "$HOME"/.local/state/sagent/runs/*/seccomp.json "$SCRATCH" && cat; }
     isolated sclaude --dry-run shell 2>/dev/null | sed -E "s# --name [^ ]+##
+        s#seccomp=[^ ]*#seccomp=$SCRATCH/seccomp.json#
         s# --network sagent-0 # --network bridge #
         s# --mount [^ ]*/state/sagent/beside-1/[^ ]*##
         s#source=[^,]*/state/sagent/[^,]*#source=$SCRATCH/run#g

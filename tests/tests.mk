@@ -108,8 +108,8 @@ $(FUZZ_OBJECTS): $(BUILD)/fuzzed/%.o: %.c Makefile
 # Lint. Scripts are found by name or by first line, because those in docker/ have no suffix.
 
 ON_LINUX := $(filter Linux,$(shell uname -s))
-PRODUCT_SOURCES = $(sort $(filter src/%,$(SOURCES) $(if $(ON_LINUX),$(GUEST_SOURCES))))
-C_FILES = $(shell find src include tests -name '*.[ch]')
+PRODUCT_SOURCES = $(sort $(filter src/%,$(SOURCES)) $(if $(ON_LINUX),$(filter src/%,$(GUEST_SOURCES)) docker/build/hook-watch.c))
+C_FILES = $(shell find docker src include tests -name '*.[ch]')
 scripts = $(shell find .ci docker src tests -type f -exec awk \
 	'FNR == 1 && (FILENAME ~ /\.($(1))$$/ || /^.!.*[\/ ]($(2))( |$$)/) { print FILENAME }' {} +)
 CLANG_TIDY ?= $(shell command -v clang-tidy || echo "$$(brew --prefix llvm)/bin/clang-tidy")
@@ -124,7 +124,7 @@ lint-format:
 
 lint-tidy:
 	@printf '%s\n' $(PRODUCT_SOURCES) | xargs -P $(JOBS) -I FILE \
-		$(CLANG_TIDY) --quiet --warnings-as-errors='*' FILE -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
+		$(CLANG_TIDY) --quiet --warnings-as-errors='*' FILE -- $(ALL_CPPFLAGS) -Isrc -fno-caret-diagnostics
 
 # A whole optimised build: several of gcc's warnings need the optimiser.
 lint-werror:
@@ -139,7 +139,7 @@ lint-cycles: $(call objects,$(SHARED_SOURCES) $(if $(ON_LINUX),$(GUEST_SOURCES))
 
 lint-cppcheck:
 	@cppcheck --quiet --error-exitcode=1 --std=c11 --inline-suppr -D__typeof__=typeof \
-		'-DTAILQ_FOREACH(each,list,field)=for(;;)' \
+		'-DTAILQ_FOREACH(each,list,field)=while((each=(list)->tqh_first))' \
 		--enable=warning,performance,portability -Iinclude -Isrc $(filter %.c,$(C_FILES))
 
 lint-shell:

@@ -46,6 +46,7 @@ Launch ordinary_launch(void)
     launch.facts =
         (Facts){.user = {.uid = 1000, .gid = 1000},
                 .home = "/home/me",
+                .home_as_spelled = "/home/me",
                 .workspace = {"/home/me/project", "/home/me/project", .exists = true, .is_folder = true},
                 .config_folder = "/home/me/.config/sagent",
                 .state_folder = "/home/me/.local/state/sagent",

@@ -38,7 +38,7 @@ static void read_patterns(const Buf *text)
 
 static void read_command(const Buf *text)
 {
-    const Words words = words_of_script(text->data, STRINGS("HOME=" MARK_HOME));
+    const Words words = words_of_script(text->data, STRINGS("HOME=/home/me"));
     EACH (word, &words)
         EXPECT(*word->text && !strchr(word->text, '\n'));
 }

@@ -47,6 +47,8 @@ Launch ordinary_launch(void)
         (Facts){.user = {.uid = 1000, .gid = 1000},
                 .home = "/home/me",
                 .home_as_spelled = "/home/me",
+                .folder = {"/home/me/project", .project = "0123456789ab", .origin = "/home/me/project"},
+                .agent_folder = {"/home/me/.claude", "/home/me/.claude"},
                 .workspace = {"/home/me/project", "/home/me/project", .exists = true, .is_folder = true},
                 .config_folder = "/home/me/.config/sagent",
                 .state_folder = "/home/me/.local/state/sagent",

@@ -28,7 +28,7 @@ EOS
     inside <<'EOS'
 variables_from() {
     "$1" app-server < <(sleep 30) >/dev/null 2>&1 &
-    timeout 20 sh -c "until readlink /proc/$!/exe | grep -q '/codex$'; do sleep 0.05; done"
+    timeout 20 sh -c "until readlink /proc/$!/exe | grep -q '/codex$' && grep -q . /proc/$!/environ; do sleep 0.05; done"
     grep -zv '^_=\|^SHLVL=' "/proc/$!/environ" | sort -z | tr '\0' '\n'
     kill $!
 }

@@ -35,7 +35,7 @@ export -f record run_file
 has_tag() { grep -q "^# bats file_tags=.*$2" "$1"; }
 
 # Each line of the input holds the arguments of one `run_file`. Files tagged `slow` go first, or with QUICK not at all.
-# Those tagged `alone` clear up after other sandboxes, and run at the end.
+# Those tagged `alone` clear up after other sandboxes or take times, and run at the end.
 run_files() {
     local file rest queue
     touch "$RESULTS"/{first,then,alone}

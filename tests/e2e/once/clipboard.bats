@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # The clipboard, with Xvfb and xclip as the host's desktop.
 
+# bats file_tags=alone
+
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 

@@ -17,9 +17,9 @@
 static bool in_agent;
 static const char *mark;
 
-/* Replaces this process with `first`, and `argv` after that. It may run after vfork, so it allocates nothing.
- */
-static void exec_after(const char *const first[3], char *const *argv, char *const *env)
+/* Replaces this process with the three words of `first`, and `argv` after those. It may run after vfork, so it
+ * allocates nothing. */
+static void exec_after(const char *const *first, char *const *argv, char *const *env)
 {
     size_t count = 0;
     while (argv[count])

@@ -9,9 +9,11 @@
 typedef struct {
     const char *id;
     Manifest manifest;
+    StrVec unsettled; /* units that were being written while it was taken, so that their parts may not fit */
 } Snapshot;
 
-/* A workspace's store, locked for as long as it is open. */
+/* A workspace's store, locked for as long as it is open. A project's folders share the contents and the lock.
+ */
 typedef struct {
     const char *workspace, *folder;
     int lock;
@@ -26,20 +28,39 @@ bool store_open(const char *workspace, Store *store, Error *err);
 void store_close(Store *store);
 const char *store_folder(const char *workspace);
 
+/* The disk space of a folder's contents. Of those that share them, only the first is told it. */
+int64_t store_contents_size(const ProjectFolder *folder);
+
+/* Deletes the contents that no folder's store leads to any more. */
+void stores_remove_unused(void);
+
 /* An empty folder for passing files to git. It lasts until the store is closed. */
 const char *store_scratch(const Store *store);
 
 /* A folder to record: the workspace, or a copy of it. */
 typedef struct {
     const char *top;
-    const char *outside_git; /* a git folder elsewhere that is this tree's own, or NULL */
-    bool records_branch;     /* the one that is checked out, wherever git keeps it */
+    const char *outside_git; /* its repository's git folder, if that is elsewhere; or NULL */
+    bool records_branch;     /* from format 2, whose `outside_git` was only the worktree's own part */
     Checkout checkout;       /* its top may lie above the tree's */
     const char *settings_folder;
     int64_t limit;
     StrVec rebuildable, protected_paths;
+    StrVec outside; /* the other folders that it covers, as outside_name gives them; sorted */
+    bool skips_top; /* the run could write only those */
 } Tree;
 Tree tree_of(const Settings *settings, const Facts *facts);
+
+/* Makes the tree cover another folder or file, unless it does already. */
+void tree_cover(Tree *tree, OutsideKind kind, const char *physical);
+
+/* What a manifest calls a place on the disk. NULL if the tree does not cover it. */
+const char *tree_name_of(const Tree *tree, const char *physical);
+
+/* Those of the paths, which may be folders, that git ignores and does not track; or those that it tracks.
+ * Sorted. */
+StrVec tree_ignored(const Tree *tree, const StrVec *paths);
+StrVec tree_tracked(const Tree *tree, const StrVec *paths);
 
 /* Where a manifest's path is on the disk. NULL for one that this tree has no place for. */
 const char *tree_path(const Tree *tree, const char *path);
@@ -51,6 +72,11 @@ const char *tree_branch(const Tree *tree);
  * whatever the base covered, and leaves out whatever the base left out. */
 bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapshot *snapshot, Error *err);
 bool snapshot_load(Store *store, const char *id, Snapshot *snapshot, Error *err);
+
+/* `now` without what does not count as a run's change: conversations that began or grew, and what was added to
+ * the drop folder. `planned` is NULL, or what an undo set out to make, which always counts. */
+Manifest manifest_without_growth(const Tree *tree, const Manifest *before, const Manifest *now,
+                                 const Manifest *planned);
 
 /* Stores a manifest whose contents the store holds already. */
 bool snapshot_save(Store *store, Snapshot *snapshot, Error *err);
@@ -67,9 +93,10 @@ typedef struct {
     int64_t ended_ms;   /* 0 until it has ended */
     const char *what;   /* the agent's name, "shell", "undo" or "apply" */
     const char *before; /* NULL for a run that had no checkpoint */
-    const char *after;  /* until it has ended: NULL for a run, the intended result for the others */
+    const char *after;  /* until it has ended: the intended result, or NULL if another program does the work */
     const char *summary;
     Tree tree;
+    StrVec unsettled; /* of `before` */
     bool is_damaged;
     bool ended_late; /* its end was recorded by a later command */
     bool overlapped; /* another sandbox could write the folder meanwhile */
@@ -78,6 +105,9 @@ typedef struct {
     /* For an apply, or the undo of one: the copy concerned, and the base that it had before. */
     const char *copy, *copy_id, *copy_base;
     bool with_commits;
+    /* With commits: where HEAD was, the paths that are left to git, and those taken out of its way. */
+    const char *onto;
+    StrVec by_git, cleared;
 } Checkpoint;
 typedef LIST_OF(Checkpoint) Checkpoints;
 
@@ -102,10 +132,11 @@ void checkpoint_drop(const Store *store, int64_t id);
  * empty file, so this works on a full disk. */
 void checkpoint_note_missing(const Store *store);
 
-/* Forgets old checkpoints, and deletes content that is needed neither by the rest nor by the snapshots in
- * `roots`. */
+/* Forgets old checkpoints, and deletes content that is needed neither by the rest nor by the snapshots that
+ * `roots` gives for the key of each folder that shares it. */
 typedef enum { TRIM_AFTER_NO_CHANGE, TRIM_WHEN_GROWN, TRIM_NOW } TrimMode;
-bool store_trim(Store *store, const StrVec *roots, TrimMode mode, Error *err);
+typedef StrVec RootsOf(const char *key);
+bool store_trim(Store *store, RootsOf *roots, TrimMode mode, Error *err);
 
 /* Warnings wait in the store until a process with a terminal can print them. Routine ones are dropped once
  * many are waiting, because the agent can cause them at will. */

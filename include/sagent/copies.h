@@ -63,12 +63,15 @@ typedef TextOutcome TextMerger(void *context, const Entry *base, const Entry *ou
                                Entry *result);
 
 typedef struct {
-    const char *name;
+    const char *name, *top;
     const Manifest *base, *theirs, *ours; /* theirs is the copy, and ours the workspace */
     StrVec only;                          /* the paths to merge; empty for all */
     StrVec git_reads;                     /* paths that git on this computer runs or includes */
     StrVec outward_links;                 /* of the copy; sorted */
     StrVec hidden;                        /* paths that the copy never saw, and so may not change */
+    StrVec ignored;                       /* by git; sorted. It needs only those that both sides changed */
+    StrVec by_git;                        /* paths that `git merge` sees to; sorted */
+    Units units;                          /* that the copy changed */
     TextMerger *merge_text;
     void *context;
 } MergeInput;
@@ -77,6 +80,7 @@ typedef struct {
     Changes changes; /* to the workspace */
     Changes carried; /* the copy's changes that have been merged */
     StrVec conflicts;
+    StrVec left;        /* the members of units that stay as they are in the workspace */
     StrVec withheld;    /* left in the copy, because they could run code on this computer */
     StrVec not_covered; /* changed, but the store does not hold them */
     StrVec dropped;     /* not carried over, and not worth keeping the copy for */

@@ -62,6 +62,9 @@ bool file_ensure(const char *path, const char *text, Error *err);
 /* -1 unless it is a regular file. */
 int file_open_regular_at(int folder, const char *name, int flags, struct stat *info);
 
+/* Whether any process has the file open. Where the system cannot tell that, whether one has a lock on it. */
+bool file_is_in_use(const char *physical);
+
 /* Opens or creates a private file with the given open(2) flags; -1 on failure. */
 int file_open(const char *path, int flags, Error *err);
 

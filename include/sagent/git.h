@@ -47,6 +47,15 @@ typedef struct {
 /* An agent can write `.git` and `commondir`, so they count only if they lead into a `trusted` folder. */
 Checkout checkout_at(const char *top, const char *const *trusted);
 
+/* git with the user's own configuration, merge drivers and filters, but no hook. It is only for a checkout that
+ * the guard has passed. */
+#define git_as_user(checkout, ...) git_as_user_from(checkout, STRINGS(__VA_ARGS__))
+Child git_as_user_from(const Checkout *checkout, const char *const *args);
+
+/* Of a repository's configuration, only what git needs in order to read the data at all, and only values that
+ * are known. */
+const char *git_format_config(const Buf *config);
+
 /* A view is a temporary git folder that links to a checkout's data, but has none of its configuration or hooks,
  * so git can read a repository that an agent has written. VIEW_FILES has the index; VIEW_HISTORY adds the refs,
  * and the caller must first check that no symlink among the refs and objects leads elsewhere. */
@@ -71,6 +80,6 @@ bool tracked_covers(const StrVec *tracked, const char *path);
  * top. */
 bool checkout_shows_file(const Checkout *checkout, const char *settings_folder, const char *path);
 
-/* Those of the folders, relative to the checkout's top, in which git ignores everything and tracks nothing.
+/* Those of the files and folders, relative to the checkout's top, of which git ignores all and tracks nothing.
  * The user's excludes are those that git reads when run in `settings_folder`. Sorted. */
-StrVec checkout_ignored_folders(const Checkout *checkout, const char *settings_folder, const StrVec *folders);
+StrVec checkout_ignored(const Checkout *checkout, const char *settings_folder, const StrVec *folders);

@@ -19,10 +19,18 @@ typedef enum {
     ENTRY_IGNORED = 'x', /* only format 1 left out what git ignores */
 } EntryKind;
 
-/* Paths are relative to the tree, except those under these two prefixes. They stand for the git folder and the
- * branches of a linked worktree or a submodule, which lie outside the tree. */
+/* Paths are relative to the tree, except those that start with a slash. Their first part names something
+ * outside it: the git folder of a linked worktree or a submodule, or what outside_name gives. */
 #define OUTSIDE_GIT "/git"
-#define OUTSIDE_BRANCHES "/branch"
+#define OUTSIDE_BRANCHES "/branch" /* only format 2 has these, for a linked worktree */
+
+/* The other host folders that a run can write. Others write in the last two as well. */
+typedef enum { OUTSIDE_MOUNT, OUTSIDE_DROP, OUTSIDE_TRANSCRIPTS, OUTSIDE_NONE } OutsideKind;
+const char *outside_name(OutsideKind kind, const char *physical);
+OutsideKind outside_kind(const char *path);
+
+/* For people: the whole path for such a folder, and `.git` for the git folder. */
+const char *path_spelled_out(const char *path);
 
 #define NO_CONTENT "-"
 
@@ -32,6 +40,7 @@ typedef struct {
     uint64_t stamp;      /* differs once it has changed on the disk; 0 when that cannot be told */
     uint64_t identity;   /* a hard link's inode; for a too large item, a hash that survives a move */
     int64_t size;
+    int64_t modified_ns; /* a file's; 0 before format 3 */
     unsigned mode;
     EntryKind kind;
 } Entry;
@@ -59,6 +68,11 @@ const Entry *manifest_skip(const Manifest *manifest, const Entry *entry);
 
 /* The left-out entry that the path is, or lies within; or NULL. */
 const Entry *manifest_leaves_out(const Manifest *manifest, const char *path);
+
+/* What lies at or below the path. It shares its entries with the manifest. */
+Manifest manifest_within(const Manifest *manifest, const char *path);
+
+enum { MANIFEST_FORMAT = 3 };
 
 /* Most stamps are only a cache, so a manifest is stored without them. */
 typedef enum { PRINT_FOR_STORE, PRINT_WITH_STAMPS } ManifestStyle;
@@ -99,11 +113,11 @@ const char *changes_summary(const Changes *changes);
 /* The part of the path within git's own data, or NULL. */
 const char *path_in_git(const char *path);
 bool path_is_git_index(const char *path);
-bool path_is_git_ref(const char *path);
 
 /* Whether it is one of these or below one. An empty list selects everything. */
 bool path_is_selected(const char *path, const StrVec *only);
 Changes changes_selected(const Changes *changes, const StrVec *only);
 
-/* Leaves out the largest items, until what the manifest adds to `base` is within the limit. */
+/* Leaves out build folders and then the largest items, until what the manifest adds to `base` is within the
+ * limit. */
 void manifest_fit_limit(Manifest *manifest, const Manifest *base, int64_t limit);

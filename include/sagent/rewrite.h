@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sagent/content.h"
+#include "sagent/units.h"
 
 /* Proof that sagent has a copy of a content: its id, just read back from there. Zeroed, it proves nothing. */
 typedef struct {
@@ -29,13 +30,21 @@ const char *path_move_aside(int folder, const char *name);
 /* Makes each path what `after` says, writing through no symlink. It carries on past a path that fails. */
 bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error *err);
 
+/* Where written files come from, for giving them times that no build tool is misled by. */
+typedef struct {
+    const Manifest *manifest; /* the whole version that they are a part of */
+    int64_t parted_ms;        /* when that and the tree began to change apart; 0 if it is the tree's own past */
+} Source;
+void changes_set_times(const Tree *tree, const Changes *written, const Manifest *result, Source source);
+
 /* An undo or an apply, from its plan to its record. */
 typedef struct {
     Checkpoint record;
     Snapshot now;
     Manifest start;         /* what to plan from: the present, without the work of a try that was cut short */
     bool resumes_first_try; /* no path that such a try changed has been edited since */
-    Changes missing;        /* what is still to be written */
+    Source source;
+    Changes plan, missing; /* the latter is what is still to be written */
 } Rewrite;
 
 /* Takes a snapshot of the record's tree, and works out `start`. A record that has an id already belongs to an
@@ -50,18 +59,35 @@ bool rewrite_write(Store *store, const Rewrite *rewrite, Error *err);
 bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, const Manifest *after_run,
                            Error *err);
 
-/* What undoing a checkpoint would do to the tree as it is now. */
+typedef struct {
+    const Manifest *before, *after, *now;
+    StrVec only;      /* the paths to undo; empty for all */
+    StrVec unsettled; /* of `before` */
+    Units units;      /* that the run changed */
+} UndoInput;
+
+/* What undoing a checkpoint would do to the tree as it is now. The lists are for people. */
 typedef struct {
     Changes changes;
     StrVec overwritten; /* changed by the run, and edited since */
     StrVec kept;        /* edited only since the run */
     StrVec maybe_moved; /* new files that may have been moved out of something unrecorded */
     StrVec refs;        /* git refs that the undo moves back */
-    StrVec git_kept;    /* git's data that has been used since */
+    StrVec of_others;   /* what was done in other worktrees during the run, and stays */
+    StrVec left;        /* units, or parts of a repository, that cannot go back */
     StrVec not_covered; /* the checkpoint left them out */
     StrVec blocked;     /* something is in their place that must not be lost */
 } Undo;
-Undo undo_plan(const Manifest *before, const Manifest *after, const Manifest *now, const StrVec *only);
+
+/* Plans all but the repositories, whose part is in `of_git`. No I/O. */
+Undo undo_plan(const UndoInput *in, const Undo *of_git);
+
+/* Finds the units, has git work out the repositories' part, and plans. */
+Undo undo_prepare(Store *store, const Tree *tree, UndoInput in);
+
+/* Writes these paths, as the manifest has them, below a new folder. A unit comes whole. */
+bool manifest_extract(Store *store, const Tree *tree, const Manifest *manifest, const StrVec *only,
+                      const char *folder, Error *err);
 
 /* Writes a patch, or git's numbers for one, into a file that has no name. `notes` tell what it cannot show. */
 typedef enum { DIFF_PATCH, DIFF_NUMBERS } DiffForm;

@@ -1,5 +1,5 @@
-/* Recording a branch as a manifest entry. A linked worktree's branch is stored among other worktrees' refs, so
- * git is asked for it, and no file is copied. */
+/* Checkpoints of format 2 hold a linked worktree's branch as an entry of its own, without the git folder that
+ * it lies in. To undo one, git is asked where the branch is, and to move it. */
 #include <string.h>
 
 #include "internal.h"

@@ -1,19 +1,28 @@
 /* Choosing what a checkpoint leaves out when a tree is too large. No I/O.
  *
  * An item is a large file, or a folder with much in it besides its large files. Items are kept in the order of
- * their files' average size, so that source code comes before data. */
+ * their rank, and then of their files' average size, so that source code comes before data. */
 #include <stdlib.h>
 
 #include "sagent/manifest.h"
+#include "sagent/path.h"
 
 enum {
     ENTRY_WEIGHT = 256 /* counted for each entry, so that many tiny files reach the limit too */,
     LARGE_SHARE = 64
 };
 
+/* Folders that can usually be built again, though their names do not prove it. */
+static const char *const build_folders[] = {
+    "build", "_build",      "dist",   "target",        "Pods",       ".gradle",    ".next",
+    ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".dart_tool", ".zig-cache", NULL};
+
+typedef enum { RANK_WORKSPACE, RANK_OUTSIDE, RANK_BUILT } Rank;
+
 typedef struct {
     int64_t weight, count;
     size_t at;
+    Rank rank;
 } Item;
 
 typedef struct {
@@ -36,13 +45,22 @@ static void add_item(Cut *cut, Item item)
     PUSH(&cut->items, item);
 }
 
-/* Makes items of the large parts within an entry, and returns the weight of the remainder. */
-static Item find_items(Cut *cut, size_t at, bool stands_alone)
+static Rank rank_of(const Entry *entry, Rank outer)
 {
-    Item rest = {cut->weights[at], 1, at};
+    if (entry->kind == ENTRY_FOLDER && strings_have(build_folders, path_name(entry->path)) &&
+        !path_in_git(entry->path))
+        return RANK_BUILT;
+    return outer == RANK_WORKSPACE && outside_kind(entry->path) != OUTSIDE_NONE ? RANK_OUTSIDE : outer;
+}
+
+/* Makes items of the large parts within an entry, and returns the weight of the remainder. */
+static Item find_items(Cut *cut, size_t at, Rank outer, bool is_top)
+{
+    Item rest = {cut->weights[at], 1, at, rank_of(&cut->manifest->items[at], outer)};
+    const bool stands_alone = is_top || rest.rank != outer;
     const size_t end = index_after(cut, at);
     for (size_t inner = at + 1; inner < end; inner = index_after(cut, inner)) {
-        const Item part = find_items(cut, inner, false);
+        const Item part = find_items(cut, inner, rest.rank, false);
         rest.weight += part.weight;
         rest.count += part.count;
     }
@@ -52,9 +70,11 @@ static Item find_items(Cut *cut, size_t at, bool stands_alone)
     return (Item){0};
 }
 
-static int by_average_size(const void *a, const void *b)
+static int by_worth(const void *a, const void *b)
 {
     const Item *x = a, *y = b;
+    if (x->rank != y->rank)
+        return x->rank > y->rank ? 1 : -1;
     const int64_t difference = x->weight / x->count - y->weight / y->count;
     return difference ? (difference > 0) - (difference < 0) : (x->at > y->at) - (x->at < y->at);
 }
@@ -116,9 +136,9 @@ void manifest_fit_limit(Manifest *manifest, const Manifest *base, int64_t limit)
     if (weigh(&cut, base, limit) <= limit)
         return;
     for (size_t at = 0; at < len; at = index_after(&cut, at))
-        find_items(&cut, at, true);
+        find_items(&cut, at, RANK_WORKSPACE, true);
     if (cut.items.items)
-        qsort(cut.items.items, cut.items.len, sizeof(Item), by_average_size);
+        qsort(cut.items.items, cut.items.len, sizeof(Item), by_worth);
     int64_t room = limit;
     EACH (item, &cut.items) {
         cut.is_dropped[item->at] = item->weight > room;

@@ -1,14 +1,14 @@
-/* A manifest as text: a line with its format, then "KIND MODE STAMP IDENTITY SIZE CONTENT PATH" and a NUL for
- * each entry. The mode is in octal and the other numbers in hex. Format 1 has no identity and size, and is in
- * strcmp's order. Numbers are read and written by hand, since a launch waits for a million of them. */
+/* A manifest as text: a line with its format, then "KIND MODE STAMP IDENTITY SIZE [@TIME] CONTENT PATH" and a
+ * NUL for each entry. The mode is in octal and the other numbers in hex. Format 2 has no times. Format 1 has no
+ * identity and size either, and is in strcmp's order. Numbers are read and written by hand, since a launch
+ * waits for a million of them. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "sagent/manifest.h"
 #include "sagent/path.h"
 
-#define HEADING_1 "sagent manifest 1\n"
-#define HEADING "sagent manifest 2\n"
+#define HEADING "sagent manifest %d\n"
 
 enum { OCTAL = 3, HEX = 4 /* bits to a digit */, MOST_DIGITS = 22, LONGEST_ID = 64 };
 
@@ -23,10 +23,14 @@ static char *put_number(char *end, uint64_t number, unsigned bits)
 
 Buf manifest_print(const Manifest *manifest, ManifestStyle style)
 {
-    Buf text = buf_of(HEADING);
+    Buf text = buf_of(strf(HEADING, MANIFEST_FORMAT));
     EACH (entry, manifest) {
-        char fields[5 * MOST_DIGITS], *const end = fields + sizeof fields;
-        char *start = put_number(put_number(end, (uint64_t)entry->size, HEX), entry->identity, HEX);
+        char fields[6 * MOST_DIGITS], *const end = fields + sizeof fields, *start = end;
+        if (entry->modified_ns > 0) {
+            start = put_number(start, (uint64_t)entry->modified_ns, HEX);
+            *--start = '@';
+        }
+        start = put_number(put_number(start, (uint64_t)entry->size, HEX), entry->identity, HEX);
         start =
             put_number(start, style == PRINT_WITH_STAMPS || entry_is_left_out(entry) ? entry->stamp : 0, HEX);
         start = put_number(start, entry->mode, OCTAL);
@@ -54,8 +58,7 @@ static uint64_t take_number(char **at, unsigned bits)
 static bool is_safe_path(const char *path)
 {
     if (*path == '/')
-        return (path_within(path, OUTSIDE_GIT) || path_within(path, OUTSIDE_BRANCHES)) &&
-               is_safe_path(path + 1);
+        return (outside_kind(path) != OUTSIDE_NONE || path_in_git(path)) && is_safe_path(path + 1);
     return *path && (!strstr(path, "..") || path_stays_inside(path));
 }
 
@@ -68,6 +71,10 @@ static bool parse_entry(char *record, int format, Entry *entry)
     entry->stamp = take_number(&at, HEX);
     entry->identity = format > 1 ? take_number(&at, HEX) : 0;
     entry->size = format > 1 ? (int64_t)(take_number(&at, HEX) & INT64_MAX) : 0;
+    if (at && *at == '@') {
+        at++;
+        entry->modified_ns = (int64_t)(take_number(&at, HEX) & INT64_MAX);
+    }
     const size_t len = at ? strspn(at, HEX_DIGITS "+-") : 0;
     if (len == 0 || len > LONGEST_ID || at[len] != ' ')
         return false;
@@ -97,9 +104,11 @@ static int compare_entries(const void *a, const void *b)
 
 int manifest_parse(Buf *text, Manifest *manifest)
 {
-    const int format = str_starts(buf_text(text), HEADING) ? 2 : str_starts(buf_text(text), HEADING_1) ? 1 : 0;
+    int format = MANIFEST_FORMAT;
+    while (format > 0 && !str_starts(buf_text(text), strf(HEADING, format)))
+        format--;
     *manifest = (Manifest){0};
-    if (!format || !parse_entries(text, strlen(HEADING), format, manifest))
+    if (!format || !parse_entries(text, strlen(strf(HEADING, format)), format, manifest))
         return 0;
     if (format == 1 && manifest->items)
         qsort(manifest->items, manifest->len, sizeof(Entry), compare_entries);
@@ -109,5 +118,5 @@ int manifest_parse(Buf *text, Manifest *manifest)
 bool manifest_parse_part(Buf *text, Manifest *manifest)
 {
     return str_starts(buf_text(text), "sagent ") ? manifest_parse(text, manifest) != 0
-                                                 : parse_entries(text, 0, 2, manifest);
+                                                 : parse_entries(text, 0, MANIFEST_FORMAT, manifest);
 }

@@ -5,14 +5,27 @@
 #include "sagent/loan.h"
 #include "sagent/pattern.h"
 
-/* A store's parts. Each tree's latest manifest is also a plain file, so that an unchanged tree needs no git. */
-#define GIT_FOLDER "git"
+/* A store's parts. Those in CONTENTS_LINK are shared. Each tree's latest manifest is also a plain file there,
+ * so that an unchanged tree needs no git. */
+#define CONTENTS_LINK "contents"
+#define GIT_FOLDER CONTENTS_LINK "/git"
 #define PACKS_FOLDER GIT_FOLDER "/objects/pack"
-#define BLOCKS_FOLDER "blocks"
+#define BLOCKS_FOLDER CONTENTS_LINK "/blocks"
 #define UNFINISHED_BLOCK "unfinished"
-#define LATEST_FOLDER "latest"
-#define LOANS_FILE "loans"
+#define LATEST_FOLDER CONTENTS_LINK "/latest"
+#define LOANS_FILE CONTENTS_LINK "/loans"
+#define LOCK_FILE CONTENTS_LINK "/lock"
 const char *store_path(const Store *store, const char *part);
+
+/* Leads a folder's store to its project's contents. */
+bool contents_link(const Store *store, Error *err);
+
+/* Moves there what a release before 0.2 kept in the folder's own store. The lock must be held. */
+bool contents_take_over(const Store *store, Error *err);
+
+/* The stores that share these contents, this one among them. Only their `folder` differs. */
+typedef LIST_OF(Store) Stores;
+Stores stores_sharing(const Store *store);
 
 #define store_git(store, ...) git_plain(store_path(store, GIT_FOLDER), __VA_ARGS__)
 
@@ -28,8 +41,8 @@ void store_forget_stamps(Store *store);
 /* The temporary name of a file that undo or apply is writing into a tree. */
 const char *store_staging_name(const Store *store);
 
-/* The ids of the trees' latest snapshots. */
-StrVec latest_ids(const Store *store);
+/* The ids of the latest snapshots of these stores' trees. Those of any other are dropped. */
+StrVec latest_ids(const Store *store, const Stores *sharing);
 
 /* A line of a list of pieces is "PLACE ID SIZE". The letters are stored. */
 typedef enum { PIECE_IN_GIT = 'g', PIECE_IN_BLOCKS = 'b', PIECE_OF_ZEROS = 'z' } PiecePlace;
@@ -56,7 +69,7 @@ bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const
 uint64_t stamp_of(const struct stat *info);
 
 /* For each entry, whether its stamp is still true. */
-const bool *stamps_check(int top, const Manifest *known);
+const bool *stamps_check(const Tree *tree, const Manifest *known);
 
 /* SAGENT_REBUILDABLE, taken apart: patterns for a folder's path, and names of what is in one. */
 typedef struct {
@@ -65,24 +78,19 @@ typedef struct {
 } Rebuildable;
 Rebuildable rebuildable_of(const Tree *tree);
 
-/* Those of the folders that git ignores. */
-StrVec tree_ignored_folders(const Tree *tree, const StrVec *folders);
+/* What a tree is made of, as a manifest names them and in its order. The top is "". */
+StrVec tree_roots(const Tree *tree);
+
+/* The paths that a snapshot does not look into: protected ones, sagent's own, and one root within another.
+ * Sorted. */
+StrVec tree_skipped(const Tree *tree);
 
 /* Adds the branch that is checked out, and those that `base` has. */
 void branches_add(const Tree *tree, const Manifest *base, Manifest *found);
 bool branch_write(const Tree *tree, const Change *change);
 
-/* How git has been used since a run. The first three lists name repositories by their outermost git folders. */
-typedef struct {
-    const Manifest *before, *after, *now;
-    StrVec used, needs_objects;
-    StrVec new_and_used;  /* used, and it or a worktree or submodule in it was made by the run */
-    StrVec staying_heads; /* the contents of the HEAD files that are not put back */
-} GitUse;
-GitUse git_use_find(const Manifest *before, const Manifest *after, const Manifest *now, const Changes *since);
-
-/* Whether an undo must leave a change to git's data alone. What the user would want to know goes to `named`. */
-bool git_use_keeps(const GitUse *use, const Change *by_run, bool is_partial, StrVec *named);
+/* Writes files and links below a folder of sagent's own, without the first `skipped` bytes of their paths. */
+bool entries_write_out(Reader *reader, const char *folder, const Manifest *entries, size_t skipped, Error *err);
 
 /* Whether a git index among the changes differs in what is staged, and not only in its cached file times. */
 bool staging_differs(Store *store, const Tree *tree, const Changes *changes);

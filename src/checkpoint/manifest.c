@@ -97,6 +97,15 @@ const Entry *manifest_skip(const Manifest *manifest, const Entry *entry)
     return low;
 }
 
+Manifest manifest_within(const Manifest *manifest, const char *path)
+{
+    const Entry *first = manifest_find(manifest, path);
+    if (!first)
+        return (Manifest){0};
+    return (Manifest){manifest->items + (first - manifest->items),
+                      .len = (size_t)(manifest_skip(manifest, first) - first)};
+}
+
 const Entry *manifest_leaves_out(const Manifest *manifest, const char *path)
 {
     const Entry *entry = manifest_find(manifest, path);

@@ -38,7 +38,7 @@ void report_too_large(const Manifest *manifest, const char *consequence)
     StrVec items = {0};
     EACH (entry, manifest)
         if (entry->kind == ENTRY_TOO_LARGE)
-            vec_push(&items, strf("%s (%s)", entry->path, text_bytes(entry->size)));
+            vec_push(&items, strf("%s (%s)", path_spelled_out(entry->path), text_bytes(entry->size)));
     if (items.len > 0)
         report_warning("the checkpoint leaves out the largest items, so %s:%s\n"
                        "make them read-only with SAGENT_PROTECT, or raise SAGENT_CHECKPOINT_LIMIT",

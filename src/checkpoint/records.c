@@ -10,7 +10,7 @@
 #define REVERSING ".reversing"
 #define REVERSED ".reversed"
 
-enum { RECORD_FORMAT = 2 };
+enum { RECORD_FORMAT = 3 };
 
 static const char *record_path(const Store *store, int64_t id, const char *ending)
 {
@@ -29,6 +29,7 @@ static Checkpoint from_json(const ProjectFolder *folder, const Json *record, int
                         after,
                         json_string(record, "summary", ""),
                         tree_from_json(json_at(record, "tree"), folder),
+                        json_strings(record, "unsettled"),
                         .is_damaged = format > RECORD_FORMAT || !json_string(record, "before", NULL),
                         .ended_late = json_true(record, "ended_late"),
                         .overlapped = json_true(record, "overlapped"),
@@ -37,7 +38,10 @@ static Checkpoint from_json(const ProjectFolder *folder, const Json *record, int
                         .copy = json_string(record, "copy", NULL),
                         .copy_id = json_string(record, "copy_id", NULL),
                         .copy_base = json_string(record, "copy_base", NULL),
-                        .with_commits = json_true(record, "with_commits")};
+                        .with_commits = json_true(record, "with_commits"),
+                        .onto = json_string(record, "onto", NULL),
+                        .by_git = json_strings(record, "by_git"),
+                        .cleared = json_strings(record, "cleared")};
 }
 
 static Json *to_json(const Checkpoint *checkpoint)
@@ -60,6 +64,10 @@ static Json *to_json(const Checkpoint *checkpoint)
     json_set_string(record, "copy_id", checkpoint->copy_id);
     json_set_string(record, "copy_base", checkpoint->copy_base);
     json_set_bool(record, "with_commits", checkpoint->with_commits);
+    json_set_string(record, "onto", checkpoint->onto);
+    json_set_strings(record, "by_git", checkpoint->by_git.items);
+    json_set_strings(record, "cleared", checkpoint->cleared.items);
+    json_set_strings(record, "unsettled", checkpoint->unsettled.items);
     return record;
 }
 
@@ -136,11 +144,28 @@ bool checkpoint_save(const Store *store, Checkpoint *checkpoint, Error *err)
                                                                     &text, 0600, err);
 }
 
+static bool take_closing_snapshot(Store *store, const Checkpoint *checkpoint, const Snapshot *before,
+                                  Snapshot *after, Error *err)
+{
+    const bool has_plan = checkpoint->after && checkpoint->tree.outside.len > 0;
+    Snapshot planned, now;
+    if ((has_plan && !snapshot_load(store, checkpoint->after, &planned, err)) ||
+        !snapshot_take(store, &checkpoint->tree, &before->manifest, &now, err))
+        return false;
+    *after = now;
+    after->manifest = manifest_without_growth(&checkpoint->tree, &before->manifest, &now.manifest,
+                                              has_plan ? &planned.manifest : NULL);
+    if (after->manifest.items == now.manifest.items)
+        return true;
+    after->id = before->id;
+    return manifest_compare(&before->manifest, &after->manifest).len == 0 || snapshot_save(store, after, err);
+}
+
 bool checkpoint_end(Store *store, Checkpoint *checkpoint, Changes *changes, Error *err)
 {
     Snapshot before, after;
     if (!snapshot_load(store, checkpoint->before, &before, err) ||
-        !snapshot_take(store, &checkpoint->tree, &before.manifest, &after, err))
+        !take_closing_snapshot(store, checkpoint, &before, &after, err))
         return false;
     *changes = manifest_compare(&before.manifest, &after.manifest);
     checkpoint->after = after.id;

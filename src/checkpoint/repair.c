@@ -26,7 +26,7 @@ static bool has_checksum(const char *stem, const char *ending, int checksums_fro
 
 static void set_aside(const Store *store, const char *stem)
 {
-    const char *aside = store_path(store, "damaged");
+    const char *aside = store_path(store, CONTENTS_LINK "/damaged");
     folder_make(aside, NULL);
     EACH_STRING (ending, STRINGS(".pack", ".idx"))
         rename(strf("%s%s", stem, *ending), strf("%s/%s%s", aside, path_name(stem), *ending));

@@ -72,13 +72,19 @@ bool rewrite_record(Store *store, Rewrite *rewrite, const Changes *plan, Error *
     record->before = before.id;
     record->after = planned.id;
     record->summary = changes_summary(plan);
+    rewrite->plan = *plan;
     rewrite->missing = manifest_compare(&rewrite->now.manifest, &planned.manifest);
     return checkpoint_save(store, record, err);
 }
 
+/* Times are set for the whole plan, because a first try may have written a part of it. */
 bool rewrite_write(Store *store, const Rewrite *rewrite, Error *err)
 {
-    return changes_write(store, &rewrite->record.tree, &rewrite->missing, err);
+    const Manifest result = manifest_apply(&rewrite->start, &rewrite->plan);
+    if (!changes_write(store, &rewrite->record.tree, &rewrite->missing, err))
+        return false;
+    changes_set_times(&rewrite->record.tree, &rewrite->plan, &result, rewrite->source);
+    return true;
 }
 
 bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, const Manifest *after_run,
@@ -90,13 +96,14 @@ bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, 
     EACH (change, &missing)
         if (entry_has_content(change->before) &&
             !entries_equal(change->before, manifest_find(after_run, change->path)))
-            vec_push(&unheld, change->path);
+            vec_push(&unheld, path_spelled_out(change->path));
     if (unheld.len > 0)
         return fail(err,
                     "the store cannot be written, so it cannot keep what these hold now:%s\n"
                     "free some disk space, or name other paths after --",
                     text_list(&unheld));
-    return checkpoint_begin_linked_undo(store, &rewrite->record, err) &&
-           changes_write(store, &rewrite->record.tree, &missing, err) &&
+    rewrite->plan = *plan;
+    rewrite->missing = missing;
+    return checkpoint_begin_linked_undo(store, &rewrite->record, err) && rewrite_write(store, rewrite, err) &&
            checkpoint_end_linked_undo(store, &rewrite->record, err);
 }

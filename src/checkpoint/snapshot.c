@@ -8,13 +8,16 @@
 #include "internal.h"
 #include "sagent/hash.h"
 #include "sagent/path.h"
+#include "sagent/units.h"
 
 /* A file in LATEST_FOLDER is a manifest with its stamps, followed by its id. A truncated one lacks the id. */
 #define LATEST_ID_LENGTH ((size_t)CONTENT_ID_SIZE - 1)
 
+enum { MOST_LOOKS = 4 };
+
 static const char *latest_path(const Store *store, const char *top)
 {
-    return path_join(store_path(store, LATEST_FOLDER), hash_short(top));
+    return strf("%s/%s-%s", store_path(store, LATEST_FOLDER), path_name(store->folder), hash_short(top));
 }
 
 static bool is_manifest_id(const char *text)
@@ -33,13 +36,13 @@ static const Snapshot *latest_of(Store *store, const char *top)
         text.len -= LATEST_ID_LENGTH;
         const char *id = text.data + text.len;
         Manifest manifest;
-        if (is_manifest_id(id) && manifest_parse(&text, &manifest) == 2)
-            store->latest = (Snapshot){id, manifest};
+        if (is_manifest_id(id) && manifest_parse(&text, &manifest) == MANIFEST_FORMAT)
+            store->latest = (Snapshot){id, .manifest = manifest};
     }
     return &store->latest;
 }
 
-StrVec latest_ids(const Store *store)
+StrVec latest_ids(const Store *store, const Stores *sharing)
 {
     StrVec ids = {0};
     const StrVec names = folder_list(store_path(store, LATEST_FOLDER));
@@ -47,8 +50,11 @@ StrVec latest_ids(const Store *store)
         const char *path = path_join(store_path(store, LATEST_FOLDER), *name);
         char *id = pool_alloc(CONTENT_ID_SIZE);
         AUTO_FD file = open(path, O_RDONLY | O_CLOEXEC);
-        if (lseek(file, -(off_t)LATEST_ID_LENGTH, SEEK_END) > 0 && read(file, id, LATEST_ID_LENGTH) > 0 &&
-            is_manifest_id(id))
+        bool is_wanted = false;
+        EACH (owner, sharing)
+            is_wanted |= str_starts(*name, path_name(owner->folder));
+        if (is_wanted && lseek(file, -(off_t)LATEST_ID_LENGTH, SEEK_END) > 0 &&
+            read(file, id, LATEST_ID_LENGTH) > 0 && is_manifest_id(id))
             vec_push(&ids, id);
         else
             unlink(path); /* it could name contents that are about to be deleted */
@@ -120,6 +126,8 @@ static void read_entry(Reading *reading, Entry *entry)
         const bool is_there = fstatat(reading->folder, path_name(physical), &info, AT_SYMLINK_NOFOLLOW) == 0;
         *entry = (Entry){entry->path, is_there ? NO_CONTENT : NULL, (uint64_t)file_modified_ns(&info),
                          .kind = has_outgrown ? ENTRY_TOO_LARGE : ENTRY_UNREADABLE};
+    } else if (fstat(file, &info) != 0 || stamp_of(&info) != entry->stamp) {
+        entry->stamp = 0;
     }
 }
 
@@ -146,7 +154,8 @@ static Likeness likeness(const Manifest *a, const Manifest *b)
     for (size_t i = 0; i < a->len && result != OTHER_CONTENT; i++) {
         const Entry *x = &a->items[i], *y = &b->items[i];
         if (x->kind != y->kind || x->mode != y->mode || x->identity != y->identity ||
-            path_order(x->path, y->path) || (x->content != y->content && !str_eq(x->content, y->content)))
+            x->modified_ns != y->modified_ns || path_order(x->path, y->path) ||
+            (x->content != y->content && !str_eq(x->content, y->content)))
             result = OTHER_CONTENT;
         else if (x->stamp != y->stamp)
             result = entry_is_left_out(x) ? OTHER_CONTENT : OTHER_STAMPS;
@@ -163,9 +172,16 @@ static const char *take_manifest(Intake *intake, const Manifest *manifest)
     return id;
 }
 
-bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapshot *snapshot, Error *err)
+/* A tree without its top has a cache of its own, or it would push out that of the whole. */
+static const char *cache_name(const Tree *tree)
 {
-    const Snapshot latest = *latest_of(store, tree->top);
+    return tree->skips_top ? "outside" : tree->top;
+}
+
+static bool take_once(Store *store, const Tree *tree, const Manifest *base, Snapshot *snapshot, Error *err)
+{
+    const Snapshot latest = *latest_of(store, cache_name(tree));
+    *snapshot = (Snapshot){0};
     AUTO_LOANS(loans);
     loans.journal = store_path(store, LOANS_FILE);
     if (!tree_walk(store, tree, base, &latest.manifest, &loans, &snapshot->manifest, err))
@@ -177,7 +193,37 @@ bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapsho
     if (!intake_close(&reading.intake, err))
         return false;
     if (like != SAME && !store->is_dry_run)
-        keep_as_latest(store, tree->top, snapshot);
+        keep_as_latest(store, cache_name(tree), snapshot);
+    return true;
+}
+
+/* A unit's parts are read one after another. They fit together if none has changed lately, or if a second look
+ * finds them all the same. */
+bool snapshot_take(Store *store, const Tree *tree, const Manifest *base, Snapshot *snapshot, Error *err)
+{
+    if (!take_once(store, tree, base, snapshot, err))
+        return false;
+    Changes recent = {0};
+    EACH (entry, &snapshot->manifest)
+        if (entry->kind == ENTRY_FILE && !entry->stamp)
+            PUSH(&recent, (Change){entry->path, NULL, entry});
+    const Units units = units_find(tree, VERSIONS(&snapshot->manifest), &recent);
+    Units doubtful = {0};
+    EACH (unit, &units)
+        if (!unit->is_repository) /* git replaces each of its files in one step */
+            PUSH(&doubtful, *unit);
+    for (int looks = 1; doubtful.len > 0 && looks < MOST_LOOKS; looks++) {
+        const Manifest earlier = snapshot->manifest;
+        size_t still = 0;
+        if (!take_once(store, tree, base, snapshot, err))
+            return false;
+        EACH (unit, &doubtful)
+            if (unit_differs(unit, &earlier, &snapshot->manifest))
+                doubtful.items[still++] = *unit;
+        doubtful.len = still;
+    }
+    EACH (unit, &doubtful)
+        vec_push(&snapshot->unsettled, unit->path);
     return true;
 }
 
@@ -230,7 +276,7 @@ bool snapshot_load(Store *store, const char *id, Snapshot *snapshot, Error *err)
     }
     AUTO_READER reader = {0};
     Buf text;
-    snapshot->id = id;
+    *snapshot = (Snapshot){.id = id};
     if (!reader_open(store, &reader, err))
         return false;
     if (!content_read(&reader, id, &text))

@@ -43,7 +43,7 @@ static bool take_lock(const Store *store)
     for (const int64_t since = clock_ms(); clock_ms() - since < SILENT_WAIT_MS; signals_sleep(RETRY_MS))
         if (lock_try(store->lock))
             return true;
-    report_notice("waiting for another sagent, which is working on this folder's checkpoints");
+    report_notice("waiting for another sagent, which is working on this project's checkpoints");
     while (!lock_wait(store->lock))
         if (errno != EINTR || !store->is_closing)
             return false;
@@ -56,7 +56,7 @@ bool store_open(const char *workspace, Store *store, Error *err)
 {
     project_keep(workspace, NULL); /* on a full disk, undo must still find the store */
     *store = (Store){workspace, store_folder(workspace), .is_closing = store->is_closing};
-    store->lock = file_open(store_path(store, "lock"), O_RDWR, err);
+    store->lock = contents_link(store, err) ? file_open(store_path(store, LOCK_FILE), O_RDWR, err) : -1;
     if (store->lock < 0)
         return false;
     if (!take_lock(store)) {
@@ -64,6 +64,8 @@ bool store_open(const char *workspace, Store *store, Error *err)
         fd_close(&store->lock);
         return false;
     }
+    if (!contents_take_over(store, err))
+        return false;
     store_repair(store);
     return folder_make(store_path(store, PACKS_FOLDER), err) &&
            folder_make(store_path(store, GIT_FOLDER "/refs"), err) &&

@@ -7,7 +7,7 @@
 #include "sagent/path.h"
 #include "sagent/text.h"
 
-#define SIZE_FILE "trimmed-size"
+#define SIZE_FILE CONTENTS_LINK "/trimmed-size"
 
 enum {
     KEPT_OF_EACH_KIND = 20,
@@ -125,6 +125,14 @@ static void mark_snapshot(Marking *m, const char *id)
     }
 }
 
+static StrVec snapshots_of(const Checkpoint *checkpoint)
+{
+    StrVec ids = {0};
+    vec_add(&ids, checkpoint->before, checkpoint->after);
+    vec_add(&ids, checkpoint->copy_base);
+    return ids;
+}
+
 /* Marks the checkpoints of one kind, newest first, and forgets those that exceed `room`.
  * Returns their number. */
 static size_t mark_history(Marking *m, const Checkpoints *newest_first, Kind kind, int64_t room)
@@ -135,7 +143,8 @@ static size_t mark_history(Marking *m, const Checkpoints *newest_first, Kind kin
             continue;
         const size_t count = m->marks.len;
         const int64_t bytes = m->bytes;
-        EACH_STRING (id, STRINGS(checkpoint->before, checkpoint->after, checkpoint->copy_base))
+        const StrVec ids = snapshots_of(checkpoint);
+        EACH (id, &ids)
             mark_snapshot(m, *id);
         if (m->bytes <= room || m->bytes == bytes || kept++ == 0 || !checkpoint->ended_ms ||
             m->reader.state == READER_BROKEN)
@@ -179,18 +188,36 @@ static void drop_blocks(const Store *store, const Marking *m)
             unlink(path_join(blocks, *name));
 }
 
-static bool compact(Store *store, const Checkpoints *newest_first, const StrVec *roots, TrimMode mode,
-                    Error *err)
+/* What the other folders have is kept as it is. Each trims its own history. */
+static bool find_present(const Store *store, RootsOf *roots, StrVec *present, Error *err)
+{
+    const Stores sharing = stores_sharing(store);
+    *present = latest_ids(store, &sharing);
+    EACH (other, &sharing) {
+        const Checkpoints all = checkpoints_list(other);
+        if (!contents_take_over(other, err))
+            return false;
+        vec_extend(present, roots(path_name(other->folder)).items);
+        EACH (checkpoint, &all) {
+            if (checkpoint->is_damaged && checkpoint->before)
+                return fail(err, "run %lld was recorded by a later version of sagent",
+                            (long long)checkpoint->id);
+            if (!str_eq(other->folder, store->folder))
+                vec_extend(present, snapshots_of(checkpoint).items);
+        }
+    }
+    return true;
+}
+
+static bool compact(Store *store, const Checkpoints *newest_first, RootsOf *roots, TrimMode mode, Error *err)
 {
     Marking m = {0};
-    StrVec present = latest_ids(store);
+    StrVec present;
     int64_t limit = 0;
-    vec_extend(&present, roots->items);
-    EACH (checkpoint, newest_first) {
-        if (checkpoint->is_damaged && checkpoint->before)
-            return fail(err, "run %lld was recorded by a later version of sagent", (long long)checkpoint->id);
+    if (!find_present(store, roots, &present, err))
+        return false;
+    EACH (checkpoint, newest_first)
         limit = checkpoint->tree.limit > limit ? checkpoint->tree.limit : limit;
-    }
     LIST_RESERVE(&m.marks); /* it grows inside a POOL_SCOPE */
     index_marks(&m);
     if (!reader_open(store, &m.reader, err))
@@ -219,7 +246,7 @@ static int64_t content_size(const Store *store)
 }
 
 /* Compacting copies every small file, so it waits until the store has grown by a good part. */
-bool store_trim(Store *store, const StrVec *roots, TrimMode mode, Error *err)
+bool store_trim(Store *store, RootsOf *roots, TrimMode mode, Error *err)
 {
     const Checkpoints kept = forget_by_count(store);
     if (mode != TRIM_NOW && !store->has_grown)

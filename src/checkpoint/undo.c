@@ -1,12 +1,10 @@
 /* Which paths an undo touches: those that the run changed, and no others. No I/O. */
-#include "internal.h"
+#include "repository.h"
 #include "sagent/path.h"
-#include "sagent/rewrite.h"
 
 typedef struct {
     const Manifest *before, *after, *now;
     const StrVec *only;
-    GitUse git;
     bool keeps_additions;
     StrVec known_contents; /* sorted; filled in only with `keeps_additions` */
     Changes wanted;
@@ -15,7 +13,8 @@ typedef struct {
 
 static const char *describe_left_out(const Change *change, const Entry *left_out)
 {
-    return strf("%s (%s; %s)", change->path, change_verb(change), entry_why_left_out(left_out));
+    return strf("%s (%s; %s)", path_spelled_out(change->path), change_verb(change),
+                entry_why_left_out(left_out));
 }
 
 /* Whether the run deleted or shrank an item that the checkpoint left out. Moving it whole does not count. */
@@ -58,62 +57,123 @@ static const Entry *entry_to_restore(const Planner *p, const Entry *was)
     return was;
 }
 
+/* Returns true if the checkpoint does not cover it. */
+static bool note_if_left_out(Planner *p, const Change *by_run)
+{
+    const Entry *left_out = by_run->before ? by_run->before : by_run->after;
+    if (entry_is_left_out(left_out) && (by_run->before || manifest_find(p->now, by_run->path)))
+        vec_push(&p->undo.not_covered, describe_left_out(by_run, left_out));
+    return entry_is_left_out(left_out);
+}
+
 static void plan_path(Planner *p, const Change *by_run)
 {
-    const char *path = by_run->path;
+    const char *path = by_run->path, *shown = path_spelled_out(path);
     const Entry *present = manifest_find(p->now, path);
-    const Entry *left_out = by_run->before ? by_run->before : by_run->after;
-    if (entry_is_left_out(left_out)) {
-        vec_add(&p->undo.not_covered, by_run->before || present ? describe_left_out(by_run, left_out) : NULL);
-        return;
-    }
     /* What is within a folder that could not be read then is not the run's work. */
-    if (entries_equal(by_run->before, present) || manifest_leaves_out(p->before, path) ||
-        (path_in_git(path) && git_use_keeps(&p->git, by_run, p->only->len > 0, &p->undo.git_kept)))
+    if (entries_equal(by_run->before, present) || manifest_leaves_out(p->before, path))
         return;
     if (entry_is_left_out(present))
-        vec_push(&p->undo.blocked, strf("%s (%s)", path, entry_why_left_out(present)));
+        vec_push(&p->undo.blocked, strf("%s (%s)", shown, entry_why_left_out(present)));
     else if (p->keeps_additions && !by_run->before && entry_is(present, ENTRY_FILE) && !path_in_git(path) &&
              !vec_sorted_has(&p->known_contents, present->content))
-        vec_push(&p->undo.maybe_moved, path);
+        vec_push(&p->undo.maybe_moved, shown);
     else
         PUSH(&p->wanted, (Change){path, present, entry_to_restore(p, by_run->before)});
 }
 
-static void describe(Planner *p, const Changes *since)
+const char *ref_left_text(const char *name, const char *earlier)
 {
-    EACH (change, since)
-        if (!path_in_git(change->path) && path_is_selected(change->path, p->only) &&
-            !entry_is(change->after ? change->after : change->before, ENTRY_FOLDER) &&
-            entries_equal(change->before, manifest_find(p->before, change->path)) &&
-            !manifest_leaves_out(p->after, change->path))
-            vec_push(&p->undo.kept, change->path);
-    EACH (change, &p->undo.changes) {
-        const Entry *entry = change->before ? change->before : change->after;
-        if (entry_has_content(change->before) && changes_find(since, change->path))
-            vec_push(&p->undo.overwritten, path_is_git_index(change->path)
-                                               ? strf("%s (whatever you have staged since)", change->path)
-                                               : change->path);
-        if (entry->kind != ENTRY_FOLDER && path_is_git_ref(change->path))
-            vec_push(&p->undo.refs, *change->path == '/' ? path_in_git(change->path) : change->path);
+    return strf("%s: it has been moved or checked out since the run; before, %s", name,
+                earlier ? strf("it was at %.12s", earlier) : "there was none");
+}
+
+/* Another worktree may have made a branch that is new. */
+static void plan_branch(Planner *p, const Change *by_run)
+{
+    const Entry *present = manifest_find(p->now, by_run->path);
+    if (!by_run->before || entries_equal(by_run->before, present))
+        return;
+    const bool has_moved = !entries_equal(by_run->after, present);
+    vec_push(has_moved ? &p->undo.left : &p->undo.refs,
+             has_moved ? ref_left_text(path_in_git(by_run->path), by_run->before->content)
+                       : path_in_git(by_run->path));
+    if (!has_moved)
+        PUSH(&p->wanted, (Change){by_run->path, present, by_run->before});
+}
+
+const char *why_unit_stays(const UndoInput *in, const Unit *unit)
+{
+    if (unit->stays_with)
+        return strf("it belongs with %s", path_spelled_out(unit->stays_with));
+    if (!unit_is_held(unit, in->before) || !unit_is_held(unit, in->now))
+        return "the checkpoint does not hold all of it";
+    if (unit->is_open)
+        return "a program has it open";
+    if (unit_entries(unit, in->now).len > 0 && unit_differs(unit, in->after, in->now))
+        return "it has been changed since the run";
+    EACH (path, &in->unsettled)
+        if (path_within_any(*path, unit->members.items))
+            return "it was being written when the checkpoint was made, which may not be sound";
+    return NULL;
+}
+
+static void plan_unit(Planner *p, const UndoInput *in, const Unit *unit)
+{
+    const Changes back = unit_changes(unit, p->now, p->before);
+    const char *reason = why_unit_stays(in, unit);
+    if (reason) {
+        if (unit_differs(unit, p->before, p->after) && unit_differs(unit, p->before, p->now))
+            vec_push(&p->undo.left, unit_text(unit, reason));
+    } else if (p->keeps_additions && back.len > 0 && unit_entries(unit, p->before).len == 0) {
+        vec_push(&p->undo.maybe_moved, path_spelled_out(unit->path));
+    } else {
+        EACH (change, &back)
+            PUSH(&p->wanted, (Change){change->path, change->before, entry_to_restore(p, change->after)});
     }
 }
 
-Undo undo_plan(const Manifest *before, const Manifest *after, const Manifest *now, const StrVec *only)
+static void describe(Planner *p, const Units *units)
 {
-    const Changes by_run = manifest_compare(before, after), since = manifest_compare(after, now);
-    Planner p = {before, after, now, only, .git = git_use_find(before, after, now, &since)};
+    const Changes since = manifest_compare(p->after, p->now);
+    EACH (change, &since) {
+        const Change *planned = changes_find(&p->undo.changes, change->path);
+        if (path_in_git(change->path) || units_around(units, change->path))
+            continue;
+        if (planned && entry_has_content(planned->before))
+            vec_push(&p->undo.overwritten, path_spelled_out(change->path));
+        else if (!planned && *change->path != '/' && path_is_selected(change->path, p->only) &&
+                 !entry_is(change->after ? change->after : change->before, ENTRY_FOLDER) &&
+                 entries_equal(change->before, manifest_find(p->before, change->path)) &&
+                 !manifest_leaves_out(p->after, change->path))
+            vec_push(&p->undo.kept, change->path);
+    }
+}
+
+Undo undo_plan(const UndoInput *in, const Undo *of_git)
+{
+    const Changes by_run = manifest_compare(in->before, in->after);
+    Planner p = {in->before, in->after, in->now, &in->only, .undo = *of_git};
     StrVec obstructed = {0};
     find_losses(&p, &by_run);
-    EACH (change, &by_run)
-        if (path_is_selected(change->path, only))
-            plan_path(&p, change);
-    p.undo.changes = changes_possible(now, &p.wanted, before, &obstructed);
+    EACH (change, &of_git->changes)
+        PUSH(&p.wanted, *change);
+    EACH (change, &by_run) {
+        if (!path_is_selected(change->path, &in->only) || note_if_left_out(&p, change) ||
+            units_around(&in->units, change->path))
+            continue;
+        (path_within(change->path, OUTSIDE_BRANCHES) ? plan_branch : plan_path)(&p, change);
+    }
+    EACH (unit, &in->units)
+        if (!unit->is_repository && unit_is_selected(unit, &in->only))
+            plan_unit(&p, in, unit);
+    changes_sort(&p.wanted);
+    p.undo.changes = changes_possible(in->now, &p.wanted, in->before, &obstructed);
     EACH (path, &obstructed)
         vec_push(&p.undo.blocked,
-                 strf("%s (%s)", *path,
-                      manifest_find(now, *path) ? "a folder with newer files is in its place"
-                                                : "something else is in the place of its folder"));
-    describe(&p, &since);
+                 strf("%s (%s)", path_spelled_out(*path),
+                      manifest_find(in->now, *path) ? "a folder with newer files is in its place"
+                                                    : "something else is in the place of its folder"));
+    describe(&p, &in->units);
     return p.undo;
 }

@@ -1,122 +1,178 @@
-/* What an undo leaves alone in git's own data. No I/O.
- *
- * A repository's files make sense only together. So if git has been used in it since the run, such as for a
- * commit, whatever that may depend on is not undone. */
-#include <string.h>
+/* What an undo does to a git repository. Objects are only ever added. Each ref, each stash and each path in an
+ * index goes back unless it has been changed since, and each worktree's HEAD goes back with its index or not at
+ * all. While nobody else has used the repository, that comes to restoring its files; otherwise git is asked. */
+#include "undo_git.h"
 
-#include "internal.h"
 #include "sagent/path.h"
 
-/* The outermost git folder that the path is in. */
-static const char *repository_of(const char *path)
+GitPart repository_part(const RepositoryPlan *p, const char *path)
 {
-    const char *inside = path_in_git(path);
-    return *path == '/' ? OUTSIDE_GIT : *inside ? str_copy(path, (size_t)(inside - path) - 1) : path;
+    return git_part(path_below(path, p->unit->path));
 }
 
-static bool any_has(const GitUse *use, const char *path)
+static bool has_role(const RepositoryPlan *p, const char *path, unsigned roles, const char *worktree)
 {
-    return manifest_find(use->before, path) || manifest_find(use->after, path) || manifest_find(use->now, path);
+    const GitPart part = repository_part(p, path);
+    return roles & ROLES(part.role) && (!worktree || str_eq(part.worktree, worktree));
 }
 
-/* The innermost git folder that the path is in: a worktree and a submodule each have their own. */
-static const char *git_folder_of(const GitUse *use, const char *path)
+bool changes_have_role(const RepositoryPlan *p, const Changes *changes, unsigned roles, const char *worktree)
 {
-    const char *repository = repository_of(path), *folder = path;
-    while (strlen(folder) > strlen(repository) &&
-           !(any_has(use, path_join(folder, "HEAD")) &&
-             (any_has(use, path_join(folder, "commondir")) || any_has(use, path_join(folder, "objects")))))
-        folder = path_parent(folder);
-    return folder;
+    EACH (change, changes)
+        if (has_role(p, change->path, roles, worktree))
+            return true;
+    return false;
 }
 
-static bool has_moved(const GitUse *use, const char *folder, const char *name)
+const Entry *repository_file(const RepositoryPlan *p, Version version, const char *worktree, const char *name)
 {
-    const char *path = path_join(folder, name);
-    return !entries_equal(manifest_find(use->after, path), manifest_find(use->now, path));
+    return manifest_find(&p->versions[version], path_join(path_join(p->unit->path, worktree), name));
 }
 
-/* Whether something was committed or checked out in this git folder since the run. */
-static bool checkout_has_moved(const GitUse *use, const char *folder)
+const char *repository_text(const RepositoryPlan *p, const char *what)
 {
-    return has_moved(use, folder, "HEAD") || has_moved(use, folder, "logs/HEAD") ||
-           has_moved(use, folder, "reftable/tables.list");
+    return strings_have(STRINGS(".git", OUTSIDE_GIT), p->unit->path)
+               ? what
+               : strf("%s: %s", path_spelled_out(p->unit->path), what);
 }
 
-GitUse git_use_find(const Manifest *before, const Manifest *after, const Manifest *now, const Changes *since)
+static void restore(RepositoryPlan *p, const char *path)
 {
-    GitUse use = {before, after, .now = now};
-    EACH (change, since) {
-        if (!path_in_git(change->path))
-            continue;
-        const char *folder = git_folder_of(&use, change->path);
-        const Entry *head = manifest_find(now, path_join(folder, "HEAD"));
-        vec_push_once(&use.needs_objects, repository_of(change->path));
-        if (path_is_git_index(change->path)) /* `git status` alone rewrites that */
-            continue;
-        vec_push_once(&use.used, repository_of(change->path));
-        if (head && !manifest_find(before, folder))
-            vec_push_once(&use.new_and_used, repository_of(change->path));
-        if (head && (!manifest_find(before, folder) || checkout_has_moved(&use, folder)))
-            vec_push_once(&use.staying_heads, head->content);
+    const Change change = {path, manifest_find(&p->versions[NOW], path),
+                           manifest_find(&p->versions[BEFORE], path)};
+    if (!entries_equal(change.before, change.after) && !entry_is_left_out(change.before) &&
+        !manifest_leaves_out(&p->versions[BEFORE], path))
+        PUSH(&p->undo.changes, change);
+}
+
+void repository_restore(RepositoryPlan *p, unsigned roles, const char *worktree)
+{
+    const Changes back = manifest_compare(&p->versions[NOW], &p->versions[BEFORE]);
+    EACH (change, &back)
+        if (has_role(p, change->path, roles, worktree))
+            restore(p, change->path);
+}
+
+static bool others_have_used_it(const RepositoryPlan *p)
+{
+    EACH (worktree, &p->worktrees)
+        if (worktree->is_out_of_reach &&
+            changes_have_role(p, &p->by_run, STATE_ROLES | ROLES(ROLE_INDEX), worktree->name))
+            return true;
+    return changes_have_role(p, &p->since, STATE_ROLES | ROLES(ROLE_REFS) | ROLES(ROLE_INDEX), ANY_WORKTREE) ||
+           /* the reftable holds the main worktree's HEAD too */
+           (p->worktrees.items[0].is_out_of_reach && repository_file(p, AFTER, "", "reftable"));
+}
+
+static Manifest lost_objects(const RepositoryPlan *p)
+{
+    Manifest lost = {0};
+    EACH (entry, &p->versions[BEFORE])
+        if (has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
+            !entries_equal(entry, manifest_find(&p->versions[NOW], entry->path)) && !entry_is_left_out(entry))
+            PUSH(&lost, *entry);
+    return lost;
+}
+
+static bool write_replicas(RepositoryPlan *p, Error *err)
+{
+    const char *scratch = store_scratch(p->store);
+    const Manifest lost = lost_objects(p);
+    Manifest files = {0};
+    EACH (entry, &lost)
+        if (entry->kind == ENTRY_FILE && path_within(entry->path, path_join(p->unit->path, "objects")))
+            PUSH(&files, *entry);
+    bool written =
+        replicas_prepare(p->reader, scratch, tree_path(p->tree, p->unit->path), p->unit->path, &files);
+    for (Version version = 0; written && version < VERSION_COUNT; version++) {
+        EACH (entry, &p->versions[version])
+            if (entry_is_left_out(entry) && has_role(p, entry->path, ROLES(ROLE_REFS), ANY_WORKTREE))
+                return fail(err, "the checkpoint does not hold all of its refs");
+        p->replicas[version] =
+            replica_write(p->reader, strf("%s/%d", scratch, version), p->unit->path, &p->versions[version]);
+        written = p->replicas[version].folder != NULL;
+        EACH (worktree, &p->worktrees)
+            worktree->heads[version] = replica_head(&p->replicas[version], worktree->name);
     }
-    EACH (entry, before) /* the run may have packed a left-out object anew */
-        if (entry_is_left_out(entry) && entry->kind != ENTRY_SPECIAL && path_in_git(entry->path))
-            vec_push_once(&use.needs_objects, repository_of(entry->path));
-    return use;
+    return written || fail_errno(err, "cannot write to %s", scratch);
 }
 
-static bool ref_must_stay(const GitUse *use, const char *folder, const char *ref)
+/* These mean something each by itself. A lock that came back would only block git. */
+static void plan_single_files(RepositoryPlan *p, const StrVec *only)
 {
-    const Buf pointer = buf_of(strf("ref: %s\n", ref));
-    /* It may have moved without its own file showing it, if the refs were packed since. */
-    return has_moved(use, folder, ref) || has_moved(use, folder, "packed-refs") ||
-           strings_have(use->staying_heads.items, content_id_of(&pointer));
-}
-
-static bool later_use_depends_on(const GitUse *use, const Change *by_run, const char *folder)
-{
-    const char *part = path_below(by_run->path, folder);
-    const char *ref = str_starts(part, "logs/refs/") ? part + strlen("logs/") : part;
-    if (!manifest_find(use->before, folder))
-        return strings_have(use->new_and_used.items, repository_of(folder));
-    if (path_within(ref, "refs"))
-        return !entry_is(by_run->before, ENTRY_FOLDER) && ref_must_stay(use, folder, ref);
-    if (path_within_any(part, STRINGS("objects", "config", "hooks", "info", "modules", "worktrees")) || !*part)
-        return has_moved(use, folder, part) && !entry_is(by_run->before, ENTRY_FOLDER);
-    /* HEAD, the index, and the state of a merge or a rebase go back together, or not at all. */
-    return checkout_has_moved(use, folder) || (has_moved(use, folder, part) && !str_eq(part, "index")) ||
-           (str_eq(part, "packed-refs") && use->staying_heads.len > 0);
-}
-
-/* Data that refs and indexes point to. Keeping too much of it does no harm. */
-static bool is_object_data(const char *part)
-{
-    return path_within(part, "objects") || path_within(part, "lfs") || str_starts(part, "sharedindex.") ||
-           str_eq(part, "shallow");
-}
-
-bool git_use_keeps(const GitUse *use, const Change *by_run, bool is_partial, StrVec *named)
-{
-    const char *path = by_run->path;
-    if (path_within(path, OUTSIDE_BRANCHES)) {
-        vec_add(named, has_moved(use, "", path) && by_run->before ? path_in_git(path) : NULL);
-        return has_moved(use, "", path) || !by_run->before; /* another worktree may have made it */
+    EACH (change, &p->by_run) {
+        const GitPart part = repository_part(p, change->path);
+        bool stays = (part.role == ROLE_LOCK && change->before) || !path_is_selected(change->path, only);
+        EACH (worktree, &p->worktrees)
+            stays |= worktree->stays && *part.worktree && str_eq(worktree->name, part.worktree);
+        if (stays || !(ROLES(part.role) & (ROLES(ROLE_LOCK) | ROLES(ROLE_SETTING) | ROLES(ROLE_OTHER))))
+            continue;
+        const Change *since = changes_find(&p->since, change->path);
+        if (!since || !since->after)
+            restore(p, change->path);
+        else if (part.role == ROLE_SETTING && !entries_equal(since->after, change->before))
+            vec_push(&p->undo.left,
+                     strf("%s: it has been changed since the run", path_spelled_out(change->path)));
     }
-    const char *repository = repository_of(path), *folder = git_folder_of(use, path),
-               *part = path_below(path, folder);
-    if (!by_run->before && entry_has_content(by_run->after) && !*path_in_git(path))
-        return use->new_and_used.len > 0; /* a `.git` file, which may lead to a folder that stays */
-    if (by_run->before && str_ends(path, ".lock"))
-        return true; /* a restored lock would only block git */
-    if (!by_run->before && is_object_data(part) && manifest_find(use->before, folder) &&
-        (is_partial || strings_have(use->needs_objects.items, repository)))
-        return true;
-    if (!strings_have(use->used.items, repository) || !later_use_depends_on(use, by_run, folder))
+}
+
+static bool plan_state(RepositoryPlan *p, Error *err)
+{
+    p->asks_git = others_have_used_it(p);
+    const bool names_refs = changes_have_role(p, &p->by_run, ROLES(ROLE_REFS) | STATE_ROLES, ANY_WORKTREE);
+    const bool has_replicas = (p->asks_git || names_refs) && write_replicas(p, err);
+    if (p->asks_git && !has_replicas)
         return false;
-    if (!manifest_find(use->before, folder))
-        vec_push_once(named, folder);
-    else if (path_is_git_ref(path) || strings_have(STRINGS("index", "config", "reftable/tables.list"), part))
-        vec_add(named, entry_is(by_run->after ? by_run->after : by_run->before, ENTRY_FOLDER) ? NULL : path);
+    EACH (worktree, &p->worktrees)
+        if (!worktree_plan(p, worktree, err))
+            return false;
+    const bool refs_are_as_left = !changes_have_role(p, &p->since, ROLES(ROLE_REFS), ANY_WORKTREE);
+    p->asks_git &= !refs_are_as_left || p->in_use.len + p->others_refs.len + p->others_commits.len > 0 ||
+                   (p->worktrees.items[0].stays && repository_file(p, NOW, "", "reftable"));
+    if (has_replicas && names_refs && !refs_plan(p, err) && p->asks_git)
+        return false;
+    if (!p->asks_git)
+        repository_restore(p, ROLES(ROLE_REFS), ANY_WORKTREE);
+    /* What goes back may need any object that there was, also one that the user has pruned since. */
+    const Manifest lost = lost_objects(p);
+    const bool needs_all = p->undo.changes.len > 0;
+    EACH (entry, &lost)
+        if (needs_all || changes_find(&p->by_run, entry->path))
+            restore(p, entry->path);
+    return true;
+}
+
+static bool selects_state(const RepositoryPlan *p, const StrVec *only)
+{
+    const Changes selected = changes_selected(&p->by_run, only);
+    return changes_have_role(p, &selected, ~(ROLES(ROLE_SETTING) | ROLES(ROLE_OTHER) | ROLES(ROLE_LOCK)),
+                             ANY_WORKTREE);
+}
+
+bool repository_plan(const RepositoryJob *job, const Unit *unit, Undo *undo, StrVec *staying, Error *err)
+{
+    const UndoInput *in = job->in;
+    const Manifest *const whole[] = {in->before, in->after, in->now};
+    RepositoryPlan p = {job->store, job->tree, unit, .reader = job->reader, .intake = job->intake};
+    for (Version version = 0; version < VERSION_COUNT; version++) {
+        const Manifest all = manifest_within(whole[version], unit->path);
+        EACH (entry, &all)
+            if (units_around(&in->units, entry->path) == unit)
+                PUSH(&p.versions[version], *entry);
+    }
+    p.by_run = manifest_compare(&p.versions[BEFORE], &p.versions[AFTER]);
+    p.since = manifest_compare(&p.versions[AFTER], &p.versions[NOW]);
+    const bool is_whole = selects_state(&p, &in->only);
+    if (manifest_leaves_out(in->before, unit->path))
+        return true;
+    if (manifest_leaves_out(in->now, unit->path))
+        return fail(err, "the checkpoint does not hold all of it");
+    worktrees_find(&p);
+    if (is_whole && !plan_state(&p, err))
+        return false;
+    plan_single_files(&p, is_whole ? &(StrVec){0} : &in->only);
+    EACH (worktree, &p.worktrees)
+        vec_add(staying, worktree->stays ? path_join(unit->path, worktree->name) : NULL);
+    *undo = p.undo;
     return true;
 }

@@ -6,6 +6,7 @@
 
 #include "internal.h"
 #include "sagent/path.h"
+#include "sagent/sandbox.h"
 #include "sagent/signals.h"
 
 /* A file changed within the last tick of the file system's clock could change again and keep its stamp, so it
@@ -19,6 +20,7 @@ typedef struct {
     Loans *loans;
     const char *staging_name;
     Rebuildable rebuildable;
+    StrVec skipped;
     int64_t started_ms;
     const bool *unchanged;    /* for each known entry */
     LIST_OF(Entry) too_large; /* in the base */
@@ -93,6 +95,8 @@ static bool list_members(const Walk *walk, int folder, const char *path, Members
     const bool is_whole = folder_read(folder, &names);
     EACH (name, &names) {
         const char *inner = path_join(path, *name);
+        if (*path == '/' && str_starts(*name, KEEPER_FILE)) /* it is there only while a sandbox runs */
+            continue;
         if (!str_eq(*name, walk->staging_name)) {
             PUSH(members, (Member){inner, *name});
             continue;
@@ -119,7 +123,7 @@ static Members known_members(const Walk *walk, const Entry *folder)
  * the walk is repeated if a guess was wrong. */
 static bool is_rebuildable(Walk *walk, const PathInfo *item, const Members *members)
 {
-    if (item->in_base && !entry_is_left_out(item->in_base))
+    if ((item->in_base && !entry_is_left_out(item->in_base)) || item->path == strrchr(item->path, '/'))
         return false;
     bool may_be = patterns_match(&walk->rebuildable.names, item->path, true);
     EACH (member, members) {
@@ -169,6 +173,7 @@ static void visit_file(Walk *walk, const OpenFolder *place, const PathInfo *item
                    .stamp = trusted_stamp(walk, place, info),
                    .identity = !is_link && info->st_nlink > 1 ? (uint64_t)info->st_ino : 0,
                    .size = info->st_size,
+                   .modified_ns = is_link ? 0 : file_modified_ns(info),
                    .mode = is_link ? 0 : info->st_mode & 06777U,
                    .kind = is_link ? ENTRY_LINK : ENTRY_FILE};
     if (entry.stamp && entry_is(item->known, entry.kind) && item->known->stamp == entry.stamp)
@@ -180,7 +185,7 @@ static void visit(Walk *walk, const OpenFolder *place, const Member *member)
 {
     const Entry *in_base = manifest_seek(walk->base, &walk->in_base, member->path);
     const Entry *known = manifest_seek(walk->known, &walk->in_known, member->path);
-    const bool is_protected = !in_base && vec_sorted_has(&walk->tree->protected_paths, member->path);
+    const bool is_protected = !in_base && vec_sorted_has(&walk->skipped, member->path);
     if (entry_has_content(known) && walk->unchanged[known - walk->known->items] && !is_protected &&
         (in_base ? !entry_is_left_out(in_base) : walk->too_large.len == 0)) {
         PUSH(&walk->found, *known);
@@ -205,25 +210,40 @@ static void visit(Walk *walk, const OpenFolder *place, const Member *member)
         leave_out(walk, &item, ENTRY_SPECIAL);
 }
 
-static bool walk_once(Walk *walk, int top)
+static void visit_outside(Walk *walk, const char *root)
 {
+    const char *physical = tree_path(walk->tree, root);
+    AUTO_FD above = folder_open_physical(path_parent(physical));
+    if (above >= 0)
+        visit(walk, &(OpenFolder){above, .in_git = str_eq(root, OUTSIDE_GIT)},
+              &(Member){root, path_name(physical)});
+}
+
+static bool visit_top(Walk *walk)
+{
+    const char *physical = walk->tree->top;
+    AUTO_FD above = folder_open_physical(path_parent(physical));
+    AUTO_FD top = folder_borrow_at(walk->base ? walk->loans : NULL, above, path_name(physical), physical);
     struct stat info;
     Members members = {0};
-    if (fstat(top, &info) != 0 || !list_members(walk, top, "", &members))
+    if (top < 0 || fstat(top, &info) != 0 || !list_members(walk, top, "", &members))
         return false;
-    walk->found = (Manifest){0};
-    walk->in_base = walk->in_known = walk->guessed_in.len = walk->guessed_out.len = 0;
-    branches_add(walk->tree, walk->base, &walk->found);
-    if (walk->tree->outside_git) {
-        AUTO_FD above = folder_open_physical(path_parent(walk->tree->outside_git));
-        if (above >= 0)
-            visit(walk, &(OpenFolder){above, .in_git = true},
-                  &(Member){OUTSIDE_GIT, path_name(walk->tree->outside_git)});
-    }
     const OpenFolder place = {top, .device = info.st_dev, .has_fine_times = folder_times_are_reliable(top)};
     EACH (member, &members)
         visit(walk, &place, member);
     return true;
+}
+
+static bool walk_once(Walk *walk)
+{
+    const StrVec roots = tree_roots(walk->tree);
+    walk->found = (Manifest){0};
+    walk->in_base = walk->in_known = walk->guessed_in.len = walk->guessed_out.len = 0;
+    branches_add(walk->tree, walk->base, &walk->found);
+    EACH (root, &roots)
+        if (**root)
+            visit_outside(walk, *root);
+    return walk->tree->skips_top || visit_top(walk);
 }
 
 static bool guesses_were_right(Walk *walk)
@@ -233,7 +253,7 @@ static bool guesses_were_right(Walk *walk)
         vec_push(&folders, *folder);
     EACH (folder, &walk->guessed_out)
         vec_push(&folders, *folder);
-    const StrVec ignored = tree_ignored_folders(walk->tree, &folders);
+    const StrVec ignored = tree_ignored(walk->tree, &folders);
     vec_extend(&walk->asked, folders.items);
     vec_extend(&walk->ignored, ignored.items);
     vec_sort(&walk->asked);
@@ -272,15 +292,14 @@ bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const
                  loans,
                  store_staging_name(store),
                  rebuildable_of(tree),
+                 tree_skipped(tree),
                  .started_ms = clock_now_ms()};
-    AUTO_FD above = folder_open_physical(path_parent(tree->top));
-    AUTO_FD top = folder_borrow_at(base ? loans : NULL, above, path_name(tree->top), tree->top);
     for (size_t i = 0; base && i < base->len; i++)
         if (base->items[i].kind == ENTRY_TOO_LARGE)
             PUSH(&walk.too_large, base->items[i]);
-    walk.unchanged = stamps_check(top, known);
+    walk.unchanged = stamps_check(tree, known);
     do {
-        if (top < 0 || !walk_once(&walk, top))
+        if (!walk_once(&walk))
             return fail_errno(err, "cannot read %s", tree->top);
         if (signals_stop() && !store->is_closing)
             return fail(err, "interrupted");

@@ -101,28 +101,20 @@ static void attempt(Writer *writer, const Change *change)
     if (code == EEXIST)
         store_forget_stamps(writer->store); /* a stamp may have hidden the change */
     writer->is_full = code == ENOSPC || code == EDQUOT;
-    vec_push(&writer->failures, strf("%s: %s", change->path,
+    vec_push(&writer->failures, strf("%s: %s", path_spelled_out(change->path),
                                      writer->reader.state != READER_OK
                                          ? "the store is damaged, and has lost content that this needs"
                                      : code == EEXIST ? "it has just changed"
                                                       : strerror(code)));
 }
 
-/* Removals come first, to make way. git's objects go last, so that no ref leads to nothing if the work is cut
- * short. They also sort before the refs, and so are written first. */
-typedef enum { REMOVE, WRITE, MOVE_BRANCHES, REMOVE_OBJECTS, PHASE_COUNT } Phase;
+/* Removals come first, to make way. git's objects sort before its refs, so no ref leads to nothing if the work
+ * is cut short. */
+typedef enum { REMOVE, WRITE, MOVE_BRANCHES, PHASE_COUNT } Phase;
 
-static Phase phase_of(const Changes *changes, const Change *change)
+static Phase phase_of(const Change *change)
 {
-    const char *inside = path_in_git(change->path);
-    if (change->after)
-        return change->after->kind == ENTRY_BRANCH ? MOVE_BRANCHES : WRITE;
-    if (!inside || !path_within(inside, "objects"))
-        return REMOVE;
-    POOL_SCOPE;
-    const bool repository_stays =
-        !changes_find(changes, str_copy(change->path, (size_t)(inside - change->path) - 1));
-    return repository_stays ? REMOVE_OBJECTS : REMOVE;
+    return !change->after ? REMOVE : change->after->kind == ENTRY_BRANCH ? MOVE_BRANCHES : WRITE;
 }
 
 bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error *err)
@@ -131,10 +123,9 @@ bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error
     if (!reader_open(store, &writer.reader, err))
         return false;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        const bool deepest_first = phase == REMOVE || phase == REMOVE_OBJECTS;
         for (size_t i = 0; i < changes->len; i++) {
-            const Change *change = &changes->items[deepest_first ? changes->len - 1 - i : i];
-            if (phase_of(changes, change) == phase)
+            const Change *change = &changes->items[phase == REMOVE ? changes->len - 1 - i : i];
+            if (phase_of(change) == phase)
                 attempt(&writer, change);
         }
     }

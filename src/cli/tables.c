@@ -47,6 +47,7 @@ const CommandRow command_rows[] = {
          "  changes [show] [RUN | COPY]          the paths that changed\n"
          "  changes diff [--stat] [RUN | COPY]   as a patch, or as a summary by file\n"
          "  changes undo [RUN]                   restore them; this can be undone too\n"
+         "  changes extract [RUN] -- PATH...     put their earlier versions in a new folder\n"
          "  changes list [--json]                earlier runs, and copies\n"
          "  changes accept                       put back what the guard took out\n"
          "  changes apply [--commits] [COPY]     merge a copy into this folder; exits with 1 on conflicts\n"

@@ -17,11 +17,23 @@ static bool read_arguments(const Invocation *call, Review *review, Error *err)
     for (; at < call->args.len; at++) {
         const char *given = path_tidy(call->args.items[at]);
         const char *full = *given == '/' ? given : path_join(review->launch.facts.working_folder, given);
-        const char *inside =
-            path_below(strstr(full, "..") ? path_resolve(full).physical : full, review->tree.top);
-        if (!inside)
-            return fail(err, "%s is outside the workspace\nname a path within it", text_escape(given));
-        vec_push(&review->paths, inside);
+        vec_push(&review->given_paths, strstr(full, "..") ? path_resolve(full).physical : full);
+    }
+    return true;
+}
+
+bool review_name_paths(Review *review, const Tree *tree, Error *err)
+{
+    review->paths = (StrVec){0};
+    EACH (given, &review->given_paths) {
+        const char *name = tree_name_of(tree, *given);
+        if (!name) /* the home folder is often reached through a link */
+            name = tree_name_of(tree, path_join(path_resolve(path_parent(*given)).physical, path_name(*given)));
+        if (!name && !(name = path_below(*given, tree->top)))
+            return fail(
+                err, "%s is outside the workspace, and the other folders of that run\nname a path within them",
+                text_escape(*given));
+        vec_push(&review->paths, name);
     }
     return true;
 }
@@ -81,7 +93,7 @@ const Checkpoint *review_find_run(const Review *review, const Checkpoints *all)
     return found;
 }
 
-int review_check_run(const Review *review, const Checkpoints *all, const Checkpoint *run)
+int review_check_run(Review *review, const Checkpoints *all, const Checkpoint *run)
 {
     const Checkpoint *earlier = NULL;
     Error err = {0};
@@ -102,6 +114,8 @@ int review_check_run(const Review *review, const Checkpoints *all, const Checkpo
     else if (!run->before)
         error_set(&err, "run %lld has no checkpoint, so what it changed is not known\n%s", (long long)run->id,
                   instead);
+    else
+        review_name_paths(review, &run->tree, &err);
     return !err.cause ? 0 : exit_with(run && run->is_damaged ? EXIT_REFUSED : EXIT_USAGE, &err);
 }
 
@@ -112,6 +126,8 @@ Tree review_tree(const Review *review, const Checkpoint *run)
         tree.checkout = run->tree.checkout;
     tree.outside_git = run->tree.outside_git;
     tree.records_branch = run->tree.records_branch;
+    tree.outside = run->tree.outside;
+    tree.skips_top = run->tree.skips_top;
     tree.limit = run->tree.limit > tree.limit && !setting_chosen(&review->launch.settings, SET_CHECKPOINT_LIMIT)
                      ? run->tree.limit
                      : tree.limit;
@@ -122,9 +138,14 @@ bool review_load_run(const Review *review, Store *store, const Checkpoint *run, 
                      Snapshot *after, Error *err)
 {
     const Tree tree = review_tree(review, run);
-    return snapshot_load(store, run->before, before, err) &&
-           (run->after ? snapshot_load(store, run->after, after, err)
-                       : snapshot_take(store, &tree, &before->manifest, after, err));
+    if (!snapshot_load(store, run->before, before, err))
+        return false;
+    if (run->after)
+        return snapshot_load(store, run->after, after, err);
+    if (!snapshot_take(store, &tree, &before->manifest, after, err))
+        return false;
+    after->manifest = manifest_without_growth(&tree, &before->manifest, &after->manifest, NULL);
+    return true;
 }
 
 void warn_of_foreign_changes(const Checkpoint *run)
@@ -154,7 +175,7 @@ const char *run_outcome_text(const Checkpoint *run)
     if (run->is_damaged || !run->before)
         return run->is_damaged ? "damaged" : "no checkpoint";
     if (!run->ended_ms)
-        return run->after ? "was cut short" : "has not ended";
+        return run->after || run->copy_id ? "was cut short" : "has not ended";
     return *run->summary ? run->summary : "none";
 }
 
@@ -178,6 +199,7 @@ int command_changes(const Invocation *call)
         {"diff", changes_diff, 0, SIZE_MAX, "[--stat] [RUN | COPY] [-- PATH...]"},
         {"list", changes_list, 0, 0, "[--json]"},
         {"undo", changes_undo, 0, SIZE_MAX, "[RUN] [-- PATH...]"},
+        {"extract", changes_extract, 0, SIZE_MAX, "[RUN] -- PATH..."},
         {"accept", changes_accept, 0, 0, ""},
         {"apply", changes_apply, 0, SIZE_MAX, "[--commits] [COPY] [-- PATH...]"},
         {"discard", changes_discard, 0, 1, "[COPY]"},

@@ -8,18 +8,22 @@ typedef struct {
     Launch launch;
     Tree tree;
     const char *subject; /* a run's number or a copy's name, or NULL */
-    StrVec paths;        /* after --, relative to the workspace */
+    StrVec given_paths;  /* after -- */
+    StrVec paths;        /* those as a manifest calls them, once review_name_paths has run */
     int64_t started_ms;
 } Review;
 
 /* Returns 0, or the status to exit with, having said why. */
 int review_open(const Invocation *call, Review *review, Store *store);
 
+bool review_name_paths(Review *review, const Tree *tree, Error *err);
+
 /* The run that the subject names, or the latest that may have changed something; NULL for none. */
 const Checkpoint *review_find_run(const Review *review, const Checkpoints *all);
 
-/* Returns 0 for a run that has a checkpoint. Otherwise it says why not, and returns the status to exit with. */
-int review_check_run(const Review *review, const Checkpoints *all, const Checkpoint *run);
+/* Returns 0 for a run that has a checkpoint, and names the paths. Otherwise it says what is wrong, and returns
+ * the status to exit with. */
+int review_check_run(Review *review, const Checkpoints *all, const Checkpoint *run);
 
 /* The workspace, with git's folders where they were when the run was recorded. */
 Tree review_tree(const Review *review, const Checkpoint *run);
@@ -50,5 +54,5 @@ void review_end(Store *store, Checkpoint *record);
 /* After a command that has added to the store. */
 void review_tidy(Store *store);
 
-Command changes_show, changes_diff, changes_list, changes_undo, changes_accept, changes_apply, changes_discard,
-    changes_restore;
+Command changes_show, changes_diff, changes_list, changes_undo, changes_extract, changes_accept, changes_apply,
+    changes_discard, changes_restore;

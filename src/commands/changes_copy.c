@@ -10,7 +10,9 @@ static int open_review(const Invocation *call, Review *review, Store *store)
     if (status != 0)
         return status;
     review->subject = review->subject ? review->subject : DEFAULT_COPY;
-    return copy_check_name(review->subject, &err) ? 0 : exit_with(EXIT_USAGE, &err);
+    return copy_check_name(review->subject, &err) && review_name_paths(review, &review->tree, &err)
+               ? 0
+               : exit_with(EXIT_USAGE, &err);
 }
 
 static bool find_idle_copy(const Review *review, Copy *copy, Error *err)

@@ -22,6 +22,8 @@ static int load_changes(const Invocation *call, Store *store, Changes *changes)
     const Copy *copy = copies_find(&copies, review.subject, COPY_IN_USE);
     const Checkpoints all = checkpoints_list(store);
     const Checkpoint *run = copy ? NULL : review_find_run(&review, &all);
+    if (copy && !review_name_paths(&review, &review.tree, &err))
+        return exit_with(EXIT_USAGE, &err);
     status = copy ? 0 : review_check_run(&review, &all, run);
     if (status != 0)
         return run || review.subject ? status : 0; /* with no run at all, there is simply nothing to show */
@@ -44,12 +46,10 @@ static const char *shown_name(const Changes *changes, const Change *change, cons
     if (!inside)
         return change_is_implied(changes, change)
                    ? NULL
-                   : strf("%s%s", change->path, entry->kind == ENTRY_FOLDER ? "/" : "");
+                   : strf("%s%s", path_spelled_out(change->path), entry->kind == ENTRY_FOLDER ? "/" : "");
     const bool is_familiar =
         str_starts(inside, "refs/") || strings_have(STRINGS("HEAD", "config", "packed-refs"), inside);
-    return entry->kind == ENTRY_FOLDER || !is_familiar ? NULL
-           : *change->path == '/'                      ? strf(".git/%s", inside)
-                                                       : change->path;
+    return entry->kind == ENTRY_FOLDER || !is_familiar ? NULL : path_spelled_out(change->path);
 }
 
 int changes_show(const Invocation *call)

@@ -1,6 +1,7 @@
 /* Taking a run back, and putting back what the guard took out. */
 #include "changes.h"
 #include "sagent/guard.h"
+#include "sagent/path.h"
 #include "sagent/signals.h"
 #include "sagent/text.h"
 
@@ -58,8 +59,13 @@ static bool plan_undo(Undoing *u, Store *store, Error *err)
         return false;
     /* If the run's end was not recorded, the present state is used, less what an interrupted
      * undo has changed. */
-    const Manifest *after = u->run->after ? &u->after.manifest : &u->rewrite.start;
-    u->undo = undo_plan(&u->before.manifest, after, &u->rewrite.start, &u->review.paths);
+    const Tree *tree = &u->rewrite.record.tree;
+    if (!u->run->after)
+        u->after.manifest = manifest_without_growth(tree, &u->before.manifest, &u->rewrite.start, NULL);
+    u->rewrite.source = (Source){.manifest = &u->before.manifest};
+    u->undo = undo_prepare(store, tree,
+                           (UndoInput){&u->before.manifest, &u->after.manifest, &u->rewrite.start,
+                                       u->review.paths, .unsettled = u->run->unsettled});
     return true;
 }
 
@@ -90,7 +96,9 @@ static void explain(const Undoing *u)
     warn_of_foreign_changes(u->run);
     list_paths("these runs came later, and are not the ones being undone", &later);
     list_paths("these were edited only after the run, and stay as they are", &undo->kept);
-    list_paths("git has been used since the run, so these stay as they are", &undo->git_kept);
+    list_paths("what was done in these during the run was not its work, and stays", &undo->of_others);
+    if (undo->changes.len > 0 && !report_assumes_yes())
+        list_paths("these cannot go back, and stay whole as they are", &undo->left);
     list_paths("the checkpoint does not cover these, so undo cannot take them back", &undo->not_covered);
     list_paths("these new files may be all that is left of those, so they stay unless you name them after --",
                &undo->maybe_moved);
@@ -105,7 +113,8 @@ static void explain(const Undoing *u)
 
 static bool same_plan(const Undo *a, const Undo *b)
 {
-    bool same = a->changes.len == b->changes.len && a->overwritten.len == b->overwritten.len;
+    bool same = a->changes.len == b->changes.len && a->overwritten.len == b->overwritten.len &&
+                a->left.len == b->left.len;
     for (size_t i = 0; same && i < a->changes.len; i++)
         same = str_eq(a->changes.items[i].path, b->changes.items[i].path);
     return same;
@@ -143,6 +152,19 @@ static bool check_unblocked(const Undo *undo, Error *err)
                 text_list(&undo->blocked));
 }
 
+/* The undo itself has ended: running it again would take it back. */
+static int status_after(const Undoing *u)
+{
+    Error err = {0};
+    if (u->undo.left.len == 0)
+        return 0;
+    error_set(
+        &err,
+        "run %lld is not wholly undone:%s\n`%s changes extract %lld -- PATH` puts the saved version in a new folder",
+        (long long)u->run->id, text_list(&u->undo.left), report_name(), (long long)u->run->id);
+    return exit_with(EXIT_REFUSED, &err);
+}
+
 static bool carry_out(Undoing *u, Store *store, Error *err)
 {
     Rewrite *rewrite = &u->rewrite;
@@ -175,9 +197,11 @@ int changes_undo(const Invocation *call)
     if (u.undo.changes.len == 0 && !u.rewrite.record.id) {
         if (!check_unblocked(&u.undo, &err))
             return exit_with(EXIT_REFUSED, &err);
+        if (u.undo.left.len > 0)
+            return status_after(&u);
         report_notice("there is nothing to undo");
         Checkpoint cut_short = *u.run; /* if it was interrupted before writing anything, close its record */
-        if (cut_short.after && !cut_short.ended_ms && u.review.paths.len == 0) {
+        if ((cut_short.after || cut_short.copy_id) && !cut_short.ended_ms && u.review.paths.len == 0) {
             cut_short.after = cut_short.before;
             cut_short.summary = "";
             cut_short.ended_ms = clock_now_ms();
@@ -187,7 +211,39 @@ int changes_undo(const Invocation *call)
     }
     if ((status = confirm(&u, &store)) != 0)
         return status;
-    return carry_out(&u, &store, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
+    return carry_out(&u, &store, &err) ? status_after(&u) : exit_with(EXIT_REFUSED, &err);
+}
+
+int changes_extract(const Invocation *call)
+{
+    Review review;
+    AUTO_STORE store = {0};
+    Error err = {0};
+    Snapshot before;
+    int status = review_open(call, &review, &store);
+    if (status != 0)
+        return status;
+    const Checkpoints all = checkpoints_list(&store);
+    const Checkpoint *run = review_find_run(&review, &all);
+    if ((status = review_check_run(&review, &all, run)) != 0)
+        return status;
+    if (review.paths.len == 0) {
+        error_set(&err, "no path is named\nput the ones that you want after --");
+        return exit_with(EXIT_USAGE, &err);
+    }
+    const Tree tree = review_tree(&review, run);
+    const char *stem = strf("%s/before-run-%lld", path_resolve(review.launch.facts.working_folder).physical,
+                            (long long)run->id),
+               *folder = stem;
+    for (int number = 2; path_resolve(folder).exists || path_resolve(folder).links.len > 0; number++)
+        folder = strf("%s-%d", stem, number);
+    if (!check_no_writer(review.tree.top, "this folder", &err))
+        return exit_with(EXIT_USAGE, &err);
+    if (!snapshot_load(&store, run->before, &before, &err) ||
+        !manifest_extract(&store, &tree, &before.manifest, &review.paths, folder, &err))
+        return exit_with(EXIT_REFUSED, &err);
+    printf("the versions from before run %lld are in %s\n", (long long)run->id, path_name(folder));
+    return 0;
 }
 
 int changes_accept(const Invocation *call)

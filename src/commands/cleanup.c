@@ -52,6 +52,7 @@ static bool remove_old_images(const Engine *engine, const StrVec *keep, size_t *
 
 static void compact_stores(const ProjectFolders *folders)
 {
+    stores_remove_unused();
     EACH (folder, folders) {
         POOL_SCOPE;
         AUTO_STORE store = {0};

@@ -85,6 +85,7 @@ static KeptFolder describe_folder(const Kept *kept, const ProjectFolder *folder,
     const char *key = project_folder_key(folder);
     EACH (store, &stores)
         own.size += tree_size(*store);
+    own.size += stores.len > 0 ? store_contents_size(folder) : 0;
     EACH (each, &kept->volumes) {
         if (str_eq(each->volume.folder, key)) {
             PUSH(&own.volumes, *each);

@@ -87,6 +87,23 @@ static bool plan_removal(const KeptProject *project, Removal *removal, Error *er
     return true;
 }
 
+/* The folders that stay share their checkpoints' contents with those that have gone. */
+static bool drop_unneeded_contents(const KeptProject *project, Error *err)
+{
+    const KeptFolder *staying = NULL;
+    bool any_has_gone = false;
+    AUTO_STORE store = {0};
+    EACH (own, &project->folders) {
+        any_has_gone |= own->is_chosen;
+        if (!own->is_chosen && own->exists && file_exists(project_store(&own->folder, STORE_CHECKPOINTS)))
+            staying = own;
+    }
+    if (any_has_gone)
+        stores_remove_unused();
+    return !any_has_gone || !staying ||
+           (store_open(staying->folder.path, &store, err) && copies_trim_store(&store, TRIM_NOW, err));
+}
+
 static bool forget_chosen(const KeptProject *project, const Logs *logs, Error *err)
 {
     if (goes_whole(project))
@@ -98,7 +115,7 @@ static bool forget_chosen(const KeptProject *project, const Logs *logs, Error *e
         if (own->is_chosen && !project_forget(&own->folder, err))
             return false;
     }
-    return true;
+    return drop_unneeded_contents(project, err);
 }
 
 bool kept_remove_chosen(const Kept *kept, Error *err)

@@ -23,7 +23,8 @@ static void add_folder(Listing *listing, const KeptFolder *own)
     const char *shown = path_shown(own->folder.path, place_home());
     const char *checkpoints = project_store(&own->folder, STORE_CHECKPOINTS);
     if (file_exists(checkpoints))
-        add(listing, "folders", shown, tree_size(checkpoints), "checkpoints");
+        add(listing, "folders", shown, tree_size(checkpoints) + store_contents_size(&own->folder),
+            "checkpoints");
     EACH (copy, &own->copies)
         add(listing, "folders", shown, tree_size(copy->folder),
             strf("the copy %s%s", copy->name, copy->retired ? ", kept for a week" : ""));

@@ -79,16 +79,6 @@ static StrVec outward_links(const ApplyRequest *request, const Changes *changes)
     return links;
 }
 
-typedef struct {
-    Store *store;
-    const ApplyRequest *request;
-    Applied *applied;
-    Snapshot base, theirs;
-    Changes by_copy;
-    History history;
-    Rewrite rewrite;
-} Job;
-
 const Checkpoint *copy_unfinished_apply(const Checkpoints *all, const Copy *copy)
 {
     const Checkpoint *last = NULL;
@@ -98,7 +88,7 @@ const Checkpoint *copy_unfinished_apply(const Checkpoints *all, const Copy *copy
     return last && str_eq(last->what, BY_APPLY) && !last->ended_ms ? last : NULL;
 }
 
-static bool start_record(Job *job, Error *err)
+static bool start_record(Applying *job, Error *err)
 {
     const ApplyRequest *request = job->request;
     const Copy *copy = request->copy;
@@ -113,7 +103,9 @@ static bool start_record(Job *job, Error *err)
                                    .copy_base = copy->base,
                                    .with_commits = request->with_commits};
     record->tree = request->workspace;
-    record->tree.records_branch |= request->with_commits;
+    if (first && first->with_commits && first->after) /* an earlier release planned it in another way */
+        return fail(err, "an apply of this copy was cut short\ntake it back with `sagent changes undo %lld`",
+                    (long long)first->id);
     if (record->with_commits == request->with_commits &&
         str_eq(strings_join(record->paths.items, "\n"), strings_join(request->only.items, "\n")))
         return true;
@@ -124,7 +116,7 @@ static bool start_record(Job *job, Error *err)
         shell_join(record->paths.items), (long long)record->id);
 }
 
-static bool take_snapshots(Job *job, Error *err)
+static bool take_snapshots(Applying *job, Error *err)
 {
     const ApplyRequest *request = job->request;
     Copy copy = *request->copy;
@@ -141,57 +133,69 @@ static bool take_snapshots(Job *job, Error *err)
         return fail(err, "--commits cannot be done: %s\nleave it out to take the files",
                     job->applied->git_problem.cause ? job->applied->git_problem.cause
                                                     : "the copy has no commits of this folder's repository");
-    return rewrite_begin(job->store, &job->rewrite, &job->base.manifest, err);
-}
-
-static bool plan_with_commits(Job *job, MergeInput input, Error *err)
-{
-    Applied *applied = job->applied;
-    CommitPlan commits;
-    StrVec unsafe = {0};
-    const Changes carried = applied->merge.carried;
-    if (!commits_plan(job->store, job->request, job->history.head, &input, &commits, err))
+    Rewrite *rewrite = &job->rewrite;
+    Snapshot before;
+    rewrite->source = (Source){&job->theirs.manifest, copy.made_ms};
+    if (!rewrite_begin(job->store, rewrite, &job->base.manifest, err))
         return false;
-    input.base = &commits.base;
-    input.theirs = &commits.theirs;
-    if (!merge_files(job->store, input, &applied->merge, err))
+    if (!request->with_commits || !rewrite->record.id)
+        return true;
+    /* What git wrote in the first try is in no plan, so this one plans from the checkpoint. */
+    if (!snapshot_load(job->store, rewrite->record.before, &before, err))
         return false;
-    EACH (path, &commits.touched)
-        if (path_within_any(*path, input.git_reads.items) || strings_have(applied->merge.withheld.items, *path))
-            vec_push(&unsafe, *path);
-    if (unsafe.len > 0)
-        return fail(err,
-                    "its commits change hooks, git's own data or links out of the folder:%s\n"
-                    "leave out --commits, review those, and merge the branch yourself",
-                    text_list(&unsafe));
-    EACH (change, &commits.git_changes)
-        PUSH(&applied->merge.changes, *change);
-    changes_sort(&applied->merge.changes);
-    EACH (path, &commits.conflicts)
-        vec_push(&applied->merge.conflicts, strf("%s: unmerged in git", *path));
-    applied->merge.carried = carried;
-    applied->commits = commits.description;
-    applied->merge_is_open = commits.conflicts.len > 0;
+    rewrite->start = before.manifest;
     return true;
 }
 
-static bool plan(Job *job, Error *err)
+static StrVec ignored_on_both_sides(const Applying *job)
+{
+    StrVec paths = {0};
+    EACH (change, &job->by_copy) {
+        const Entry *ours = manifest_find(&job->rewrite.start, change->path);
+        if (entry_is(ours, ENTRY_FILE) && !entries_equal(ours, change->before) && !path_in_git(change->path))
+            vec_push(&paths, change->path);
+    }
+    return tree_ignored(&job->request->workspace, &paths);
+}
+
+static bool plan(Applying *job, Error *err)
 {
     const ApplyRequest *request = job->request;
-    const MergeInput input = {request->copy->name,
-                              &job->base.manifest,
-                              &job->theirs.manifest,
-                              &job->rewrite.start,
-                              request->only,
-                              request->git_reads,
-                              .outward_links = outward_links(request, &job->by_copy),
-                              .hidden = request->copy->hidden};
-    return merge_files(job->store, input, &job->applied->merge, err) &&
-           (!request->with_commits || plan_with_commits(job, input, err));
+    const Manifest *base = &job->base.manifest, *theirs = &job->theirs.manifest, *ours = &job->rewrite.start;
+    Merge *merge = &job->applied->merge;
+    MergeInput input = {request->copy->name,
+                        copy_top(request->copy),
+                        base,
+                        theirs,
+                        ours,
+                        request->only,
+                        request->git_reads,
+                        .outward_links = outward_links(request, &job->by_copy),
+                        .hidden = request->copy->hidden,
+                        .ignored = ignored_on_both_sides(job),
+                        .units = units_find(&request->workspace, VERSIONS(base, theirs, ours), &job->by_copy)};
+    units_note_open(&request->workspace, ours, &input.units);
+    if (request->with_commits && !job->rewrite.record.id &&
+        !(merge_files(job->store, input, merge, err) && commits_foresee(job, &input, err)))
+        return false;
+    input.by_git = job->rewrite.record.by_git;
+    return merge_files(job->store, input, merge, err);
+}
+
+static bool write_files(Applying *job, Error *err)
+{
+    Changes *changes = &job->applied->merge.changes;
+    const Changes large_files = history_large_files(job);
+    job->applied->summary = changes_summary(changes);
+    EACH (change, &large_files)
+        PUSH(changes, *change);
+    changes_sort(changes);
+    return rewrite_record(job->store, &job->rewrite, changes, err) &&
+           rewrite_write(job->store, &job->rewrite, err);
 }
 
 /* Only what was carried over joins the base, so that a later apply finds the rest again. */
-static bool advance_base(Job *job, Error *err)
+static bool advance_base(Applying *job, Error *err)
 {
     StrVec blocked = {0};
     const Changes carried =
@@ -204,7 +208,7 @@ static bool advance_base(Job *job, Error *err)
     return copy_save(&copy, err);
 }
 
-static void bring_refs(Job *job)
+static void bring_refs(Applying *job)
 {
     const ApplyRequest *request = job->request;
     Applied *applied = job->applied;
@@ -219,15 +223,15 @@ static void bring_refs(Job *job)
 
 bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Error *err)
 {
-    Job job = {store, request, .applied = applied};
+    Applying job = {store, request, .applied = applied};
     *applied = (Applied){0};
     if (!start_record(&job, err) || !take_snapshots(&job, err) || !plan(&job, err) ||
-        !rewrite_record(store, &job.rewrite, &applied->merge.changes, err) ||
-        !rewrite_write(store, &job.rewrite, err))
+        !(request->with_commits ? commits_merge : write_files)(&job, err))
         return false;
     bring_refs(&job);
-    applied->summary = changes_summary(&applied->merge.changes);
-    applied->copy_stays = request->only.len + applied->merge.withheld.len + applied->merge.not_covered.len > 0;
+    const Merge *merge = &applied->merge;
+    applied->copy_stays =
+        request->only.len + merge->withheld.len + merge->not_covered.len + merge->left.len > 0;
     applied->record = job.rewrite.record;
     return advance_base(&job, err) && (applied->copy_stays || copy_retire(store, request->copy, err));
 }

@@ -73,10 +73,10 @@ static int64_t retirement_in(const char *folder_name)
                : 0;
 }
 
-Copies copies_of_folder(const ProjectFolder *folder)
+static Copies copies_by_key(const char *key)
 {
     Copies copies = {0};
-    const char *all = path_resolve(project_store(folder, STORE_COPIES)).physical;
+    const char *all = path_resolve(path_join(project_stores_folder(STORE_COPIES), key)).physical;
     const char *retired = path_join(all, RETIRED_FOLDER);
     const StrVec names = folder_list(all), old = folder_list(retired);
     EACH (name, &names)
@@ -86,6 +86,11 @@ Copies copies_of_folder(const ProjectFolder *folder)
             add_copy(&copies, path_join(retired, old.items[i]), strchr(old.items[i], '.') + 1,
                      retirement_in(old.items[i]) / 1000);
     return copies;
+}
+
+Copies copies_of_folder(const ProjectFolder *folder)
+{
+    return copies_by_key(project_folder_key(folder));
 }
 
 Copies copies_of(const char *workspace)
@@ -198,14 +203,19 @@ static void remove_expired(const char *workspace)
             tree_remove(path_join(retired, *name));
 }
 
-bool copies_trim_store(Store *store, TrimMode mode, Error *err)
+static StrVec bases_of(const char *key)
 {
-    remove_expired(store->workspace);
-    const Copies copies = copies_of(store->workspace);
+    const Copies copies = copies_by_key(key);
     StrVec bases = {0};
     EACH (copy, &copies)
         vec_add(&bases, copy->base);
-    return store_trim(store, &bases, mode, err);
+    return bases;
+}
+
+bool copies_trim_store(Store *store, TrimMode mode, Error *err)
+{
+    remove_expired(store->workspace);
+    return store_trim(store, bases_of, mode, err);
 }
 
 static const Copy *copy_with_id(const Store *store, const char *id)

@@ -1,7 +1,6 @@
 /* Fetching a copy's commits into the workspace's repository. The agent could write the copy's configuration
  * and hooks, so git reads it through a view. Any other change to its git data keeps the copy from being
  * retired. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "internal.h"
@@ -10,6 +9,7 @@
 enum { TIMEOUT_MS = 60000 /* a FIFO can stand in for any file */, MOST_NUMBERED = 100, DEEPEST = 50 };
 
 #define ALTERNATES "objects/info/alternates"
+#define LARGE_FILES "lfs/objects"
 
 /* A git folder as the manifest calls it. */
 static const char *manifest_name(const Tree *copy, const char *physical)
@@ -79,25 +79,6 @@ bool history_refs(const GitView *view, StrVec *refs, Error *err)
     return true;
 }
 
-bool raw_differences(Child *git, TreeChanges *changes, Error *err)
-{
-    git->timeout_ms = TIMEOUT_MS;
-    if (!child_run(git, err))
-        return false;
-    const StrVec fields = buf_split_nul(&git->out);
-    for (size_t i = 0; i + 1 < fields.len; i += 2) {
-        const StrVec words = str_split(fields.items[i], ": ");
-        Version sides[2] = {{0}};
-        for (size_t side = 0; side < 2 && words.len > 3; side++)
-            sides[side] = (Version){fields.items[i + 1],
-                                    str_only(words.items[side + 2], "0") ? NULL : words.items[side + 2],
-                                    (unsigned)strtoul(words.items[side], NULL, 8)};
-        if (words.len > 3)
-            PUSH(changes, (TreeChange){sides[0], sides[1]});
-    }
-    return true;
-}
-
 /* No command that this is used for starts a program, once hooks are off. */
 #define workspace_git(request, ...) git_plain((request)->workspace.checkout.own, __VA_ARGS__)
 
@@ -116,23 +97,25 @@ static StrVec present_among(const ApplyRequest *request, const StrVec *objects)
 /* What is staged and is also in the work tree arrives with the files. */
 static bool find_staged(const ApplyRequest *request, const GitView *view, History *history, Error *err)
 {
-    TreeChanges staged = {0};
     StrVec objects = {0};
     Child cached =
         view_git(view, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules");
     Child edited = view_git(view, "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules");
-    edited.timeout_ms = TIMEOUT_MS;
-    if (!raw_differences(&cached, &staged, err) || (staged.len > 0 && !child_run(&edited, err)))
+    cached.timeout_ms = edited.timeout_ms = TIMEOUT_MS;
+    if (!child_run(&cached, err) || (cached.out.len > 0 && !child_run(&edited, err)))
         return false;
+    const StrVec fields = buf_split_nul(&cached.out); /* ":MODE MODE OLD NEW STATUS", and then the path */
     StrVec edited_paths = buf_split_nul(&edited.out);
     vec_sort(&edited_paths);
-    EACH (change, &staged)
-        vec_add(&objects, change->to.object);
+    for (size_t i = 0; i + 1 < fields.len; i += 2) {
+        const StrVec words = str_split(fields.items[i], " ");
+        vec_push(&objects, words.len > 3 ? words.items[3] : "0");
+    }
     const StrVec present = present_among(request, &objects);
-    EACH (change, &staged)
-        if (change->to.object && vec_sorted_has(&edited_paths, change->to.path) &&
-            !vec_sorted_has(&present, change->to.object))
-            vec_push(&history->staged, strf("%s (the version in the index)", change->to.path));
+    for (size_t i = 0; i < objects.len; i++)
+        if (!str_only(objects.items[i], "0") && vec_sorted_has(&edited_paths, fields.items[2 * i + 1]) &&
+            !vec_sorted_has(&present, objects.items[i]))
+            vec_push(&history->staged, strf("%s (the version in the index)", fields.items[2 * i + 1]));
     return true;
 }
 
@@ -238,8 +221,8 @@ static const char *name_in_workspace(const char *copy, const char *ref)
 }
 
 /* An existing ref is never moved: the new one gets a number instead. */
-static bool make_ref(const ApplyRequest *request, const char *name, const char *object, StrVec *made,
-                     Error *err)
+static const char *make_ref(const ApplyRequest *request, const char *name, const char *object, bool *is_new,
+                            Error *err)
 {
     for (int number = 1; number < MOST_NUMBERED; number++) {
         const char *ref = number > 1 ? strf("%s-%d", name, number) : name;
@@ -247,14 +230,17 @@ static bool make_ref(const ApplyRequest *request, const char *name, const char *
         Child create = git_changing(request->workspace.checkout.own, "update-ref", "-m", "sagent changes apply",
                                     ref, object, "");
         const char *present = git_line(&look, NULL);
-        if (present && !str_eq(present, object))
-            continue;
-        if (!present && !child_run(&create, err))
-            return false;
-        vec_push_once(made, ref);
-        return true;
+        *is_new = !present;
+        if (!present || str_eq(present, object))
+            return present || child_run(&create, err) ? ref : NULL;
     }
-    return fail(err, "%s and all its numbered forms are taken\ndelete some", name);
+    error_set(err, "%s and all its numbered forms are taken\ndelete some", name);
+    return NULL;
+}
+
+const char *history_make_head(const ApplyRequest *request, const History *history, bool *is_new, Error *err)
+{
+    return make_ref(request, name_in_workspace(request->copy->name, "HEAD"), history->head, is_new, err);
 }
 
 bool history_make_refs(const ApplyRequest *request, const History *history, bool with_head, StrVec *made,
@@ -262,11 +248,31 @@ bool history_make_refs(const ApplyRequest *request, const History *history, bool
 {
     EACH (ref, &history->new_refs) {
         const char *name = strchr(*ref, ' ') + 1;
-        if ((with_head || !str_eq(name, "HEAD")) &&
-            !make_ref(request, name_in_workspace(request->copy->name, name), str_before(*ref, " "), made, err))
+        bool is_new = false;
+        if (!with_head && str_eq(name, "HEAD"))
+            continue;
+        const char *arrived = make_ref(request, name_in_workspace(request->copy->name, name),
+                                       str_before(*ref, " "), &is_new, err);
+        if (!arrived)
             return false;
+        vec_push_once(made, arrived);
     }
     return true;
+}
+
+Changes history_large_files(const Applying *job)
+{
+    const Tree tree = copy_tree(job->request->copy, &job->request->workspace);
+    const Manifest *ours = &job->rewrite.start;
+    Changes added = {0};
+    if (!job->history.objects_fetched)
+        return added;
+    const char *folder = path_join(manifest_name(&tree, tree.checkout.common), LARGE_FILES);
+    EACH (change, &job->by_copy)
+        if (path_within(change->path, folder) && entry_is(change->after, ENTRY_FILE) &&
+            !manifest_find(ours, change->path))
+            PUSH(&added, (Change){change->path, NULL, change->after});
+    return changes_possible(ours, &added, &job->theirs.manifest, &(StrVec){0});
 }
 
 /* git rewrites these in passing, and they hold no work. */
@@ -279,12 +285,14 @@ static bool is_git_temporary(const char *path)
                         name);
 }
 
-static bool is_covered_by_fetch(const Tree *copy, const char *path)
+static bool is_covered_by_fetch(const Tree *copy, const Change *change)
 {
+    const char *path = change->path;
     EACH_STRING (folder, STRINGS(copy->checkout.own, copy->checkout.common)) {
         const char *inside = path_below(path, manifest_name(copy, *folder));
         if (inside && (path_within_any(inside, STRINGS("objects", "refs", "reftable", "logs", "packed-refs",
                                                        "info/refs")) ||
+                       (path_within(inside, "lfs") && entry_is(change->after, ENTRY_FILE)) ||
                        (str_eq(inside, "HEAD") && str_eq(*folder, copy->checkout.own))))
             return true;
     }
@@ -296,7 +304,7 @@ static const char *brief_name(const char *path)
 {
     const char *objects = strstr(path, "/objects/"),
                *shown = objects ? str_copy(path, (size_t)(objects - path) + strlen("/objects")) : path;
-    return *shown == '/' ? strf(".%s", shown + 1) : shown;
+    return path_spelled_out(shown);
 }
 
 void history_list_withheld(const Tree *copy, const Changes *changes, const History *history, Merge *merge)
@@ -307,7 +315,7 @@ void history_list_withheld(const Tree *copy, const Changes *changes, const Histo
             continue;
         /* A deletion holds no work that could be lost. */
         if (!change->after || is_git_temporary(change->path) ||
-            (history->objects_fetched && is_covered_by_fetch(copy, change->path)))
+            (history->objects_fetched && is_covered_by_fetch(copy, change)))
             continue;
         if (merge->withheld.len == 0 ||
             !str_eq(merge->withheld.items[merge->withheld.len - 1], brief_name(change->path)))

@@ -34,31 +34,29 @@ bool history_make_refs(const ApplyRequest *request, const History *history, bool
 /* Adds to the merge's lists the copy's changes to git's own data that the fetch does not bring over. */
 void history_list_withheld(const Tree *copy, const Changes *changes, const History *history, Merge *merge);
 
-/* What git would do to put the copy's commits on the current branch. */
+/* The branch for the copy's HEAD. `is_new` tells whether this call made it. */
+const char *history_make_head(const ApplyRequest *request, const History *history, bool *is_new, Error *err);
+
+/* One apply, from its snapshots to its record. */
 typedef struct {
-    Manifest base, theirs; /* to merge the files from, in place of the copy's */
-    Changes git_changes;   /* to the index, the branch and the state of a merge */
-    StrVec touched;        /* the paths that the commits change; sorted */
-    StrVec conflicts;
-    const char *description;
-} CommitPlan;
+    Store *store;
+    const ApplyRequest *request;
+    Applied *applied;
+    Snapshot base, theirs;
+    Changes by_copy;
+    History history;
+    Rewrite rewrite;
+} Applying;
 
-bool commits_plan(Store *store, const ApplyRequest *request, const char *head, const MergeInput *files,
-                  CommitPlan *plan, Error *err);
+/* The objects of Git LFS that the copy has added, as changes to the workspace. */
+Changes history_large_files(const Applying *job);
 
-/* A path as a commit has it. `object` is NULL when it is not there. */
-typedef struct {
-    const char *path, *object;
-    unsigned mode;
-} Version;
+/* Asks git what merging the copy's commits would change, and fills in the record's `by_git` and `cleared`. It
+ * fails if that cannot be done safely. `files` is the input to the merge of files. */
+bool commits_foresee(Applying *job, const MergeInput *files, Error *err);
 
-typedef struct {
-    Version from, to;
-} TreeChange;
-typedef LIST_OF(TreeChange) TreeChanges;
-
-/* Runs a git command that prints differences as --raw -z does. */
-bool raw_differences(Child *git, TreeChanges *changes, Error *err);
+/* Records the apply, has git merge, and then writes what the merge of files adds to that. */
+bool commits_merge(Applying *job, Error *err);
 
 /* A dependency folder, relative to the workspace, and why it cannot work in the sandbox. */
 typedef struct {

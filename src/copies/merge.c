@@ -48,7 +48,8 @@ static bool is_unsafe_to_apply(const MergeInput *in, const Change *change)
 /* The copy's entry under this path, without its inode, which means nothing in the workspace. */
 static const Entry *entry_from_copy(const Entry *entry, const char *path)
 {
-    return entry ? entry_copy((Entry){path, entry->content, .size = entry->size, .mode = entry->mode,
+    return entry ? entry_copy((Entry){path, entry->content, .size = entry->size,
+                                      .modified_ns = entry->modified_ns, .mode = entry->mode,
                                       .kind = entry->kind})
                  : NULL;
 }
@@ -58,7 +59,10 @@ static const char *obstacle_to(const Merger *m, const char *path)
 {
     for (const char *folder = path_parent(path); !str_eq(folder, "."); folder = path_parent(folder)) {
         const Entry *ours = manifest_find(m->in->ours, folder);
-        if (ours && ours->kind != ENTRY_FOLDER && !changes_find(&m->wanted, folder))
+        bool makes_way = false;
+        for (size_t i = m->wanted.len; ours && ours->kind != ENTRY_FOLDER && !makes_way && i-- > 0;)
+            makes_way = str_eq(m->wanted.items[i].path, folder);
+        if (ours && ours->kind != ENTRY_FOLDER && !makes_way && !vec_sorted_has(&m->in->by_git, folder))
             return folder;
     }
     return NULL;
@@ -101,9 +105,14 @@ static bool merge_file(Merger *m, const Change *change, const Entry *ours)
     const bool only_ours_differs = base && str_eq(base->content, theirs->content);
     Entry result = *entry_from_copy(only_ours_differs ? ours : theirs, change->path);
     result.mode = base && base->mode == ours->mode ? theirs->mode : ours->mode;
-    const TextOutcome outcome = only_theirs_differs || only_ours_differs
-                                    ? TEXT_MERGED
-                                    : m->in->merge_text(m->in->context, base, ours, theirs, &result);
+    TextOutcome outcome = TEXT_MERGED;
+    if (!only_theirs_differs && !only_ours_differs) {
+        /* git would not show markers in an ignored file, and a program reads it as it is. */
+        if (vec_sorted_has(&m->in->ignored, change->path))
+            return false;
+        outcome = m->in->merge_text(m->in->context, base, ours, theirs, &result);
+        result.modified_ns = 0;
+    }
     if (outcome == TEXT_CONFLICT)
         vec_push(&m->merge.conflicts, strf("%s: both sides are in it, between markers", change->path));
     if (outcome != TEXT_UNMERGEABLE && !entries_equal(&result, ours))
@@ -150,9 +159,54 @@ static void classify_change(Merger *m, const Change *change)
     } else if (is_unsafe_to_apply(m->in, change)) {
         vec_add(&m->merge.withheld, entry_is(change->after, ENTRY_FOLDER) ? NULL : change->path);
     } else {
-        merge_path(m, change);
+        if (!vec_sorted_has(&m->in->by_git, change->path))
+            merge_path(m, change);
         PUSH(&m->merge.carried, *change);
     }
+}
+
+/* NULL if the copy's version can take its place. */
+static const char *why_ours_stays(const Merger *m, const Unit *unit, const Changes *by_copy)
+{
+    const MergeInput *in = m->in;
+    if (!unit_is_held(unit, in->base) || !unit_is_held(unit, in->theirs) || !unit_is_held(unit, in->ours))
+        return "the store cannot hold all of it";
+    if (unit->is_open)
+        return "a program has it open";
+    if (unit_differs(unit, in->base, in->ours) || obstacle_to(m, unit->path))
+        return "both sides have changed it";
+    EACH (change, by_copy)
+        if (path_within_any(change->path, in->hidden.items) || path_in_git(change->path) ||
+            is_unsafe_to_apply(in, change))
+            return "a part of it cannot be carried over";
+    return NULL;
+}
+
+static void merge_unit(Merger *m, const Unit *unit)
+{
+    const MergeInput *in = m->in;
+    const Changes by_copy = unit_changes(unit, in->base, in->theirs),
+                  needed = unit_changes(unit, in->ours, in->theirs);
+    const char *reason = why_ours_stays(m, unit, &by_copy);
+    if (reason && unit_differs(unit, in->base, in->theirs) && unit_differs(unit, in->ours, in->theirs)) {
+        vec_push(&m->merge.conflicts, unit_text(unit, strf("%s, so yours stays; the copy's is %s", reason,
+                                                           path_join(in->top, unit->path))));
+        vec_extend(&m->merge.left, unit->members.items);
+        return;
+    }
+    EACH (change, &needed)
+        if (!reason && !vec_sorted_has(&in->by_git, change->path))
+            PUSH(&m->wanted,
+                 (Change){change->path, change->before, entry_from_copy(change->after, change->path)});
+    EACH (change, &by_copy)
+        PUSH(&m->merge.carried, *change);
+}
+
+/* A copy's repositories are not merged as files. */
+static const Unit *whole_unit_around(const MergeInput *in, const char *path)
+{
+    const Unit *unit = units_around(&in->units, path);
+    return unit && !unit->is_repository && !unit->is_new_repository ? unit : NULL;
 }
 
 Merge merge_plan(const MergeInput *in)
@@ -160,9 +214,21 @@ Merge merge_plan(const MergeInput *in)
     Merger m = {.in = in};
     StrVec blocked = {0};
     const Changes all = manifest_compare(in->base, in->theirs);
-    EACH (change, &all)
-        if (!path_in_git(change->path) && path_is_selected(change->path, &in->only))
+    bool *is_done = pool_alloc(in->units.len + 1);
+    EACH (change, &all) {
+        const Unit *unit = whole_unit_around(in, change->path);
+        if (path_in_git(change->path) ||
+            !(unit ? unit_is_selected(unit, &in->only) : path_is_selected(change->path, &in->only)))
+            continue;
+        if (!unit) {
             classify_change(&m, change);
+        } else if (!is_done[unit - in->units.items]) {
+            is_done[unit - in->units.items] = true;
+            merge_unit(&m, unit);
+        }
+    }
+    changes_sort(&m.wanted);
+    changes_sort(&m.merge.carried);
     m.merge.changes = changes_possible(in->ours, &m.wanted, in->theirs, &blocked);
     EACH (path, &blocked)
         keep_both(&m, *path, *path);

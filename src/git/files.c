@@ -100,7 +100,7 @@ static bool has_all(const StrVec *sorted, const StrVec *wanted)
     return wanted->len > 0;
 }
 
-StrVec checkout_ignored_folders(const Checkout *checkout, const char *settings_folder, const StrVec *folders)
+StrVec checkout_ignored(const Checkout *checkout, const char *settings_folder, const StrVec *folders)
 {
     AUTO_VIEW view = {0};
     StrVec tracked = {0}, untracked = {0}, contents = {0}, found = {0};

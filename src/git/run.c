@@ -26,12 +26,10 @@ Child git_plain_from(const char *git_folder, const char *const *args)
     return git;
 }
 
-/* Since git 2.54 a repository's settings can name hooks too, which core.hooksPath does not turn off. */
-Child git_changing_from(const char *git_folder, const char *const *args)
+/* Since git 2.54 the settings can name hooks too, which core.hooksPath does not turn off. */
+#define LIST_HOOKS "config", "--null", "--name-only", "--get-regexp", "^hook\\..*\\.event$"
+static Child without_hooks(Child git, Child list)
 {
-    Child list =
-        git_plain(git_folder, "config", "--null", "--name-only", "--get-regexp", "^hook\\..*\\.event$");
-    Child git = git_plain_from(git_folder, args);
     list.timeout_ms = SETTING_TIMEOUT_MS;
     const Child failing = list;
     if (!child_run(&list, NULL) && list.status != NO_SUCH_SETTING)
@@ -41,6 +39,33 @@ Child git_changing_from(const char *git_folder, const char *const *args)
         vec_add(&git.env, strf("GIT_CONFIG_KEY_%zu=%s", i, keys.items[i]), strf("GIT_CONFIG_VALUE_%zu=", i));
     vec_push(&git.env, strf("GIT_CONFIG_COUNT=%zu", keys.len));
     return git;
+}
+
+Child git_changing_from(const char *git_folder, const char *const *args)
+{
+    return without_hooks(git_plain_from(git_folder, args), git_plain(git_folder, LIST_HOOKS));
+}
+
+static Child users_git(const Checkout *checkout, const char *const *args)
+{
+    Child git = child_of("git");
+    /* Maintenance would go on in the background, past the closing checkpoint. */
+    EACH_STRING (setting, STRINGS("core.hooksPath=/dev/null", "core.fsmonitor=false", "maintenance.auto=false",
+                                  "gc.auto=0"))
+        vec_add(&git.argv, "-c", *setting);
+    vec_extend(&git.argv, args);
+    vec_add(&git.env, "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT",
+            "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", strf("HOME=%s", place_home()),
+            strf("GIT_DIR=%s", checkout->own), strf("GIT_WORK_TREE=%s", checkout->top));
+    git.folder = checkout->top;
+    git.output_limit = SIZE_MAX;
+    git.is_cleanup = true; /* stopped halfway, it would leave a part of its work */
+    return git;
+}
+
+Child git_as_user_from(const Checkout *checkout, const char *const *args)
+{
+    return without_hooks(users_git(checkout, args), users_git(checkout, STRINGS(LIST_HOOKS)));
 }
 
 const char *git_line(Child *git, Error *err)

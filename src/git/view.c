@@ -32,16 +32,14 @@ Checkout checkout_at(const char *top, const char *const *trusted)
     return (Checkout){top, own, common ? common : own};
 }
 
-/* Only what git needs in order to read the data at all, and only values that are known. */
-static const char *view_config(const Checkout *checkout)
+const char *git_format_config(const Buf *theirs)
 {
     static const char *const formats[] = {"extensions.objectformat\nsha256", "extensions.refstorage\nreftable",
                                           NULL};
-    Buf theirs = {0}, ours = buf_of("[core]\nrepositoryFormatVersion = 1\nsplitIndex = false\n[extensions]\n");
+    Buf ours = buf_of("[core]\nrepositoryFormatVersion = 1\nsplitIndex = false\n[extensions]\n");
     StrVec entries = {0};
-    if (checkout->own && file_read_physical(path_join(checkout->common, "config"), 16 * MIB, &theirs) &&
-        strstr(str_lower(buf_text(&theirs)), "extensions"))
-        git_config_entries(&theirs, &entries);
+    if (strstr(str_lower(buf_text(theirs)), "extensions"))
+        git_config_entries(theirs, &entries);
     EACH_STRING (format, formats)
         if (strings_have(entries.items, *format))
             buf_printf(&ours, "%s\n", str_replace(*format + strlen("extensions."), "\n", " = "));
@@ -104,8 +102,11 @@ bool view_open(const Checkout *checkout, ViewDepth depth, GitView *view, Error *
     const char *views = place_state("views"), *folder = path_join(views, random_hex(12));
     const bool is_linked = !str_eq(checkout->own, checkout->common);
     *view = (GitView){folder, is_linked ? path_join(folder, "worktrees/own") : folder, checkout->top};
+    Buf config = {0};
+    if (checkout->own)
+        file_read_physical(path_join(checkout->common, "config"), 16 * MIB, &config);
     remove_stale_views(views);
-    return file_ensure(path_join(folder, "config"), view_config(checkout), err) &&
+    return file_ensure(path_join(folder, "config"), git_format_config(&config), err) &&
            (!is_linked || file_ensure(path_join(view->git_folder, "commondir"), "../..\n", err)) &&
            (checkout->own ? show_own_parts(checkout, depth, view->git_folder, err) &&
                                 show_common_parts(checkout, depth, folder, err)

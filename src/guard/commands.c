@@ -121,7 +121,7 @@ static bool is_hidden_by(const Checkout *checkout, const Baseline *baseline, con
         return false;
     vec_push(&base, path_below(starter->base, checkout->top));
     return !checkout->own || strings_have(baseline->roots.items, starter->base) || !**base.items ||
-           checkout_ignored_folders(checkout, baseline->settings_folder, &base).len == 0;
+           checkout_ignored(checkout, baseline->settings_folder, &base).len == 0;
 }
 
 /* The user may review in a repository that the run has made, or in the one around it. */

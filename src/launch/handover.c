@@ -72,7 +72,6 @@ static bool write_handover(const Session *session)
     const Launch *launch = session->launch;
     const PlanInput input = launch_plan_input(launch);
     const HostState state = hoststate_gather(&input, &launch->plan);
-    conversations_lend(session->run.folder, &launch->facts, launch->request.agent);
     gate_configure(session, &state.gh_tokens);
     EACH (warning, &state.warnings)
         report_warning("%s", *warning);

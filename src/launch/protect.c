@@ -6,6 +6,7 @@
 
 #include "sagent/copies.h"
 #include "sagent/guard.h"
+#include "sagent/hoststate.h"
 #include "sagent/path.h"
 #include "sagent/report.h"
 #include "sagent/signals.h"
@@ -38,17 +39,36 @@ static bool find_overlap(const Session *session)
     return others > 0;
 }
 
-static bool take_checkpoint(const Session *session, Store *store, Error *err)
+static OutsideKind kind_of_mount(const Launch *launch, const Mount *mount)
+{
+    if (plan_mount_is_shared_folder(&launch->plan, mount) && mount->watch != WATCH_ALL_FILES)
+        return OUTSIDE_TRANSCRIPTS;
+    return str_eq(mount->source, launch->facts.drop.physical) ? OUTSIDE_DROP : OUTSIDE_MOUNT;
+}
+
+/* Every folder of the user's that the sandbox can write. sagent's own are the run's, or a copy's. */
+static Tree writable_tree(const Launch *launch)
+{
+    Tree tree = tree_of(&launch->settings, &launch->facts);
+    tree.skips_top = setting_on(&launch->settings, SET_READ_ONLY) || launch->request.copy;
+    EACH (mount, &launch->plan.mounts)
+        if (mount->kind == MOUNT_FOLDER && mount->writable &&
+            !path_within_any(mount->source, STRINGS(launch->facts.state_folder, launch->request.run_folder)))
+            tree_cover(&tree, kind_of_mount(launch, mount), mount->source);
+    return tree;
+}
+
+static bool take_checkpoint(const Session *session, const Tree *tree, Store *store, Error *err)
 {
     const Launch *launch = session->launch;
     Snapshot before;
-    Checkpoint checkpoint = {.what = launch->request.shell ? "shell" : launch->request.agent->name,
-                             .summary = "",
-                             .tree = tree_of(&launch->settings, &launch->facts)};
+    Checkpoint checkpoint = {
+        .what = launch->request.shell ? "shell" : launch->request.agent->name, .summary = "", .tree = *tree};
     if (!store_open(launch->plan.workspace, store, err) ||
         !snapshot_take(store, &checkpoint.tree, NULL, &before, err))
         return false;
     checkpoint.before = before.id;
+    checkpoint.unsettled = before.unsettled;
     checkpoint.overlapped = file_exists(path_join(session->run.folder, OVERLAP_FILE));
     if (!checkpoint_save(store, &checkpoint, err))
         return false;
@@ -100,17 +120,21 @@ static bool begin_checkpoint(const Session *session, Error *err)
     const Settings *settings = &session->launch->settings;
     const char *workspace = session->launch->plan.workspace;
     const bool is_wanted = setting_on(settings, SET_CHECKPOINT);
+    const Tree tree = writable_tree(session->launch);
     AUTO_STORE store = {0};
-    if (find_overlap(session) && is_wanted)
+    if (tree.skips_top && (!is_wanted || tree.outside.len == 0))
+        return true;
+    if (!tree.skips_top && find_overlap(session) && is_wanted)
         report_notice("another sandbox is writing to this folder, and undo cannot tell their changes apart\n"
                       "--copy=NAME gives each a folder of its own");
-    if (is_wanted && take_checkpoint(session, &store, err))
+    if (is_wanted && take_checkpoint(session, &tree, &store, err))
         return true;
     if (is_wanted && !may_go_on_without(settings, SET_CHECKPOINT, "this run has no checkpoint", err))
         return false;
     if (!is_wanted && file_exists(path_join(store_folder(workspace), "runs")))
         store_open(workspace, &store, NULL);
-    checkpoint_note_missing(&store);
+    if (!tree.skips_top)
+        checkpoint_note_missing(&store);
     return true;
 }
 
@@ -118,11 +142,10 @@ static bool start_protections(Session *session, Error *err)
 {
     const Launch *launch = session->launch;
     const Settings *settings = &launch->settings;
-    const bool writes_here =
-        !setting_on(settings, SET_READ_ONLY) && !launch->request.copy && !launch->request.captured;
+    conversations_lend(session->run.folder, &launch->facts, launch->request.agent);
     notices_report(launch->plan.workspace);
     return copy_hooks(&launch->plan, err) && (!setting_on(settings, SET_GUARD) || start_guard(session, err)) &&
-           (!writes_here || begin_checkpoint(session, err));
+           (launch->request.captured || begin_checkpoint(session, err));
 }
 
 bool protect_begin(Session *session, Error *err)
@@ -164,9 +187,10 @@ static void report_uncovered(const char *workspace, const Changes *changes)
     StrVec paths = {0};
     EACH (change, changes) {
         const Entry *left_out = entry_is_left_out(change->before) ? change->before : change->after;
-        if (entry_is(left_out, ENTRY_TOO_LARGE) || entry_is(left_out, ENTRY_UNREADABLE))
-            vec_push(&paths,
-                     strf("%s %s (%s)", change_verb(change), change->path, entry_why_left_out(left_out)));
+        if (entry_is(left_out, ENTRY_TOO_LARGE) || entry_is(left_out, ENTRY_UNREADABLE) ||
+            (entry_is(change->before, ENTRY_REBUILDABLE) && !entry_is(change->after, ENTRY_FOLDER)))
+            vec_push(&paths, strf("%s %s (%s)", change_verb(change), path_spelled_out(change->path),
+                                  entry_why_left_out(left_out)));
     }
     if (paths.len > 0)
         notice_add(workspace, NOTICE_VITAL,
@@ -188,6 +212,8 @@ static const Checkpoint *close_checkpoint(const Run *run, Store *store)
         checkpoint->overlapped |= file_exists(path_join(run->folder, OVERLAP_FILE));
         if (checkpoint_end(store, checkpoint, &changes, &err)) {
             report_uncovered(store->workspace, &changes);
+            if (checkpoint->tree.skips_top && changes.len == 0) /* it is no run of this folder's */
+                checkpoint_drop(store, id);
             return checkpoint;
         }
         notice_add(
@@ -216,7 +242,7 @@ const char *protect_finish(const Run *run)
     AUTO_STORE store = {0};
     Error err = {0};
     const Checkpoint *closed = close_checkpoint(run, &store);
-    traces_check(run, closed ? &store.latest.manifest : NULL);
+    traces_check(run, closed && !closed->tree.skips_top ? &store.latest.manifest : NULL);
     if (closed &&
         !copies_trim_store(&store, checkpoint_changed_nothing(closed) ? TRIM_AFTER_NO_CHANGE : TRIM_WHEN_GROWN,
                            &err))

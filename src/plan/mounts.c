@@ -141,7 +141,7 @@ static bool add_folders(const PlanInput *in, bool in_config, Plan *plan, Error *
         PUSH(&plan->mounts, mount_for(in, folder, plan));
         link_spelling(in->facts, folder, plan);
         if (folder->is_argument && folder->writable)
-            vec_push(&plan->said_once, strf("the agent can change %s, its %s, and undo does not cover that",
+            vec_push(&plan->said_once, strf("the agent can change %s, its %s",
                                             path_shown(path, in->facts->home), folder->purpose));
         if (folder_holds_home(in->facts, path))
             mask_what_home_holds(in->facts, path, plan);

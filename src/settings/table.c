@@ -53,16 +53,15 @@ const Setting settings_table[SETTING_COUNT] = {
                    "Watch for hooks and git settings that the host would run", .confinement = HIGHER_IS_TIGHTER,
                    .project = PROJECT_AT_LEAST},
     [SET_CHECKPOINT] = {"SAGENT_CHECKPOINT", "1", parse_switch,
-                        "Record the workspace before each run, for undo", .confinement = HIGHER_IS_TIGHTER,
-                        .project = PROJECT_AT_LEAST},
+                        "Record what a run can write before it starts, for undo",
+                        .confinement = HIGHER_IS_TIGHTER, .project = PROJECT_AT_LEAST},
     [SET_CHECKPOINT_LIMIT] = {"SAGENT_CHECKPOINT_LIMIT", "2g", parse_size,
                               "The most content that one checkpoint records; the largest items are left out",
                               .example = "10g", .project = PROJECT_AT_LEAST},
     [SET_REBUILDABLE] =
         {"SAGENT_REBUILDABLE",
-         "node_modules, bower_components, .pnpm-store, .next, .nuxt, .svelte-kit, .turbo, .parcel-cache, "
-         "__pycache__, .tox, .gradle, .dart_tool, .zig-cache, Pods, build, _build, dist, target, "
-         "with:CACHEDIR.TAG, with:pyvenv.cfg, with:conda-meta, with:CMakeCache.txt",
+         "node_modules, bower_components, .pnpm-store, __pycache__, with:CACHEDIR.TAG, with:pyvenv.cfg, "
+         "with:conda-meta",
          parse_inner_pattern, "Ignored folders that checkpoints leave out, by name or by what is in them",
          .list_separators = ",", .example = "vendor, with:.generated", .project = PROJECT_ADDS_ACCESS},
     [SET_HIDE] = {"SAGENT_HIDE", "", parse_inner_pattern,

@@ -51,14 +51,20 @@ bool fd_clone_part(int from, int64_t offset, size_t len, int to)
 #endif
 }
 
-/* Moves both files past a hole in `from`. A file system that knows no holes shows none. */
+/* Moves both files past a hole in `from`. A file system that knows no holes shows none. On macOS, SEEK_DATA
+ * can pass over real data, so there every byte is read. */
 static bool skip_hole(int from, int to)
 {
+#ifdef __APPLE__
+    (void)from, (void)to;
+    return true;
+#else
     const off_t at = lseek(from, 0, SEEK_CUR);
     off_t data = lseek(from, at, SEEK_DATA);
     if (data < 0 && errno == ENXIO)
         data = lseek(from, 0, SEEK_END);
     return data <= at || (ftruncate(to, data) == 0 && lseek(to, data, SEEK_SET) == data);
+#endif
 }
 
 bool fd_copy(int from, int to, bool *unreadable)

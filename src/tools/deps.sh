@@ -22,6 +22,7 @@ jq             jq                     jq                jq             jq       
 openssl        openssl                openssl           openssl        openssl         openssl           openssl
 python3        python3                python3           python         python3         python3           python
 timeout        coreutils              coreutils         coreutils      coreutils       coreutils         coreutils
+sqlite3        sqlite3                sqlite            sqlite         sqlite3         sqlite            sqlite
 socat          socat                  socat             socat          socat           socat             socat
 tmux           tmux                   tmux              tmux           tmux            tmux              tmux
 Xvfb           xvfb                   xorg-x11-server-Xvfb xorg-server-xvfb xorg-x11-server-Xvfb xvfb              -
@@ -54,7 +55,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 '
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
-TEST_NEEDS='cmocka sanitizers bats git git-lfs jq openssl python3 timeout tmux socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
+TEST_NEEDS='cmocka sanitizers bats git git-lfs jq openssl python3 timeout tmux sqlite3 socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
 LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
 PODMAN_NEEDS='podman runc netavark aardvark-dns ip iptables newuidmap slirp4netns fuse-overlayfs'
 

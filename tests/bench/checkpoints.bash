@@ -12,10 +12,10 @@ print(round((used.ru_utime + used.ru_stime) * 1000 if sys.argv[1] == "cpu" else 
 EOS
 }
 
-store_megabytes() { du -s --block-size=1MB "$HOME/.local/state/sagent/checkpoints-1" | cut -f1; }
+store_megabytes() { du -s --block-size=1MB "$HOME/.local/state/sagent/contents-1" | cut -f1; }
 
 start_afresh() {
-    cd "$SCRATCH" && rm -rf "$HOME/.local/state/sagent/checkpoints-1" costs
+    cd "$SCRATCH" && rm -rf "$HOME"/.local/state/sagent/{checkpoints,contents}-1 costs
     mkdir costs && cd costs || return
 }
 

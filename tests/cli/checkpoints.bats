@@ -27,6 +27,7 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
 
 @test "a folder is left out only if it is rebuildable and git ignores it, wherever git reads that from" {
     git init -q
+    mkdir -p "${CONF%/*}" && echo 'SAGENT_REBUILDABLE = build, dist, target, Pods' >"$CONF"
     mkdir -p "$HOME/.config/git" node_modules env build dist/sub target Pods cache lib/__pycache__
     touch env/pyvenv.cfg cache/CACHEDIR.TAG
     echo node_modules >"$HOME/.config/git/ignore"
@@ -85,7 +86,7 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
     for _ in {1..20}; do undo; done
     assert_equal "$(listed '[.runs[] | select(.summary != "") | .id] | [length, min]')" '[20,25]'
     for _ in {1..60}; do r 'date +%N >>count'; done
-    (($(find "$(store)" -name '*.pack' | wc -l) < 100))
+    (($(find "$STATE" -name '*.pack' | wc -l) < 100))
     undo 86
     assert_equal "$(wc -l <count)" 41
 }
@@ -93,13 +94,13 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
 @test "a file that grows is stored once, and the history is trimmed by size" {
     random_file log 20000000
     for _ in {1..12}; do r 'head -c 100 /dev/urandom >>log'; done
-    (($(du -sk "$(store)" | cut -f1) < 25000))
-    rm log && rm -r "$(store)"
+    (($(du -sk "$STATE" | cut -f1) < 25000))
+    rm log && rm -r "$STATE"
     with_env SAGENT_CHECKPOINT_LIMIT=12m
     local said=
     for _ in {1..12}; do r 'head -c 10000000 /dev/urandom >data' && said+=$stderr; done
     assert_matches "$said" 'forgot .* older checkpoint'
-    (($(du -sk "$(store)" | cut -f1) < 80000))
+    (($(du -sk "$STATE" | cut -f1) < 80000))
     for id in $(listed '.runs[].id'); do undo "$id"; done
 }
 
@@ -108,7 +109,7 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
     r 'rm disk.img'
     undo
     assert_equal "$(tail -c 4 disk.img)" end
-    (($(du -sk disk.img "$(store)" | awk '{ sum += $1 } END { print sum }') < 2000))
+    (($(du -sk disk.img "$STATE" | awk '{ sum += $1 } END { print sum }') < 2000))
 }
 
 @test "the diff goes on past a NUL, applies, names what it cannot show, and has a summary" {
@@ -126,13 +127,13 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
 @test "a damaged store is an error, never an empty answer or wrong content" {
     random_file large 3000000 && echo one >small
     r 'echo two | tee large small'
-    for block in "$(store)"/blocks/*; do printf x | dd of="$block" conv=notrunc status=none; done
+    for block in "$(store)"/contents/blocks/*; do printf x | dd of="$block" conv=notrunc status=none; done
     changes diff
     assert_refused damaged
     changes undo
     assert_refused 'large: the store is damaged'
     assert_equal "$(cat large small | xargs)" "two one"
-    rm "$(store)"/git/objects/pack/*
+    rm "$(store)"/contents/git/objects/pack/*
     for command in show diff "undo 1"; do
         # shellcheck disable=SC2086 # two words
         changes $command

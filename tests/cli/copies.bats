@@ -93,7 +93,6 @@ assert_secrets_whole() { assert_equal "$(cat .env secrets/* deep/config/key | xa
     for case in 'index:echo staged >shared; git add shared; git restore --source=HEAD shared' \
         'nested/.git:git init -q nested; git -C nested commit -q --allow-empty -m inner' \
         'rebase-merge:git commit -q --allow-empty -m x; GIT_SEQUENCE_EDITOR="sed -i s/pick/edit/" git rebase -q -i HEAD~ || true' \
-        'lfs:mkdir -p .git/lfs/objects/aa; echo big >.git/lfs/objects/aa/1' \
         'worktrees:git worktree add -q --detach second; git -C second commit -q --allow-empty -m detached' \
         'not brought over:git commit -q --allow-empty -m x; echo /elsewhere >.git/objects/info/alternates' \
         'not brought over:git commit -q --allow-empty -m x; git config extensions.refStorage reftable; echo junk >.git/refs/heads/main'; do
@@ -253,4 +252,38 @@ assert_secrets_whole() { assert_equal "$(cat .env secrets/* deep/config/key | xa
     apply
     refute_contains "$output" branch
     assert_stays 'not brought over'
+}
+
+@test "Git LFS's objects arrive, and --commits checks its files out through the user's filter" {
+    git lfs install --skip-repo && git lfs track '*.bin' && commit_all tracked
+    in_copy 'echo large >one.bin; git add -A; git commit -qm one'
+    apply --commits
+    in_copy 'echo larger >two.bin; git add -A; git commit -qm two'
+    apply
+    rm two.bin && git merge -q sagent/default
+    assert_equal "$(cat ./*.bin | xargs)|$(git status --short)|$(listed .copies)" "large larger||[]"
+}
+
+@test "--commits leaves ORIG_HEAD at your own commit, and names the sides of a conflict" {
+    in_copy 'sed -i 1s/.*/theirs/ shared; git commit -qam theirs'
+    sed -i '1s/.*/ours/' shared && git commit -qam ours
+    changes apply --commits
+    assert_equal "$(grep '^[<>]' shared | cut -d' ' -f2 | xargs) $(subjects ORIG_HEAD)" "HEAD sagent/default ours first"
+}
+
+@test "after git itself was killed in --commits, a retry or an undo gives a sound repository and the loose edits" {
+    echo 'z filter=fatal' >.git/info/attributes
+    git config filter.fatal.smudge "cat; if rm $TEST_DIR/armed 2>/dev/null; then kill -KILL \$PPID \$(ps -o ppid= \$PPID); fi"
+    for way in undo retry; do
+        git checkout -q shared
+        in_copy "sed -i 1s/.*/$way/ shared; echo $way | tee a z; git add -A; git commit -qm $way"
+        sed -i '30s/.*/mine/' shared && touch "$TEST_DIR/armed"
+        changes apply --commits
+        assert_status 137
+        [ -e .git/index.lock ]
+        if [[ $way == undo ]]; then undo && ok sagent changes discard; else apply --commits; fi
+        assert_equal "$(git status --short | xargs) $(tail -n 1 shared) $(git branch | xargs)" "M shared mine * main"
+        git fsck --no-dangling && git add -n . >/dev/null
+    done
+    assert_equal "$(subjects) $(head -n 1 shared)" "retry first retry"
 }

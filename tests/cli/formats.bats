@@ -4,18 +4,29 @@
 # shellcheck source=../support/bare.bash
 source "$BATS_TEST_DIRNAME/../support/bare.bash"
 
-# A store is named after its workspace's path, and the guard notes whole paths. Nothing else is altered.
+# unpack ARCHIVE OLD_HOME FOLDER...: a store is named after its workspace's path, and some files note whole paths.
+# Nothing else is altered.
+unpack() {
+    tar -xzf "$SUPPORT/../formats/$1" --no-same-owner -C "$HOME"
+    local name folder
+    for name in "${@:3}"; do
+        for folder in "$STATE"/{checkpoints,copies}-1/"$(name_of "$2/$name")"; do
+            [[ ! -e $folder ]] || mv "$folder" "${folder%/*}/$(name_of "$HOME/$name")"
+        done
+    done
+    grep -rlF --include={workspace,'*.json',.git} "$2" "$HOME" | xargs perl -pi -e "s|\Q$2\E|$HOME|g"
+}
+
 setup() {
     bare_setup
-    tar -xzf "$SUPPORT/../formats/1.tar.gz" --no-same-owner -C "$HOME"
-    local old=/var/tmp/sagent-format-1/home folder
-    for folder in "$STATE"/{checkpoints,copies}-1/"$(name_of "$old/project")"; do mv "$folder" "${folder%/*}/$(name_of "$HOME/project")"; done
-    mv "$STATE/checkpoints-1/$(name_of "$old/cut")" "$STATE/checkpoints-1/$(name_of "$HOME/cut")"
-    sed -i.old "s|$old|$HOME|g" "$STATE"/checkpoints-1/*/{workspace,aside/*/*.json} "$STATE"/runs/*/*.json
+    if [[ $BATS_TEST_DESCRIPTION == 'format 1'* ]]; then
+        unpack 1.tar.gz /var/tmp/sagent-format-1/home project cut
+    else
+        unpack 2-worktree.tar.gz /var/tmp/sagent-format-2/home project linked
+    fi
 }
 
 name_of() { python3 -c 'import hashlib, os, sys; print(hashlib.sha256(os.fsencode(sys.argv[1])).hexdigest()[:12])' "$1"; }
-store() { echo "$STATE/checkpoints-1/$(name_of "$PWD")"; }
 
 assert_as_at_first() {
     assert_equal "$(cat a/in/f a-b/f link ignored/f | xargs) $(ls -d empty)" "one one one one empty"
@@ -37,7 +48,7 @@ assert_as_at_first() {
 @test "format 1: it survives new runs and the compacting of the store" {
     r 'echo later >later'
     ok sagent cleanup
-    assert_equal "$(find "$(store)" -name '*.pack' | wc -l)" 1
+    assert_equal "$(find "$STATE/checkpoints-1/$(name_of "$PWD")/contents/" -name '*.pack' | wc -l)" 1
     undo 1
     assert_as_at_first
     apply plain
@@ -62,4 +73,34 @@ assert_as_at_first() {
     assert_matches "$stderr" 'undid .*core.pager'
     undo
     assert_equal "$(<file) $(ls "$STATE/runs")" "one "
+}
+
+@test "format 2: two worktrees' stores become one, and every run, apply and copy in them still works" {
+    ok sagent cleanup
+    assert_equal "$(find "$STATE" -name '*.pack' -not -path '*/copies-1/*' | wc -l)" 1
+    undo 2
+    undo 1
+    seq 400000 | cut -c1 | cmp - large
+    assert_equal "$(git log --format=%s)|$(git status --short)|$(<build/out)" "first||built"
+    cd "$HOME/linked"
+    undo
+    assert_equal "$(git log --format=%s)|$(git status --short)" "first|"
+    apply waiting
+    assert_equal "$(git status --short)" "?? waiting"
+    git fsck --no-dangling
+}
+
+@test "format 2: a move of the stores that was cut short is finished by any folder" {
+    local key n
+    key=$(name_of "$HOME/linked")
+    for ((n = 1; n < 40; n++)); do
+        with_fault FAULT=kill "FAULT_AT=$n"
+        (cd "$HOME/linked" && cli "${FAULT[@]}" sagent changes list)
+        [[ ! $(find "$STATE/contents-1" -name '*.pack' 2>/dev/null) ]] || break
+    done
+    [ -e "$STATE/checkpoints-1/$key/git" ]
+    ok sagent cleanup
+    cd "$HOME/linked"
+    undo
+    assert_equal "$(git log --format=%s) $(<file)" "first one"
 }

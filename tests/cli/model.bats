@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Random histories: see tests/model/model.py.
+# Random histories: see tests/model.
 # bats file_tags=slow
 
 # shellcheck source=../support/bare.bash
@@ -9,4 +9,16 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
     can_preload
     mkdir "$TEST_DIR/model"
     python3 -B "$SUPPORT/../model/model.py" "$BUILD_DIR" "$TEST_DIR/model" 1 15
+}
+
+@test "git, SQLite and make find every random history sound, with a server that writes during and after the run" {
+    can_preload
+    mkdir "$TEST_DIR/model"
+    python3 -B "$SUPPORT/../model/judged.py" "$BUILD_DIR" "$TEST_DIR/model" units 1 12
+}
+
+@test "apply --commits comes to the same as git merge, on random histories" {
+    can_preload
+    mkdir "$TEST_DIR/model"
+    python3 -B "$SUPPORT/../model/judged.py" "$BUILD_DIR" "$TEST_DIR/model" merges 1 25
 }

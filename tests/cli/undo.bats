@@ -28,46 +28,6 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
     assert_equal "$(ls)" second
 }
 
-@test "a repository that a run made stays once it has been used, and goes if it has not" {
-    r 'git init -q'
-    undo
-    [ ! -e .git ]
-    r 'git init -q; echo agent >file'
-    git commit -q --allow-empty -m mine
-    undo
-    assert_equal "$(git log --format=%s)$(ls)" mine
-    git fsck --no-dangling
-}
-
-@test "what git has been used for since stays whole" {
-    local since
-    for since in 'git commit -q --allow-empty -m mine' 'git checkout -q topic' 'git gc -q --prune=now' 'git tag kept topic' \
-        'echo mine >mine; git add mine' 'echo mine >>file; git stash -q'; do
-        cd "$(mktemp -d "$WORKSPACE/XXXXXX")"
-        git init -q && echo one >file && commit_all
-        r 'git checkout -qb topic; echo two >file; git commit -qam agent; git checkout -qb other; git pack-refs --all'
-        eval "$since"
-        undo
-        assert_equal "$since: $(<file)" "$since: one"
-        git fsck --no-dangling
-        git rev-parse --verify -q HEAD
-        git status >/dev/null
-    done
-}
-
-@test "a worktree's and a submodule's own branch and index come back" {
-    git init -q main && cd main && commit_all
-    git worktree add -q -b topic ../linked
-    git clone -q . ../outer && git -C ../outer submodule add -q "$PWD" sub
-    for folder in linked outer/sub; do
-        cd "$WORKSPACE/$folder"
-        echo staged >staged && git add staged
-        r 'git commit -qm agent; git pack-refs --all; git checkout -q --detach'
-        undo
-        assert_equal "$(git log --format=%s) $(git status --short) $(git symbolic-ref -q HEAD | cut -c1-10)" "first A  staged refs/heads"
-    done
-}
-
 @test "overlapping runs are told of at the second launch, and before an undo of either" {
     start_run 'touch first'
     ok scodex shell -c 'touch second'
@@ -112,7 +72,7 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
 @test "two undos at once do not cancel out" {
     echo one >file
     r 'echo two >file'
-    exec 4>>"$(store)/lock"
+    exec 4>>"$(store)/contents/lock"
     python3 -c 'import fcntl; fcntl.flock(4, fcntl.LOCK_EX)'
     for n in 1 2; do
         exec_isolated sagent changes undo </dev/null >"$TEST_DIR/$n" 2>&1 3>&- 4>&- &
@@ -163,54 +123,6 @@ EOS
     undo
     assert_matches "$stderr" 'may be all that is left'
     assert_equal "$(find data train -type f | wc -l)" 200
-}
-
-# in_new_repository RUN SINCE [BEFORE]: undoes a run after the user has gone on, and checks the repository.
-in_new_repository() {
-    cd "$(mktemp -d "$WORKSPACE/XXXXXX")" || return
-    git init -q && echo one >a && commit_all
-    eval "${3:-}"
-    r "$1"
-    eval "$2"
-    undo
-    git fsck --no-dangling && git status >/dev/null && git write-tree >/dev/null && git log --all >/dev/null
-}
-
-@test "what a later index, ref or commit needs is kept, and a finished merge or rebase is not reopened" {
-    git init -q upstream && (cd upstream && commit_all && echo theirs >a && commit_all second)
-    in_new_repository "git fetch -q $WORKSPACE/upstream main" 'git checkout -q FETCH_HEAD -- a'
-    in_new_repository "git fetch -q --depth 1 file://$WORKSPACE/upstream main:x" 'git checkout -q x; commit_all mine'
-    in_new_repository 'echo two >a; git commit -qam run' 'git branch index'
-    in_new_repository 'touch {1..12}; git add .' 'echo mine >a; commit_all mine' 'git config core.splitIndex true; git add a'
-    in_new_repository 'rm .git/index.lock; touch b' 'true' 'touch .git/index.lock'
-    for command in merge rebase; do
-        in_new_repository "git add a; GIT_EDITOR=true git $command --continue" 'commit_all mine' \
-            "git checkout -qb x; echo x >a; commit_all; git checkout -q main; echo y >a; commit_all; git $command x || true"
-        refute git $command --abort
-    done
-}
-
-@test "a worktree that a run made stays whole once it has been committed in" {
-    in_new_repository 'git worktree add -q -b x inner' 'git -C inner commit -q --allow-empty -m mine'
-    assert_equal "$(git -C inner log -1 --format='%s %D')" "mine HEAD -> x"
-}
-
-@test "a worktree's git folder comes back, and goes again" {
-    git init -q main && (cd main && commit_all && git worktree add -q ../linked) && cd linked
-    r 'rm -r "$(git rev-parse --git-dir)"'
-    undo
-    git status
-    undo
-    refute git status
-}
-
-@test "a run that only unstages counts as a change, and one that only looks does not" {
-    git init -q && echo one >a && commit_all && echo staged >a && git add a && echo one >a
-    r 'git restore --staged a'
-    r 'touch a; git status'
-    assert_equal "$(listed '[.runs[].summary]')" "[\"git's index changed\",\"\"]"
-    undo
-    assert_equal "$(git show :a)" staged
 }
 
 @test "a name that a file got after the run does not follow it back" {

@@ -76,7 +76,8 @@ undo() {
     assert_equal "$(cat a b | xargs)" "one two"
     echo mine | tee b c >/dev/null
     git commit -q --allow-empty -m later
-    undo 1
+    launch sagent changes undo 1
+    assert_status 125
     assert_matches "$stderr" 'edited after the run'
     assert_contains "$stderr" refs/heads/main
     assert_equal "$(cat b c cache/data | xargs)" "one mine precious"
@@ -143,4 +144,30 @@ undo() {
     git -C "$TEST_DIR/main" commit -q --allow-empty -m elsewhere
     undo
     assert_equal "$(git log --format=%s)|$(git status --short)|$(git log -1 --format=%s main)" "first||elsewhere"
+}
+
+@test "a linked worktree's repository, the transcripts, the drop folder and a writable mount all come back" {
+    local main=$TEST_DIR/main talk=$HOME/.claude/projects/${WORKSPACE//[^A-Za-z0-9]/-} memory
+    memory=$HOME/.claude/projects/${main//[^A-Za-z0-9]/-}/memory
+    git init -q -b main "$main" && git -C "$main" commit -q --allow-empty -m first && git -C "$main" branch x
+    git -C "$main" worktree add -q -b topic "$WORKSPACE"
+    mkdir -p "$talk" "$memory" "$HOME/sagent-drop" "$TEST_DIR/lib"
+    local files=("$talk/old.jsonl" "$memory/notes.md" "$HOME/sagent-drop/shot.png" "$TEST_DIR/lib/code")
+    echo one | tee "${files[@]}" >/dev/null
+    inside sclaude "--mount=$TEST_DIR/lib:rw" <<<"rm ${files[*]}; rm -rf $main/.git/* 2>/dev/null || true"
+    refute git status
+    refute cat "${files[@]}"
+    undo
+    assert_equal "$(cat "${files[@]}" | xargs) $(git log --format=%s x)|$(git status --short)" "one one one one first|"
+    git fsck
+}
+
+@test "a Codex conversation that a run has emptied comes back on the host" {
+    local file=$HOME/.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-a.jsonl saved
+    mkdir -p "${file%/*}" && printf '{"type": "session_meta", "payload": {"cwd": "%s"}}\n' "$WORKSPACE" >"$file"
+    saved=$(<"$file")
+    inside scodex <<<'find "$CODEX_HOME/sessions/" -name "*.jsonl" -exec truncate -s 0 {} +'
+    [ ! -s "$file" ]
+    undo
+    assert_equal "$(<"$file")" "$saved"
 }

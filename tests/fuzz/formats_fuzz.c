@@ -19,9 +19,9 @@ static void read_manifest(const Buf *text)
     if (!manifest_parse(&copy, &manifest))
         return;
     EACH (entry, &manifest)
-        EXPECT(
-            (entry->path[0] != '/' || path_within_any(entry->path, STRINGS(OUTSIDE_GIT, OUTSIDE_BRANCHES))) &&
-            !strstr(strf("/%s/", entry->path), "/../"));
+        EXPECT((entry->path[0] != '/' || outside_kind(entry->path) != OUTSIDE_NONE ||
+                path_within_any(entry->path, STRINGS(OUTSIDE_GIT, OUTSIDE_BRANCHES))) &&
+               !strstr(strf("/%s/", entry->path), "/../"));
     Buf printed = manifest_print(&manifest, PRINT_FOR_STORE);
     EXPECT(manifest_parse(&printed, &again) && manifest_compare(&manifest, &again).len == 0);
 }

@@ -87,7 +87,9 @@ wait
 awk '
     /^\[[^]]*\] (not )?ok .*# (skip|SKIP)/ { skipped++; next }
     /^\[[^]]*\] ok / { passed++ }
-    /^\[[^]]*\] not ok / { failed++; print "FAILED: " $0 }
+    /^\[[^]]*\] not ok / { failed++; print "FAILED: " $0; details = 8; next }
+    /^\[[^]]*\] # / && details-- > 0 { print "    " substr($0, index($0, "] ") + 2, 200); next }
+    { details = 0 }
     END {
         printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
         exit failed > 0 || passed == 0

@@ -24,7 +24,7 @@ static void check_merge(const MergeCase *row)
     const Manifest base = manifest_of(row->base), theirs = manifest_of(row->theirs),
                    ours = manifest_of(row->ours);
     const Merge merge =
-        merge_plan(&(MergeInput){"c", &base, &theirs, &ours, .git_reads = words_of("tools/hooks"),
+        merge_plan(&(MergeInput){"c", "/copy", &base, &theirs, &ours, .git_reads = words_of("tools/hooks"),
                                  .outward_links = words_of("out"), .merge_text = join_texts});
     const Manifest result = manifest_apply(&ours, &merge.changes);
     assert_text(strf("%s (%zu %zu %zu)", words_for(&result), merge.conflicts.len, merge.withheld.len,

@@ -15,7 +15,7 @@ typedef struct {
 static void note(StrVec *all, const char *label, const StrVec *paths)
 {
     EACH (path, paths)
-        vec_push(all, strf("%s:%s", label, str_before(*path, " ")));
+        vec_push(all, strf("%s:%s", label, str_before(*path, " ,:")));
 }
 
 static void check_undo(const UndoCase *row)
@@ -23,13 +23,16 @@ static void check_undo(const UndoCase *row)
     const Manifest before = manifest_of(row->before), after = manifest_of(row->after);
     const Manifest now = row->now ? manifest_of(row->now) : after;
     const StrVec only = str_split(row->only ? row->only : "", " ");
-    const Undo undo = undo_plan(&before, &after, &now, &only);
+    const Changes by_run = manifest_compare(&before, &after);
+    const UndoInput in = {&before, &after, &now, only,
+                          .units = units_find(NULL, VERSIONS(&before, &after, &now), &by_run)};
+    const Undo undo = undo_plan(&in, &(Undo){0});
     const Manifest result = manifest_apply(&now, &undo.changes), wanted = manifest_of(row->result);
     StrVec told = {0};
     note(&told, "overwritten", &undo.overwritten);
     note(&told, "kept", &undo.kept);
     note(&told, "moved", &undo.maybe_moved);
-    note(&told, "git", &undo.git_kept);
+    note(&told, "left", &undo.left);
     note(&told, "uncovered", &undo.not_covered);
     note(&told, "blocked", &undo.blocked);
     assert_text(words_for(&result), words_for(&wanted));
@@ -70,24 +73,23 @@ TEST(undo_never_plans_to_remove_what_the_store_lacks)
         check_undo(row);
 }
 
-#define GIT ".git/ .git/objects/ .git/refs/ .git/refs/heads/ .git/logs/ .git/HEAD=m "
-#define AT(commit) \
-    ".git/refs/heads/m=" commit " .git/logs/HEAD=" commit " .git/index=" commit " .git/objects/" commit "=o "
+#define STORE "s/ s/CURRENT=1 s/LOCK=1 "
 
-TEST(undo_keeps_what_later_use_of_git_rests_on)
+TEST(undo_takes_a_unit_back_whole_or_not_at_all)
 {
     static const UndoCase cases[] = {
-        {GIT AT("1"), GIT AT("2") ".git/objects/1=o", NULL, NULL, GIT AT("1"), ""},
-        {GIT AT("1"), GIT AT("2") ".git/objects/1=o", GIT AT("3") ".git/objects/1=o .git/objects/2=o", NULL,
-         GIT AT("3") ".git/objects/1=o .git/objects/2=o", "git:.git/index git:.git/refs/heads/m"},
-        {"", GIT, NULL, NULL, "", ""},
-        {"", GIT "f=1", GIT AT("1") "f=1", NULL, GIT AT("1"), "git:.git"},
-        {GIT ".git/objects/pack!t1", GIT ".git/objects/new=o", NULL, NULL, GIT ".git/objects/new=o",
-         "uncovered:.git/objects/pack"},
+        {"db=1 db-wal=1*9", "db=2", NULL, "db-wal", "db=1 db-wal=1", ""},
+        {"db=1 db-wal=1*9 f=1", "db=1 db-wal=2*9 f=2", "db=3 f=2", NULL, "db=3 f=1", "left:db"},
+        {"db=1 db-wal=1*9", "db=1 db-wal=2*9", "", NULL, "db=1 db-wal=1", ""},
+        {"db=1", "db=2", "db=2 db-shm=1*9 db-wal=0", NULL, "db=1", ""},
+        {"db!t1 db-wal=1*9", "db!t1 db-wal=2*9", NULL, NULL, "db!t db-wal=2", "left:db"},
+        {"big!t1", "db=1 db-wal=1*9", NULL, NULL, "db=1 db-wal=1", "moved:db uncovered:big"},
+        {STORE "s/a=1", STORE "s/b=1", STORE "s/b=1 s/c=1", NULL, STORE "s/b=1 s/c=1", "left:s"},
+        {STORE "s/a=1", STORE "s/b=1", NULL, "s/b", STORE "s/a=1", ""},
         {"/branch/refs/heads/m=1", "/branch/refs/heads/m=2 /branch/refs/heads/n=2", NULL, NULL,
          "/branch/refs/heads/m=1 /branch/refs/heads/n=2", ""},
         {"/branch/refs/heads/m=1", "/branch/refs/heads/m=2", "/branch/refs/heads/m=3", NULL,
-         "/branch/refs/heads/m=3", "git:refs/heads/m"},
+         "/branch/refs/heads/m=3", "left:refs/heads/m"},
     };
     EACH_IN_ARRAY (row, cases)
         check_undo(row);
@@ -102,6 +104,7 @@ TEST(a_cut_leaves_out_the_largest_items_and_no_more)
         {NULL, "a=1*700000 b=1*400000 c=1*9", "a!t b=1 c=1"},
         {NULL, "d/ d/a=1*2000000 d/b=1*9", "d/ d/a!t d/b=1"},
         {NULL, "a=1*9223372036854775807 b=1*9223372036854775807 c=1", "a!t b!t c=1"},
+        {NULL, "a=1*700000 d/ d/dist/ d/dist/b=1*400000", "a=1 d/ d/dist/ d/dist/b!t"},
         {"a=1*900000", "a=1*950000 b=1*900000", "a=1 b=1"},
         {"a=1*9 d/", "a=1*2000000 d/ d/b=1*2000000 d/c=1", "a!t d/ d/b!t d/c=1"},
     };

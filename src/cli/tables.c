@@ -56,7 +56,7 @@ const CommandRow command_rows[] = {
          "show, diff, undo and apply take only some paths when those follow --.\n"
          "--commits puts the copy's commits on the current branch.",
      .flags = STRINGS("--json", "--stat", "--commits"),
-     .forms = STRINGS("show", "diff", "undo", "list", "accept", "apply", "discard", "restore")},
+     .forms = STRINGS("show", "diff", "undo", "extract", "list", "accept", "apply", "discard", "restore")},
     {"network", command_network, TAKES_WORDS, "[log|allow|check]", "What was reached or refused; allow a host",
      .details =
          "  network [log] [--json]   this folder's connections through the gate\n"

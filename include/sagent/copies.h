@@ -80,7 +80,7 @@ typedef struct {
     Changes changes; /* to the workspace */
     Changes carried; /* the copy's changes that have been merged */
     StrVec conflicts;
-    StrVec left;        /* the members of units that stay as they are in the workspace */
+    StrVec left;        /* paths, such as the members of a unit, that stay as they are and keep the copy */
     StrVec withheld;    /* left in the copy, because they could run code on this computer */
     StrVec not_covered; /* changed, but the store does not hold them */
     StrVec dropped;     /* not carried over, and not worth keeping the copy for */

@@ -28,7 +28,7 @@ bool path_replace(int folder, const char *name, Held held, const Replacement *re
 const char *path_move_aside(int folder, const char *name);
 
 /* Makes each path what `after` says, writing through no symlink. It carries on past a path that fails. */
-bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error *err);
+bool changes_write(Store *store, const Tree *tree, const Manifest *now, const Changes *changes, Error *err);
 
 /* Where written files come from, for giving them times that no build tool is misled by. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "internal.h"
 #include "sagent/path.h"
+#include "sagent/units.h"
 
 static bool has_only_grown(const Tree *tree, const Change *change)
 {
@@ -43,6 +44,24 @@ static bool is_growth(const Tree *tree, const Manifest *now, const Change *chang
            (entry_is_left_out(change->before) && change->after && change->after->size >= change->before->size);
 }
 
+/* A unit that has lost or changed a part counts with all that it has gained. */
+static bool is_in_changed_unit(const Units *units, const bool *is_changed, const char *path)
+{
+    const Unit *unit = units_around(units, path);
+    return unit && is_changed[unit - units->items];
+}
+
+static const bool *find_changed(const Units *units, const Changes *changes)
+{
+    bool *is_changed = pool_alloc(units->len + 1);
+    EACH (change, changes) {
+        const Unit *unit = change->before ? units_around(units, change->path) : NULL;
+        if (unit && !str_eq(change->path, unit->scratch))
+            is_changed[unit - units->items] = true;
+    }
+    return is_changed;
+}
+
 Manifest manifest_without_growth(const Tree *tree, const Manifest *before, const Manifest *now,
                                  const Manifest *planned)
 {
@@ -51,8 +70,13 @@ Manifest manifest_without_growth(const Tree *tree, const Manifest *before, const
     EACH (root, &tree->outside) {
         const Manifest was = manifest_within(before, *root), is = manifest_within(now, *root);
         const Changes changes = manifest_compare(&was, &is);
+        const Units units = outside_kind(*root) == OUTSIDE_DROP
+                                ? units_find(NULL, VERSIONS(before, now), &changes)
+                                : (Units){0};
+        const bool *is_changed = find_changed(&units, &changes);
         EACH (change, &changes) {
-            if (counted && path_within(change->path, counted))
+            if ((counted && path_within(change->path, counted)) ||
+                is_in_changed_unit(&units, is_changed, change->path))
                 continue;
             if (is_growth(tree, now, change) &&
                 (!planned || entries_equal(manifest_find(planned, change->path), change->before)))

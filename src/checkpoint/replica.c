@@ -166,19 +166,28 @@ bool heads_differ(Head a, Head b)
 
 bool replica_staged(const Replica *replica, const char *worktree, Refs *staged)
 {
-    Child git = replica_git(replica, worktree, "ls-files", "--stage", "-z");
+    Child git = replica_git(replica, worktree, "ls-files", "--stage", "-v", "-z");
     const bool listed = child_run(&git, NULL);
     const StrVec lines = buf_split_nul(&git.out);
     *staged = (Refs){0};
     EACH (line, &lines) {
         const char *stage = str_before(*line, "\t"), *path = *line + strlen(stage) + 1;
+        const char flag = strchr("Ssh", *stage) ? *stage : *STAGED_PLAINLY;
+        stage += strlen("H ");
         Ref *last = staged->len > 0 ? &staged->items[staged->len - 1] : NULL;
         if (last && str_eq(last->name, path))
             last->value = strf("%s\n%s", last->value, stage);
         else
-            PUSH(staged, (Ref){path, stage});
+            PUSH(staged, (Ref){path, strf("%c%s", flag, stage)});
     }
     return listed;
+}
+
+bool replica_is_connected(const Replica *replica, const char *revisions)
+{
+    Child git = replica_git(replica, "", "rev-list", "--objects", "--quiet", "--stdin");
+    git.input = buf_of(revisions);
+    return child_run(&git, NULL);
 }
 
 /* Deletions go first and apart, since a ref may stand where another's folder was. */
@@ -215,6 +224,16 @@ bool replica_set_stashes(const Replica *replica, const StrVec *stashes, Error *e
     return done;
 }
 
+static bool set_flag(const Replica *replica, const char *worktree, const Refs *staged, const char *letters,
+                     const char *option, Error *err)
+{
+    Child git = replica_git(replica, worktree, "update-index", option, "-z", "--stdin");
+    EACH (path, staged)
+        if (path->value && strchr(letters, *path->value))
+            buf_add(&git.input, path->name, strlen(path->name) + 1);
+    return git.input.len == 0 || child_run(&git, err);
+}
+
 /* Mode 0 takes all of a path's stages out, and needs some object's id. */
 bool replica_set_staged(const Replica *replica, const char *worktree, const Refs *staged, Error *err)
 {
@@ -223,13 +242,15 @@ bool replica_set_staged(const Replica *replica, const char *worktree, const Refs
     const char *object = git_line(&any, err);
     EACH (path, staged) {
         const StrVec stages =
-            str_split(strf("0 %s 0\n%s", object ? object : "", path->value ? path->value : ""), "\n");
+            str_split(strf("0 %s 0\n%s", object ? object : "", path->value ? path->value + 1 : ""), "\n");
         EACH (stage, &stages) {
             buf_printf(&git.input, "%s\t%s", *stage, path->name);
             buf_putc(&git.input, '\0');
         }
     }
-    return object && child_run(&git, err);
+    return object && child_run(&git, err) &&
+           set_flag(replica, worktree, staged, "Ss", "--skip-worktree", err) &&
+           set_flag(replica, worktree, staged, "hs", "--assume-unchanged", err);
 }
 
 typedef struct {

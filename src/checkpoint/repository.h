@@ -71,8 +71,13 @@ typedef struct {
 bool heads_differ(Head a, Head b);
 Head replica_head(const Replica *replica, const char *worktree);
 
-/* For each path in the index, in order: its stages, each a line of "MODE OBJECT STAGE". */
+/* For each path in the index, in order: the letter that `ls-files -v` has for its flags, and then a line of
+ * "MODE OBJECT STAGE" for each stage. */
+#define STAGED_PLAINLY "H"
 bool replica_staged(const Replica *replica, const char *worktree, Refs *staged);
+
+/* Whether it has every object that these revisions, one a line, lead to. */
+bool replica_is_connected(const Replica *replica, const char *revisions);
 
 /* A value of NULL deletes. */
 bool replica_set_refs(const Replica *replica, const Refs *refs, Error *err);

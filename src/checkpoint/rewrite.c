@@ -81,7 +81,7 @@ bool rewrite_record(Store *store, Rewrite *rewrite, const Changes *plan, Error *
 bool rewrite_write(Store *store, const Rewrite *rewrite, Error *err)
 {
     const Manifest result = manifest_apply(&rewrite->start, &rewrite->plan);
-    if (!changes_write(store, &rewrite->record.tree, &rewrite->missing, err))
+    if (!changes_write(store, &rewrite->record.tree, &rewrite->now.manifest, &rewrite->missing, err))
         return false;
     changes_set_times(&rewrite->record.tree, &rewrite->plan, &result, rewrite->source);
     return true;

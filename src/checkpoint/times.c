@@ -1,8 +1,8 @@
 /* The times of the files that an undo or an apply has written. A build tool compares times, so a source must be
  * newer than whatever was built from another version of it, and an output must not look newer than it is.
  *
- * Outputs therefore get the time that they had, and sources the present, in the order that they had. A file is
- * an output if git ignores it or it is a compiled program, and a source if git tracks it. */
+ * Outputs therefore get the time that they had, and sources the present, in the order that they had. A compiled
+ * program is an output, and a file that git tracks is a source. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,27 +56,29 @@ static StrVec files_among(const Changes *changes)
     return paths;
 }
 
-/* Whether the tree may hold something that was built from another version than the source's. */
-static bool has_other_outputs(const Tree *tree, const Manifest *result, Source source)
+/* What stays in the tree, as far as it bears on the times of what was written. */
+typedef struct {
+    StrVec compiled;   /* perhaps from another version than the source's */
+    bool has_outputs;  /* those, or anything else that may have been built from one */
+    int64_t newest_ns; /* of all the rest */
+} Remainder;
+
+static Remainder find_remainder(const Tree *tree, const Changes *written, const Manifest *result, Source source)
 {
     const Changes differences = manifest_compare(source.manifest, result);
-    const StrVec paths = files_among(&differences);
-    EACH (entry, result)
-        if (entry->kind == ENTRY_REBUILDABLE || entry->kind == ENTRY_TOO_LARGE)
-            return true;
+    const StrVec paths = files_among(&differences), ignored = tree_ignored(tree, &paths);
+    Remainder rest = {.has_outputs = ignored.len > 0};
     EACH (path, &paths)
-        if (is_compiled(tree, *path))
-            return true;
-    return tree_ignored(tree, &paths).len > 0;
-}
-
-static int64_t newest_unwritten(const Changes *written, const Manifest *result)
-{
-    int64_t newest = 0;
-    EACH (entry, result)
-        if (entry->modified_ns > newest && may_be_built(entry->path) && !changes_find(written, entry->path))
-            newest = entry->modified_ns;
-    return newest;
+        vec_add(&rest.compiled, !changes_find(written, *path) && is_compiled(tree, *path) ? *path : NULL);
+    rest.has_outputs |= rest.compiled.len > 0;
+    EACH (entry, result) {
+        rest.has_outputs |= entry->kind == ENTRY_REBUILDABLE || entry->kind == ENTRY_TOO_LARGE;
+        if (entry->modified_ns > rest.newest_ns && may_be_built(entry->path) &&
+            !changes_find(written, entry->path) && !vec_sorted_has(&ignored, entry->path) &&
+            !strings_have(rest.compiled.items, entry->path))
+            rest.newest_ns = entry->modified_ns;
+    }
+    return rest;
 }
 
 /* One whose time is not known, such as a merged one, comes last. */
@@ -103,11 +105,9 @@ void changes_set_times(const Tree *tree, const Changes *written, const Manifest 
 {
     const StrVec paths = files_among(written), ignored = tree_ignored(tree, &paths),
                  tracked = tree_tracked(tree, &paths);
-    /* An untracked file may be either. If it is older than one that stays, it may be an output that is out of
-     * date; and it can keep its time, unless something may have been built from another version of it. */
-    const int64_t doubt_ns = tracked.len + ignored.len < paths.len && !has_other_outputs(tree, result, source)
-                                 ? newest_unwritten(written, result)
-                                 : 0;
+    const Remainder rest =
+        tracked.len < paths.len ? find_remainder(tree, written, result, source) : (Remainder){0};
+    int64_t oldest_ns = INT64_MAX; /* of the possible sources that keep their time */
     const int64_t latest_ns = source.parted_ms ? (source.parted_ms - 1) * MILLISECOND_NS : INT64_MAX;
     Manifest sources = {0};
     EACH (change, written) {
@@ -115,13 +115,21 @@ void changes_set_times(const Tree *tree, const Changes *written, const Manifest 
         if (!entry_is(change->after, ENTRY_FILE) || path_in_git(path))
             continue;
         const int64_t own_ns = change->after->modified_ns < latest_ns ? change->after->modified_ns : latest_ns;
-        if (is_compiled(tree, path))
+        /* A file that git does not track may be either. It can be an output that is out of date only if it is
+         * older than one that stays; and as a source it needs the present only if an output stays. */
+        const bool may_be_stale = own_ns < rest.newest_ns, is_ignored = vec_sorted_has(&ignored, path);
+        const bool keeps_time =
+            is_ignored ? may_be_stale || !rest.has_outputs : may_be_stale && !rest.has_outputs;
+        if (is_compiled(tree, path)) {
             set_time(tree, path, own_ns ? own_ns : SECOND_NS);
-        else if (own_ns && (!may_be_built(path) || vec_sorted_has(&ignored, path) ||
-                            (own_ns < doubt_ns && !vec_sorted_has(&tracked, path))))
+        } else if (own_ns && (!may_be_built(path) || (keeps_time && !vec_sorted_has(&tracked, path)))) {
             set_time(tree, path, own_ns);
-        else
+            oldest_ns = may_be_built(path) && own_ns < oldest_ns ? own_ns : oldest_ns;
+        } else {
             PUSH(&sources, *change->after);
+        }
     }
+    for (size_t i = 0; oldest_ns < INT64_MAX && i < rest.compiled.len; i++)
+        set_time(tree, rest.compiled.items[i], oldest_ns - STEP_NS);
     set_to_present(tree, &sources);
 }

@@ -116,13 +116,32 @@ static void plan_single_files(RepositoryPlan *p, const StrVec *only)
     }
 }
 
+static bool may_lack_objects(const RepositoryPlan *p)
+{
+    EACH (entry, &p->versions[BEFORE])
+        if (entry_is_left_out(entry) && has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
+            !entries_equal(entry, manifest_find(&p->versions[NOW], entry->path)))
+            return true;
+    return false;
+}
+
+static bool check_not_locked(const RepositoryPlan *p, Error *err)
+{
+    EACH (entry, &p->versions[NOW])
+        if (str_ends(entry->path, ".lock") && file_is_in_use(tree_path(p->tree, entry->path)))
+            return fail(err, "git is at work in it");
+    return true;
+}
+
 static bool plan_state(RepositoryPlan *p, Error *err)
 {
     p->asks_git = others_have_used_it(p);
     const bool names_refs = changes_have_role(p, &p->by_run, ROLES(ROLE_REFS) | STATE_ROLES, ANY_WORKTREE);
     const bool has_replicas = (p->asks_git || names_refs) && write_replicas(p, err);
-    if (p->asks_git && !has_replicas)
+    if ((p->asks_git && !has_replicas) || !check_not_locked(p, err))
         return false;
+    if (names_refs && may_lack_objects(p) && !(has_replicas && refs_have_their_objects(p)))
+        return fail(err, "it has lost objects that the checkpoint does not hold");
     EACH (worktree, &p->worktrees)
         if (!worktree_plan(p, worktree, err))
             return false;

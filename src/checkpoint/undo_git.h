@@ -47,5 +47,8 @@ void repository_restore(RepositoryPlan *p, unsigned roles, const char *worktree)
 void worktrees_find(RepositoryPlan *p);
 bool worktree_plan(RepositoryPlan *p, Worktree *worktree, Error *err);
 
+/* Whether the refs from before the run still lead to a whole history. */
+bool refs_have_their_objects(const RepositoryPlan *p);
+
 /* Without `asks_git`, this only names the refs that go back. It needs every worktree planned. */
 bool refs_plan(RepositoryPlan *p, Error *err);

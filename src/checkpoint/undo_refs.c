@@ -17,12 +17,30 @@ static bool is_others_ref(const RepositoryPlan *p, const Refs *before, const Ref
     return is_new_commit;
 }
 
+static bool stays_for_good(const Refs *refs, const char *name)
+{
+    return refs_value(&refs[NOW], name) &&
+           !str_eq(refs_value(&refs[NOW], name), refs_value(&refs[AFTER], name));
+}
+
 /* git cannot have both refs/a and refs/a/b. */
 static bool collides(const Refs *refs, const char *name)
 {
-    EACH (other, &refs[NOW])
-        if ((path_within(name, other->name) || path_within(other->name, name)) && !str_eq(name, other->name) &&
-            !str_eq(other->value, refs_value(&refs[AFTER], other->name)))
+    const Refs *now = &refs[NOW];
+    const char *folder = strf("%s/", name);
+    size_t low = 0;
+    for (size_t high = now->len; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (strcmp(now->items[middle].name, folder) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < now->len && str_starts(now->items[low].name, folder); low++)
+        if (stays_for_good(refs, now->items[low].name))
+            return true;
+    for (const char *above = path_parent(name); strchr(above, '/'); above = path_parent(above))
+        if (stays_for_good(refs, above))
             return true;
     return false;
 }
@@ -79,6 +97,53 @@ static void bring_back(RepositoryPlan *p, const char *name)
     entries_write_out(p->reader, p->replicas[NOW].folder, &files, strlen(p->unit->path) + 1, NULL);
 }
 
+/* The branches, tags and the like of a version, one a line, each after `sign`. */
+static const char *tips_of(const Replica *replica, const char *sign)
+{
+    Buf tips = buf_of("");
+    Refs refs;
+    replica_refs(replica, &refs);
+    EACH (ref, &refs)
+        if (!strchr(ref->value, ' '))
+            buf_printf(&tips, "%s%s\n", sign, ref->value);
+    return tips.data;
+}
+
+bool refs_have_their_objects(const RepositoryPlan *p)
+{
+    const Replica *before = &p->replicas[BEFORE];
+    const char *tips = tips_of(before, "");
+    return replica_is_connected(before, strf("%s%s", tips, tips_of(&p->replicas[NOW], "^"))) ||
+           replica_is_connected(before, tips);
+}
+
+static bool write_shallow(const char *path, const StrVec *commits, Error *err)
+{
+    return commits->len > 0 ? file_ensure(path, strf("%s\n", strings_join(commits->items, "\n")), err)
+                            : tree_remove(path);
+}
+
+/* The commits at which a shallow history ends. The run's go, unless what stays needs them. */
+static bool plan_shallow(RepositoryPlan *p, Error *err)
+{
+    const char *path = path_join(p->replicas[NOW].folder, "shallow");
+    StrVec ends[VERSION_COUNT], fewest = {0}, all = {0};
+    for (Version version = 0; version < VERSION_COUNT; version++)
+        ends[version] = str_split(file_text(path_join(p->replicas[version].folder, "shallow")), "\n");
+    if (str_eq(strings_join(ends[BEFORE].items, " "), strings_join(ends[AFTER].items, " ")))
+        return true;
+    for (Version version = BEFORE; version <= NOW; version += NOW - BEFORE) {
+        EACH (commit, &ends[version]) {
+            vec_push_once(&all, *commit);
+            if (version == BEFORE || !strings_have(ends[AFTER].items, *commit))
+                vec_push_once(&fewest, *commit);
+        }
+    }
+    return write_shallow(path, &fewest, err) &&
+           (replica_is_connected(&p->replicas[NOW], tips_of(&p->replicas[NOW], "")) ||
+            write_shallow(path, &all, err));
+}
+
 bool refs_plan(RepositoryPlan *p, Error *err)
 {
     Refs refs[VERSION_COUNT], back = {0};
@@ -101,7 +166,6 @@ bool refs_plan(RepositoryPlan *p, Error *err)
         return plan_stashes(p, err);
     EACH (ref, &back)
         bring_back(p, path_join("logs", ref->name));
-    bring_back(p, "shallow");
-    return replica_set_refs(&p->replicas[NOW], &back, err) && plan_stashes(p, err) &&
+    return replica_set_refs(&p->replicas[NOW], &back, err) && plan_stashes(p, err) && plan_shallow(p, err) &&
            replica_changes(&p->replicas[NOW], p->intake, (GitPart){ROLE_REFS, ""}, &p->undo.changes, err);
 }

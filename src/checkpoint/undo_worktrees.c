@@ -1,4 +1,6 @@
 /* Undoing a run in one worktree of a repository: its HEAD, its index, and a merge or rebase in progress. */
+#include <string.h>
+
 #include "sagent/path.h"
 #include "undo_git.h"
 
@@ -18,7 +20,10 @@ static bool is_out_of_reach(const RepositoryPlan *p, const char *name)
     const char *dot_git =
         path_resolve(*named == '/' ? named : path_join(path_parent(tree_path(tree, pointer->path)), named))
             .physical;
-    return !tree_name_of(tree, dot_git) && file_exists(dot_git);
+    /* One that the run made in the sandbox's own folders never was on this computer. */
+    return !tree_name_of(tree, dot_git) &&
+           (file_exists(dot_git) || repository_file(p, BEFORE, name, "gitdir") ||
+            !repository_file(p, NOW, name, "gitdir"));
 }
 
 void worktrees_find(RepositoryPlan *p)
@@ -48,20 +53,47 @@ static bool is_sound(const RepositoryPlan *p, const Worktree *worktree, Version 
            replica_staged(&p->replicas[version], worktree->name, &staged);
 }
 
-/* Only git, run in that worktree, adds to the log of its HEAD. */
-static void note_others_work(RepositoryPlan *p, const Worktree *worktree)
+/* Only git, run in that worktree, adds to the log of its HEAD; except that renaming its branch does from
+ * anywhere. False if the run has changed that HEAD. */
+static bool note_others_work(RepositoryPlan *p, const Worktree *worktree)
 {
     const StrVec earlier = replica_log(&p->replicas[BEFORE], worktree->name, "HEAD"),
                  later = replica_log(&p->replicas[AFTER], worktree->name, "HEAD");
     const Head *heads = worktree->heads;
+    const size_t known = p->others_commits.len;
     size_t added = later.len > earlier.len ? later.len - earlier.len : 0;
     if (added == 0 && later.len > 0 && earlier.len > 0 && !str_eq(later.items[0], earlier.items[0]))
         added = 1; /* older entries have expired */
     for (size_t i = 0; i < added; i++)
-        vec_push(&p->others_commits, str_before(later.items[i], " "));
-    if (added > 0 || !str_eq(heads[BEFORE].branch, heads[AFTER].branch)) {
-        vec_add(&p->others_refs, heads[AFTER].branch);
-        vec_push(&p->undo.of_others, repository_text(p, worktree_text(worktree)));
+        vec_add(&p->others_commits,
+                strstr(later.items[i], " Branch: renamed ") ? NULL : str_before(later.items[i], " "));
+    const bool has_switched = !str_eq(heads[BEFORE].branch, heads[AFTER].branch);
+    if (p->others_commits.len == known && (!has_switched || later.len > 0))
+        return !has_switched;
+    vec_add(&p->others_refs, heads[AFTER].branch);
+    vec_push(&p->undo.of_others, repository_text(p, worktree_text(worktree)));
+    return true;
+}
+
+/* A path's flag and its stages each go back, unless they have been changed since. */
+static const char *merge_staged(const char *was, const char *left, const char *is)
+{
+    const char *const values[] = {was ? was : STAGED_PLAINLY, left ? left : STAGED_PLAINLY,
+                                  is ? is : STAGED_PLAINLY};
+    const char *flag = values[*values[AFTER] == *values[NOW] ? BEFORE : NOW];
+    const char *stages = values[str_eq(values[AFTER] + 1, values[NOW] + 1) ? BEFORE : NOW] + 1;
+    return *stages ? strf("%c%s", *flag, stages) : NULL;
+}
+
+/* A rebase or a bisection has no branch checked out, and comes back to one. */
+static void note_branches_in_use(RepositoryPlan *p, const Worktree *worktree)
+{
+    vec_add(&p->in_use, worktree->heads[NOW].branch);
+    EACH_STRING (name, STRINGS("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")) {
+        const Entry *file = repository_file(p, NOW, worktree->name, *name);
+        Buf text;
+        if (entry_is(file, ENTRY_FILE) && content_read(p->reader, file->content, &text))
+            vec_add(&p->in_use, str_trim(text.data), path_join("refs/heads", str_trim(text.data)));
     }
 }
 
@@ -80,10 +112,10 @@ static bool plan_index(RepositoryPlan *p, const Worktree *worktree, Error *err)
         EACH (entry, &staged[version]) {
             const char *was = refs_value(&staged[BEFORE], entry->name),
                        *left = refs_value(&staged[AFTER], entry->name);
-            const bool is_same = str_eq(left, refs_value(&staged[NOW], entry->name));
-            is_restaged |= !is_same;
-            if (is_same && !str_eq(was, left) && version == (was ? BEFORE : AFTER))
-                PUSH(&back, (Ref){entry->name, was});
+            const char *is = refs_value(&staged[NOW], entry->name), *wanted = merge_staged(was, left, is);
+            is_restaged |= !str_eq(left, is);
+            if (!str_eq(wanted, is) && version == (was ? BEFORE : AFTER))
+                PUSH(&back, (Ref){entry->name, wanted});
         }
     }
     if (!is_restaged)
@@ -122,12 +154,11 @@ static bool run_changed_checkout(const RepositoryPlan *p, const Worktree *worktr
 
 bool worktree_plan(RepositoryPlan *p, Worktree *worktree, Error *err)
 {
-    const bool is_others = p->asks_git && worktree->is_out_of_reach && is_sound(p, worktree, AFTER);
+    const bool is_others = p->asks_git && worktree->is_out_of_reach && is_sound(p, worktree, AFTER) &&
+                           note_others_work(p, worktree);
     const Head before = worktree->heads[BEFORE];
     worktree->stays = is_others || is_used_since(p, worktree);
-    if (is_others)
-        note_others_work(p, worktree);
-    else if (worktree->stays && run_changed_checkout(p, worktree))
+    if (!is_others && worktree->stays && run_changed_checkout(p, worktree))
         vec_push(&p->undo.left,
                  repository_text(
                      p, strf("HEAD and the index of %s: git has been used there since the run; before, %s",
@@ -137,7 +168,7 @@ bool worktree_plan(RepositoryPlan *p, Worktree *worktree, Error *err)
                                              : "there was none")));
     if (worktree->stays) {
         if (is_used_since(p, worktree))
-            vec_add(&p->in_use, worktree->heads[NOW].branch);
+            note_branches_in_use(p, worktree);
         return true;
     }
     if (changes_have_role(p, &p->by_run, STATE_ROLES, worktree->name))

@@ -133,7 +133,7 @@ static Unit unit_at(const Form *form, const char *path)
 static const Unit *enclosing(const Search *search, const char *path)
 {
     for (size_t i = search->units.len; i-- > 0;)
-        if (path_within(path, search->units.items[i].path))
+        if (path_within_any(path, search->units.items[i].members.items))
             return &search->units.items[i];
     return NULL;
 }
@@ -151,6 +151,23 @@ static void look_at_folder(Search *search, const char *folder)
     PUSH(&search->units, unit);
 }
 
+/* The workspace itself may be a bare repository or a database's folder. One name alone is no proof of that. */
+static void look_at_top(Search *search)
+{
+    Unit unit = {.path = "."};
+    for (const Manifest *const *version = search->versions; *version; version++)
+        EACH_IN_ARRAY (form, forms)
+            if (!unit.what && form->holds[1] && holds_all(*version, "", form->holds))
+                unit.what = form->what;
+    for (const Manifest *const *version = search->versions; unit.what && *version; version++)
+        EACH (entry, *version)
+            if (!strchr(entry->path, '/'))
+                vec_push_once(&unit.members, entry->path);
+    vec_sort(&unit.members);
+    if (unit.what)
+        PUSH(&search->units, unit);
+}
+
 static int by_path(const void *a, const void *b)
 {
     return path_order(((const Unit *)a)->path, ((const Unit *)b)->path);
@@ -161,6 +178,8 @@ Units units_find(const Tree *tree, const Manifest *const *versions, const Change
     Search search = {tree, versions, {0}};
     StrVec files = {0};
     const char *previous = NULL;
+    if (changes->len > 0 && *changes->items[changes->len - 1].path != '/')
+        look_at_top(&search);
     EACH (change, changes) {
         const bool is_folder = entry_is(change->before, ENTRY_FOLDER) || entry_is(change->after, ENTRY_FOLDER);
         for (const char *end = change->path; *end;) {
@@ -172,7 +191,9 @@ Units units_find(const Tree *tree, const Manifest *const *versions, const Change
                 look_at_folder(&search, str_copy(change->path, len));
         }
         previous = change->path;
-        if (is_ever_a_file(&search, change->path) && !enclosing(&search, change->path))
+        const Unit *outer = enclosing(&search, change->path);
+        if ((!outer || (outer->is_repository && !strstr(change->path, "/objects/"))) &&
+            is_ever_a_file(&search, change->path))
             vec_push(&files, main_file(&search, change->path));
     }
     vec_sort(&files);
@@ -235,7 +256,8 @@ Changes unit_changes(const Unit *unit, const Manifest *before, const Manifest *a
 
 static bool is_empty_companion(const Unit *unit, const Change *change)
 {
-    return !path_within(change->path, unit->path) && (!change->before || change->before->size == 0) &&
+    return !path_within(change->path, unit->path) && str_starts(change->path, unit->path) &&
+           !str_eq(unit->path, ".") && (!change->before || change->before->size == 0) &&
            (!change->after || change->after->size == 0);
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     Reader reader;
     StrVec failures;
     bool is_full;
+    Units units;
+    bool *is_begun; /* for each of them */
 } Writer;
 
 static bool stage(Writer *writer, int folder, const char *staged, const Entry *entry)
@@ -89,8 +91,12 @@ static int write_change(Writer *writer, const Change *change)
 
 static void attempt(Writer *writer, const Change *change)
 {
-    if (signals_stop() || writer->is_full)
+    /* A signal waits for the end of a unit that has been begun. */
+    const Unit *unit = units_around(&writer->units, change->path);
+    bool *is_begun = unit ? &writer->is_begun[unit - writer->units.items] : &(bool){false};
+    if ((signals_stop() && !*is_begun) || writer->is_full)
         return;
+    *is_begun = true;
     const bool was_broken = writer->reader.state == READER_BROKEN;
     writer->reader.state = was_broken ? READER_BROKEN : READER_OK;
     const int code = write_change(writer, change);
@@ -117,9 +123,12 @@ static Phase phase_of(const Change *change)
     return !change->after ? REMOVE : change->after->kind == ENTRY_BRANCH ? MOVE_BRANCHES : WRITE;
 }
 
-bool changes_write(Store *store, const Tree *tree, const Changes *changes, Error *err)
+bool changes_write(Store *store, const Tree *tree, const Manifest *now, const Changes *changes, Error *err)
 {
+    const Manifest result = manifest_apply(now, changes);
     Writer writer = {.store = store, .tree = tree};
+    writer.units = units_find(tree, VERSIONS(now, &result), changes);
+    writer.is_begun = pool_alloc(writer.units.len + 1);
     if (!reader_open(store, &writer.reader, err))
         return false;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {

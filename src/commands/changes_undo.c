@@ -165,6 +165,20 @@ static int status_after(const Undoing *u)
     return exit_with(EXIT_REFUSED, &err);
 }
 
+/* A folder that the run had mounted may be another sandbox's workspace by now. */
+static bool check_mounts_unused(const Undoing *u, Error *err)
+{
+    const Runs runs = runs_alive();
+    EACH (run, &runs) {
+        const char *workspace = json_string(run->record, "workspace", "/nowhere");
+        EACH (change, &u->undo.changes)
+            if (outside_kind(change->path) == OUTSIDE_MOUNT &&
+                path_within(path_spelled_out(change->path), workspace))
+                return check_no_writer(workspace, text_escape(workspace), err);
+    }
+    return true;
+}
+
 static bool carry_out(Undoing *u, Store *store, Error *err)
 {
     Rewrite *rewrite = &u->rewrite;
@@ -211,6 +225,8 @@ int changes_undo(const Invocation *call)
     }
     if ((status = confirm(&u, &store)) != 0)
         return status;
+    if (!check_mounts_unused(&u, &err))
+        return exit_with(EXIT_USAGE, &err);
     return carry_out(&u, &store, &err) ? status_after(&u) : exit_with(EXIT_REFUSED, &err);
 }
 
@@ -242,6 +258,7 @@ int changes_extract(const Invocation *call)
     if (!snapshot_load(&store, run->before, &before, &err) ||
         !manifest_extract(&store, &tree, &before.manifest, &review.paths, folder, &err))
         return exit_with(EXIT_REFUSED, &err);
+    list_paths("these were being written when the checkpoint was made, and may not be sound", &run->unsettled);
     printf("the versions from before run %lld are in %s\n", (long long)run->id, path_name(folder));
     return 0;
 }

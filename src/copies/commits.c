@@ -64,7 +64,7 @@ static bool write_possible(Applying *job, Changes *wanted, const Manifest *sourc
     return (blocked.len == 0 ||
             fail(err, "something else is in the place of these:%s\nmove it away, then run this again",
                  text_list(&blocked))) &&
-           changes_write(job->store, &job->rewrite.record.tree, wanted, err);
+           changes_write(job->store, &job->rewrite.record.tree, &job->rewrite.now.manifest, wanted, err);
 }
 
 /* Takes back what a merge that did not finish has written. After a kill, any other content may be the user's.
@@ -120,9 +120,9 @@ static void remove_branch(const Applying *job, const char *ref)
 /* Conflicts are labelled with the name that git is given, so the commits get a branch. */
 static bool run_merge(Applying *job, const char *ref, Error *err)
 {
-    Child git =
-        git_as_user(checkout_of(job), "merge", "--quiet", "--no-edit", "--no-verify", "--commit", "--no-squash",
-                    "-m", strf("Merge the copy %s", job->request->copy->name), ref + strlen("refs/heads/"));
+    Child git = git_as_user(checkout_of(job), "-c", "merge.autoStash=false", "merge", "--quiet", "--no-edit",
+                            "--no-verify", "--commit", "--no-squash", "-m",
+                            strf("Merge the copy %s", job->request->copy->name), ref + strlen("refs/heads/"));
     git.output_file = output_file(job);
     if (child_run(&git, NULL) || is_open(job))
         return true;
@@ -172,8 +172,9 @@ static bool write_the_rest(Applying *job, Error *err)
             vec_sorted_has(&record->cleared, change->path) && !strings_have(edited.items, change->path);
         if (entry_has_content(change->before) && !is_gits && !entries_equal(change->before, change->after) &&
             !entries_equal(change->before, manifest_find(start, change->path))) {
-            vec_push(&job->applied->merge.not_covered,
-                     strf("%s (it was changed during the apply)", change->path));
+            vec_push(&job->applied->merge.conflicts,
+                     strf("%s: it was changed during the apply, and stays", change->path));
+            vec_push(&job->applied->merge.left, change->path);
             continue;
         }
         PUSH(&by_us, *change);

@@ -120,9 +120,31 @@ static bool is_unsafe(const MergeInput *files, const Merge *merge, const char *p
     return !path_stays_inside(path) || path_in_git(path) || strings_have(merge->withheld.items, path);
 }
 
-/* git would overwrite what the store does not hold, or a part of a unit. */
+/* git runs a filter on each file that it writes, perhaps after it has replaced the filter's own script. */
+static StrVec filter_scripts(const Checkout *ours)
+{
+    Child git = git_as_user(ours, "config", "--get-regexp",
+                            "^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$");
+    StrVec scripts = {0};
+    child_run(&git, NULL);
+    const StrVec words = str_split(buf_text(&git.out), " \t\n\"'=;&|<>()");
+    EACH (word, &words) {
+        const ResolvedPath named = path_resolve(**word == '/' ? *word : path_join(ours->top, *word));
+        vec_add(&scripts, named.is_file ? path_below(named.physical, ours->top) : NULL);
+    }
+    return scripts;
+}
+
+/* git would overwrite what the store does not hold, a part of a unit, or ignored files in a folder. */
 static bool is_in_the_way(const Foresight *f, const Merge *merge, const char *path)
 {
+    const Manifest within = manifest_within(f->files->ours, path);
+    for (size_t i = 1; i < within.len && !vec_sorted_has(&f->tracked_here, path); i++)
+        if (within.items[i].kind != ENTRY_FOLDER && !vec_sorted_has(&f->tracked_here, within.items[i].path))
+            return true;
+    for (const char *above = path_parent(path); !str_eq(above, "."); above = path_parent(above))
+        if (entry_has_content(manifest_find(f->files->ours, above)) && !vec_sorted_has(&f->tracked_here, above))
+            return true;
     return manifest_leaves_out(f->files->ours, path) || manifest_leaves_out(f->files->theirs, path) ||
            path_within_any(path, merge->left.items);
 }
@@ -136,6 +158,7 @@ bool commits_foresee(Applying *job, const MergeInput *files, Error *err)
     if (!check_ready(&job->request->workspace, err) || !ask_about_commits(&f, err) ||
         !ask_about_edits(&f, job, err))
         return false;
+    const StrVec scripts = filter_scripts(f.ours);
     vec_extend(&all, f.touched.items);
     vec_extend(&all, f.committed.items);
     vec_extend(&all, f.conflicts.items);
@@ -149,7 +172,7 @@ bool commits_foresee(Applying *job, const MergeInput *files, Error *err)
         const bool has_edits = is_loose_there || is_loose(*path, files->ours, &f.edited_here, &f.tracked_here);
         if (!is_touched)
             vec_add(&record->by_git, is_loose_there ? NULL : *path);
-        else if (is_unsafe(files, merge, *path))
+        else if (is_unsafe(files, merge, *path) || strings_have(scripts.items, *path))
             vec_push(&unsafe, *path);
         else if (is_in_the_way(&f, merge, *path) || (has_edits && !file_merge_suffices(&f, *path)))
             vec_push(&in_the_way, *path);
@@ -158,7 +181,7 @@ bool commits_foresee(Applying *job, const MergeInput *files, Error *err)
     }
     if (unsafe.len > 0)
         return fail(err,
-                    "its commits change hooks, git's own data or links out of the folder:%s\n"
+                    "its commits change hooks, filters, git's own data or links out of the folder:%s\n"
                     "leave out --commits, review those, and merge the branch yourself",
                     text_list(&unsafe));
     return in_the_way.len == 0 ||

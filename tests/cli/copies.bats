@@ -143,6 +143,7 @@ assert_secrets_whole() { assert_equal "$(cat .env secrets/* deep/config/key | xa
 }
 
 @test "--commits fast-forwards, around loose edits on both sides" {
+    git config merge.autoStash true
     echo draft >draft
     in_copy 'sed -i 1s/.*/committed/ shared; git add -A; git commit -qm work; echo loose >theirs'
     sed -i '30s/.*/mine/' shared && echo staged >staged && git add staged
@@ -286,4 +287,19 @@ assert_secrets_whole() { assert_equal "$(cat .env secrets/* deep/config/key | xa
         git fsck --no-dangling && git add -n . >/dev/null
     done
     assert_equal "$(subjects) $(head -n 1 shared)" "retry first retry"
+}
+
+@test "--commits does not let git remove ignored files, or run a filter that the commits replace" {
+    mkdir data && echo precious >data/model
+    in_copy 'rm -r data; echo file >data; git add -f data; git commit -qm agent'
+    changes apply --commits
+    assert_refused '^  data'
+    assert_equal "$(<data/model)" precious
+    ok sagent changes discard
+    printf '#!/bin/sh\ncat\n' >filter.sh && chmod +x filter.sh && echo 'z filter=f' >.gitattributes && commit_all
+    git config filter.f.smudge ./filter.sh
+    in_copy "echo z >z; echo 'touch $TEST_DIR/ran' >>filter.sh; git add -A; git commit -qm agent"
+    changes apply --commits
+    assert_refused '^  filter.sh'
+    [ ! -e "$TEST_DIR/ran" ]
 }

@@ -216,3 +216,70 @@ in_new_repository() {
     undo
     assert_equal "$(git show :a)" staged
 }
+
+@test "a sparse checkout's flags go back with the run, or stay with the user" {
+    new_repository
+    mkdir d e && echo 1 | tee d/f e/f >/dev/null && commit_all
+    r 'git sparse-checkout set d'
+    touch mine && git add mine
+    undo
+    assert_equal "$(git ls-files -v e/f) $(git status --short | xargs)" "H e/f A mine"
+    r 'echo 2 | tee d/f >e/new; git add -A; git commit -qm agent'
+    git sparse-checkout set d
+    undo
+    assert_equal "$(git ls-files -v e) $(git status --short | xargs)" "S e/f A mine"
+}
+
+@test "a history that the run made shallow is whole again" {
+    new_repository
+    commit_all second && git clone -q "file://$PWD" ../clone && cd ../clone
+    r 'git fetch -q --depth 1'
+    git tag mine
+    undo
+    assert_equal "$(git log --format=%s | xargs)" "second first"
+}
+
+@test "a branch that is being rebased stays" {
+    new_repository
+    r 'echo two >b; git add b; git commit -qm agent'
+    GIT_SEQUENCE_EDITOR='sed -i s/pick/edit/' git rebase -q -i HEAD~ || true
+    undo_some -- .git
+    git rebase --continue
+}
+
+@test "work in a worktree that has been removed since stays, and a rename of its branch by the run goes back" {
+    new_repository
+    git worktree add -q -b topic "$PWD-topic"
+    r 'git branch -m topic renamed'
+    undo
+    assert_equal "$(git -C "$PWD-topic" branch --show-current) $(refs)" "topic main=first topic=first"
+    start_run 'touch file'
+    (cd "$PWD-topic" && commit_all mine)
+    end_runs
+    git worktree remove "$PWD-topic"
+    undo
+    git checkout -q topic
+    assert_equal "$(refs)" "main=first topic=mine"
+}
+
+@test "a repository that has lost objects which were past the limit stays whole" {
+    new_repository
+    git checkout -qb feature && random_file large 9000000 && commit_all large && git checkout -q main && git gc -q
+    r SAGENT_CHECKPOINT_LIMIT=6m 'git branch -D feature; git reflog expire --expire=now --all; git gc -q --prune=now'
+    changes undo
+    assert_refused 'lost objects that the checkpoint does not hold'
+    assert_sound
+}
+
+@test "a workspace that is a bare repository goes back whole or stays whole" {
+    new_repository
+    git clone -q --bare . ../bare && cd ../bare
+    local commit='git update-ref HEAD "$(git commit-tree -p HEAD -m more HEAD^{tree})"'
+    r "$commit"
+    undo
+    r "$commit"
+    eval "$commit"
+    changes undo
+    assert_status 125
+    assert_equal "$(git log --format=%s | xargs)" "more more first"
+}

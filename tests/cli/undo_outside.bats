@@ -89,3 +89,11 @@ setup() {
     ok sagent projects remove
     assert_equal "$(ls "$STATE/contents-1")" ""
 }
+
+@test "undo does not write in a mounted folder that has become another sandbox's workspace" {
+    mkdir "$HOME/lib" && echo one >"$HOME/lib/code"
+    r "--mount=$HOME/lib:rw" "echo two >$HOME/lib/code"
+    cd "$HOME/lib" && start_run true && cd "$WORKSPACE"
+    changes undo
+    assert_usage_error 'a sandbox is writing to .*lib'
+}

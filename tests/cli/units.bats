@@ -175,3 +175,37 @@ assert_builds_true() {
     assert_status 1
     assert_equal "$(cat local.json local.json.sagent-default | xargs)" "ours theirs"
 }
+
+@test "a signal does not stop an undo in the middle of a database" {
+    sqlite3 app.db "pragma journal_mode=wal; create table t(x); $(add_rows 50)"
+    local at insert="import os, sqlite3; db = sqlite3.connect('app.db'); db.execute('insert into t values (1)'); db.commit(); os._exit(0)"
+    python3 -c "$insert"
+    r "sqlite3 app.db '$(add_rows 200)'; python3 -c \"$insert\""
+    cp -a "$HOME" "$TEST_DIR/saved"
+    for at in {1..16}; do
+        rm -r ./* "$STATE" && cp -a "$TEST_DIR/saved/." "$HOME"
+        with_fault FAULT=term "FAULT_AT=$at"
+        cli "${FAULT[@]}" sagent changes undo
+        assert_matches "$at: $(sqlite3 app.db 'pragma integrity_check; select count(*) from t' | xargs)" ': ok (51|252)$'
+    done
+}
+
+@test "a program that was compiled from the run's version of an ignored source is built again" {
+    new_build 'cc -include config.h -o main main.c util.c' 'git init -q; printf "main\nconfig.h\n" >.gitignore; git add -A
+        echo "main: config.h" >>Makefile; echo "__attribute__((used)) static int n = 1;" >config.h; sleep 0.02; touch util.c'
+    r 'echo "__attribute__((used)) static int n = 2;" >config.h'
+    make -s
+    undo
+    assert_builds_true "an ignored source"
+}
+
+@test "a database in the drop folder or in .git is a unit too" {
+    git init -q && mkdir "$HOME/sagent-drop"
+    local db
+    for db in "$HOME/sagent-drop/app.db" .git/tool.db; do
+        sqlite3 "$db" "pragma journal_mode=wal; create table t(x); $(add_rows 5)"
+        r "sqlite3 $db 'delete from t'; python3 -c \"import os, sqlite3; db = sqlite3.connect('$db'); db.execute('insert into t values (1)'); db.commit(); os._exit(0)\""
+        undo
+        assert_rows 5 "$db"
+    done
+}

@@ -71,7 +71,7 @@ $(BUILD)/sclaude $(BUILD)/scodex: | $(BUILD)/sagent
 
 # Only for linting and tests: the image compiles its own guest.
 $(BUILD)/sagent-guest: $(call objects,$(GUEST_SOURCES) $(SHARED_SOURCES))
-	$(QUIET)$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $$($(PKG_CONFIG) --libs xcb)
+	$(QUIET)$(CC) $(CFLAGS) $(HARDENING_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $$($(PKG_CONFIG) --libs xcb vterm)
 
 # A second make, because this one looked for the libraries before they were installed.
 run: export RUN_IN = $(patsubst ~/%,$(HOME)/%,$(or $(DIR),.))

@@ -26,7 +26,7 @@ COPY --from=downloads /downloads/ /usr/local/
 COPY certificates.pem docker/build/certificates docker/build/together docker/build/toolchain docker/build/toml \
     docker/build/git docker/build/nested docker/build/clipboard /opt/sagent/build/
 RUN : "Node.js, Python, git, Podman and other tools" && /opt/sagent/build/certificates && /opt/sagent/build/together \
-    "./nested; ./clipboard; ./apt-install haproxy dtach p11-kit" \
+    "./nested; ./clipboard; ./apt-install haproxy dtach libvterm-dev p11-kit" \
     "./toolchain nodejs @NODE@ node npm npx; ./toml" \
     "./toolchain python @PYTHON@ python python3 python3-config pip pip3" \
     "./git; ./toolchain uv latest uv uvx; ./toolchain gh latest gh"

@@ -90,7 +90,9 @@ __attribute__((constructor)) static void start(int argc, char **argv)
     if (in_agent)
         return;
     const bool is_shell_line = argc == 3 && (strcmp(argv[1], "-c") == 0 || strcmp(argv[1], "-lc") == 0);
-    const bool may_be_hook = (mark ? value_in(environ, mark) != NULL : is_shell_line) && has_pipes();
+    const bool is_ours = is_shell_line && strncmp(argv[2], ACTIVITY_HOOK " ", sizeof ACTIVITY_HOOK) == 0;
+    const bool may_be_hook =
+        !is_ours && (mark ? value_in(environ, mark) != NULL : is_shell_line) && has_pipes();
     char program[PATH_MAX] = {0};
     leave_environment();
     if (may_be_hook && readlink("/proc/self/exe", program, sizeof program - 1) > 0)

@@ -159,6 +159,12 @@ typedef struct {
     const char *const *keys;  /* patterns for the top-level keys that do; NULL if the whole file is code */
 } CommandFile;
 
+/* A hook by which the agent tells what it is doing. */
+typedef struct {
+    const char *hook, *matcher;
+    const char *means; /* an EVENT_ of sagent/sandbox.h */
+} ActivityHook;
+
 /* The agent as a whole. */
 
 typedef struct {
@@ -199,6 +205,8 @@ typedef struct {
         const char *cache;         /* their file, in the configuration folder */
         const char *option, *ours; /* how our file is then named on the command line */
     } server_settings;             /* an organisation's, which displace our system-wide file */
+
+    const ActivityHook *activity_hooks; /* its adapter installs them */
 
     /* Its conversations. */
     const char *transcripts, *file_history; /* folders in the configuration folder that the host shares */

@@ -17,9 +17,11 @@ typedef struct {
 typedef struct {
     const char *workspace, *folder;
     int lock;
-    bool is_closing; /* a run's end is being recorded, which goes on even after a stop signal */
-    bool is_dry_run; /* snapshots are computed, but nothing is written to the store */
+    bool is_closing;  /* a run's end is being recorded, which goes on even after a stop signal */
+    bool is_dry_run;  /* snapshots are computed, but nothing is written to the store */
+    bool is_for_step; /* it says nothing, and keeps contents as plain files, which needs no git */
     bool has_grown;
+    int64_t bytes_added;   /* as such files */
     const char *latest_of; /* the tree that `latest` was read for */
     Snapshot latest;
 } Store;
@@ -98,10 +100,14 @@ typedef struct {
     Tree tree;
     StrVec unsettled; /* of `before` */
     bool is_damaged;
-    bool ended_late; /* its end was recorded by a later command */
-    bool overlapped; /* another sandbox could write the folder meanwhile */
-    int64_t undoes;  /* the id of the record that this undo reverses, or 0 */
-    StrVec paths;    /* the paths that an undo or an apply was limited to */
+    bool ended_late;          /* its end was recorded by a later command */
+    bool overlapped;          /* another sandbox could write the folder meanwhile */
+    const char *container;    /* a run's other id, or NULL */
+    bool ends_between_calls;  /* what changed after its last step is someone else's doing */
+    const char *last_command; /* or else this one's; may be NULL */
+    const char *part;         /* the steps that an undo was limited to, as the option that was typed; or NULL */
+    int64_t undoes;           /* the id of the record that this undo reverses, or 0 */
+    StrVec paths;             /* the paths that an undo or an apply was limited to */
     /* For an apply, or the undo of one: the copy concerned, and the base that it had before. */
     const char *copy, *copy_id, *copy_base;
     bool with_commits;
@@ -113,10 +119,14 @@ typedef LIST_OF(Checkpoint) Checkpoints;
 
 #define BY_UNDO "undo"
 #define BY_APPLY "apply"
+#define BY_SAVE "save"
 
 /* Oldest first. */
 Checkpoints checkpoints_list(const Store *store);
 const Checkpoint *checkpoints_find(const Checkpoints *all, int64_t id);
+
+/* One by itself. False unless it has a checkpoint. */
+bool checkpoint_read(const Store *store, int64_t id, Checkpoint *checkpoint);
 
 /* True only once it has ended. */
 bool checkpoint_changed_nothing(const Checkpoint *checkpoint);
@@ -143,3 +153,5 @@ bool store_trim(Store *store, RootsOf *roots, TrimMode mode, Error *err);
 typedef enum { NOTICE_ROUTINE, NOTICE_VITAL } NoticeRank;
 void notice_add(const char *workspace, NoticeRank rank, const char *text);
 void notices_report(const char *workspace);
+typedef void NoticeListener(const char *text);
+void notices_listen(NoticeListener *wanted);

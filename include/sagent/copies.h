@@ -56,12 +56,6 @@ bool copies_trim_store(Store *store, TrimMode mode, Error *err);
 void copy_note_undo(const Store *store, const Checkpoint *undone, Checkpoint *undo);
 bool copy_rewind(Store *store, const Checkpoint *undone, const StrVec *only, Error *err);
 
-/* Merges two versions of a file with their base, which may be NULL. It fills in the result's
- * content and size. */
-typedef enum { TEXT_MERGED, TEXT_CONFLICT, TEXT_UNMERGEABLE } TextOutcome;
-typedef TextOutcome TextMerger(void *context, const Entry *base, const Entry *ours, const Entry *theirs,
-                               Entry *result);
-
 typedef struct {
     const char *name, *top;
     const Manifest *base, *theirs, *ours; /* theirs is the copy, and ours the workspace */
@@ -95,6 +89,7 @@ typedef struct {
     Tree workspace;
     StrVec only, git_reads;
     bool with_commits;
+    bool is_in_use; /* a sandbox that is held still has the copy, and will go on with it */
 } ApplyRequest;
 
 typedef struct {

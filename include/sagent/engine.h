@@ -194,6 +194,7 @@ Child engine_pull_call(const Engine *engine, const char *image);
 bool engine_import_call(const Engine *engine, const char *tarball, const char *tag, Child *import, Error *err);
 
 bool engine_signal(const Engine *engine, const char *container, int signal_number);
+bool engine_freeze(const Engine *engine, const char *container, bool frozen);
 
 /* False when the engine hangs, and so the container may be left. */
 bool engine_remove(const Engine *engine, const char *container);

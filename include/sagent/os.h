@@ -70,5 +70,11 @@ bool user_drop_root(void);
 void pidns_announce(int folder);
 int pidns_watch(int folder, pid_t *first);
 
+/* A file in which the kernel counts how often a process's cgroup has run into a limit; -1 where there is none.
+ * It polls as POLLPRI after a change, on cgroup v2. The count is -1 once the cgroup is gone. */
+typedef enum { LIMIT_OF_MEMORY, LIMIT_OF_TASKS, LIMIT_KIND_COUNT } LimitKind;
+int limit_counter_open(pid_t process, LimitKind kind);
+int64_t limit_counter_read(int counter, LimitKind kind);
+
 /* Kills the first process, and so all the others, and waits for that. False if it may still be there. */
 bool pidns_kill(pid_t first);

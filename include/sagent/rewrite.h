@@ -59,11 +59,32 @@ bool rewrite_write(Store *store, const Rewrite *rewrite, Error *err);
 bool rewrite_without_space(Store *store, Rewrite *rewrite, const Changes *plan, const Manifest *after_run,
                            Error *err);
 
+/* Merges two versions of a file with their base, which may be NULL. It fills in the result's
+ * content and size. */
+typedef enum { TEXT_MERGED, TEXT_CONFLICT, TEXT_UNMERGEABLE } TextOutcome;
+typedef TextOutcome TextMerger(void *context, const Entry *base, const Entry *ours, const Entry *theirs,
+                               Entry *result);
+
+/* text_merge takes these as its context. What it has merged is in the store once they are closed. */
+typedef struct {
+    Reader reader;
+    Intake intake;
+    Buf problem;
+    int64_t conflict_line; /* in `ours`, of the latest merge */
+} TextTools;
+
+bool text_tools_open(Store *store, TextTools *tools, Error *err);
+bool text_tools_close(TextTools *tools, Error *err);
+TextMerger text_merge;
+
 typedef struct {
     const Manifest *before, *after, *now;
     StrVec only;      /* the paths to undo; empty for all */
     StrVec unsettled; /* of `before` */
     Units units;      /* that the run changed */
+    /* For taking back steps: later edits then stay, and `now` may hold the plan for later steps already. */
+    TextTools *text;
+    const Manifest *on_disk;
 } UndoInput;
 
 /* What undoing a checkpoint would do to the tree as it is now. The lists are for people. */
@@ -75,11 +96,12 @@ typedef struct {
     StrVec refs;        /* git refs that the undo moves back */
     StrVec of_others;   /* what was done in other worktrees during the run, and stays */
     StrVec left;        /* units, or parts of a repository, that cannot go back */
+    StrVec conflicts;   /* a later edit is in the way of taking back a step */
     StrVec not_covered; /* the checkpoint left them out */
     StrVec blocked;     /* something is in their place that must not be lost */
 } Undo;
 
-/* Plans all but the repositories, whose part is in `of_git`. No I/O. */
+/* Plans all but the repositories, whose part is in `of_git`. It does no I/O but for merging text. */
 Undo undo_plan(const UndoInput *in, const Undo *of_git);
 
 /* Finds the units, has git work out the repositories' part, and plans. */
@@ -88,6 +110,11 @@ Undo undo_prepare(Store *store, const Tree *tree, UndoInput in);
 /* Writes these paths, as the manifest has them, below a new folder. A unit comes whole. */
 bool manifest_extract(Store *store, const Tree *tree, const Manifest *manifest, const StrVec *only,
                       const char *folder, Error *err);
+
+/* What has happened in the tree's own repository between two snapshots, as git reads it: "ID SUBJECT" for each
+ * new commit, and the remote branches that a push has moved. */
+void repository_story(Store *store, const Tree *tree, const Manifest *before, const Manifest *after,
+                      StrVec *commits, StrVec *pushes);
 
 /* Writes a patch, or git's numbers for one, into a file that has no name. `notes` tell what it cannot show. */
 typedef enum { DIFF_PATCH, DIFF_NUMBERS } DiffForm;

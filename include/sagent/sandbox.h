@@ -43,7 +43,12 @@
 #define SANDBOX_PROXY_PORT 3128
 #define SANDBOX_PROXY_URL "http://127.0.0.1:3128"
 #define GATE_FAILED_FILE "gate-failed"
-#define REFUSED_FILE "refused"
+
+/* Lines for the agent to read, which its next hook takes from SANDBOX_RUN. */
+#define NEWS_FILE "news"
+
+/* What `sagent-guest hold` prints once no other process runs. It lets them go on when its input ends. */
+#define HELD_WORD "held"
 
 /* If a mount within a mounted folder disappears after the agent has started, the guest writes its path here. */
 #define LOST_MOUNT_FILE "lost-mount"
@@ -83,6 +88,22 @@
 
 /* "LANGUAGE VERSION". The answer is empty once it is installed, or else says that there is no such version. */
 #define VERB_TOOLCHAIN "toolchain"
+
+/* What the agent is doing, as JSON: an `event` from below, the `session` and `call` that it belongs to, and a
+ * `text` to show. A tool call waits for the answer. */
+#define VERB_ACTIVITY "activity"
+#define ACTIVITY_HOOK SANDBOX_GUEST " activity"
+#define EVENT_STARTS "starts"
+#define EVENT_PROMPTED "prompted"
+#define EVENT_CALL_BEGINS "call_begins"
+#define EVENT_CALL_ENDS "call_ends"
+#define EVENT_ASKS "asks"
+#define EVENT_FINISHES "finishes"
+#define EVENT_SCREEN_MOVES "screen_moves"
+#define EVENT_SCREEN_RESTS "screen_rests" /* with the question that it shows, if any */
+
+/* A title, a line break and a text, for the desktop. */
+#define VERB_NOTIFY "notify"
 
 /* The clipboard. VERB_TYPES is answered with those of the two types that it holds, one a line. */
 #define VERB_COPY "copy"

@@ -45,6 +45,7 @@ typedef enum {
     SET_BRIEF,
     SET_WORKSPACE_SCOPE,
     SET_CLIPBOARD,
+    SET_DESKTOP,
     SET_PORTS,
     SET_HOST_PORTS,
     SET_SSH_AGENT,
@@ -77,6 +78,7 @@ typedef enum { CREDENTIALS_COPY, CREDENTIALS_BROKER, CREDENTIALS_NONE } Credenti
 typedef enum { GIT_PROTOCOL_UNSET = CHOICE_UNSET, GIT_PROTOCOL_HTTPS, GIT_PROTOCOL_SSH } GitProtocol;
 typedef enum { SESSIONS_OFF, SESSIONS_TRANSCRIPTS, SESSIONS_ALL } SessionsMode;
 typedef enum { SCOPE_CWD, SCOPE_REPO } WorkspaceScope;
+#define DESKTOP_NOTIFY "notify"
 typedef enum { HANGUP_STOP, HANGUP_DETACH } HangupAction;
 
 /* The words of SAGENT_SYSCALLS. */

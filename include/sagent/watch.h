@@ -10,6 +10,9 @@ int watch_open(void);
  * watched for new entries, and a file for all that may change it. */
 int watch_add_folder(int watch, const char *path);
 int watch_add_file(int watch, const char *path);
+
+/* Watches a folder for any change to what is in it. False where the system cannot tell of that. */
+bool watch_add_contents(int watch, const char *path);
 void watch_remove(int watch, int id);
 
 /* How many folders one run may watch, and still leave enough for the user's editor. */

@@ -73,6 +73,15 @@ static const Field command_file_fields[] = {
 };
 #undef OWNER
 
+#define OWNER ActivityHook
+static const Field activity_hook_fields[] = {
+    {"hook", TEXT(hook), REQUIRED, BUILT_IN_ONLY},
+    {"matcher", TEXT(matcher), BUILT_IN_ONLY},
+    {"means", TEXT(means), REQUIRED, BUILT_IN_ONLY},
+    {0},
+};
+#undef OWNER
+
 #define OWNER Agent
 const Field agent_fields[] = {
     {"title", TEXT(title)},
@@ -90,6 +99,7 @@ const Field agent_fields[] = {
     {"more_folders", TEXTS(more_folders), .shape = &folder_shape},
     {"acted_on", TEXTS(acted_on), .shape = &pattern_shape},
     {"starts_commands", ROWS(command_files, CommandFile, command_file_fields), .needs = "acted_on"},
+    {"activity_hooks", ROWS(activity_hooks, ActivityHook, activity_hook_fields), BUILT_IN_ONLY},
     {"needs_display", SWITCH(needs_display)},
 
     {"sign_in.file", TEXT(sign_in.file), .shape = &path_shape, .needs = "sign_in.tokens"},

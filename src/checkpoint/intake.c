@@ -64,27 +64,11 @@ static void flush(Intake *intake)
 static void note_progress(Intake *intake, size_t len)
 {
     intake->done += (int64_t)len;
-    if (intake->total > intake->done && clock_ms() - intake->reported_ms > QUIET_MS) {
+    if (intake->total > intake->done && intake->store && !intake->store->is_for_step &&
+        clock_ms() - intake->reported_ms > QUIET_MS) {
         report_notice("recording a checkpoint: %s of %s", text_bytes(intake->done), text_bytes(intake->total));
         intake->reported_ms = clock_ms() + QUIET_MS;
     }
-}
-
-static void take_blob(Intake *intake, const char *bytes, size_t len, const char *known, char *id)
-{
-    blob_id(bytes, len, id);
-    if (!intake->store || str_eq(id, known))
-        return;
-    buf_printf(&intake->pending, "blob\ndata %zu\n", len);
-    buf_add(&intake->pending, bytes, len);
-    if (intake->pending.len > 64 * KIB)
-        flush(intake);
-}
-
-static void take_list(Intake *intake, const Buf *list, const char *known, char *id)
-{
-    id[0] = '+';
-    take_blob(intake, buf_text(list), list->len, known ? str_after(known, "+") : NULL, id + 1);
 }
 
 /* The file may have changed since it was read, so the clone is compared. */
@@ -108,8 +92,35 @@ static bool write_block(Intake *intake, const char *id, const char *bytes, size_
         !(clone_block(from, offset, bytes, len, file) ||
           (ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0 && fd_append_sparse(file, bytes, len))))
         return false;
+    intake->store->bytes_added += (int64_t)len;
     buf_add(&intake->new_blocks, path, strlen(path) + 1);
     return rename(temporary, path) == 0;
+}
+
+static void take_blob(Intake *intake, const char *bytes, size_t len, const char *known, char *id)
+{
+    blob_id(bytes, len, id);
+    if (!intake->store || str_eq(id, known))
+        return;
+    if (intake->store->is_for_step) {
+        POOL_SCOPE;
+        const size_t to_sync =
+            intake->new_blocks.len; /* no checkpoint rests on it, so it need not be durable */
+        if (!write_block(intake, id, bytes, len, -1, 0))
+            intake->failure = errno;
+        intake->new_blocks.len = to_sync;
+        return;
+    }
+    buf_printf(&intake->pending, "blob\ndata %zu\n", len);
+    buf_add(&intake->pending, bytes, len);
+    if (intake->pending.len > 64 * KIB)
+        flush(intake);
+}
+
+static void take_list(Intake *intake, const Buf *list, const char *known, char *id)
+{
+    id[0] = '+';
+    take_blob(intake, buf_text(list), list->len, known ? str_after(known, "+") : NULL, id + 1);
 }
 
 /* `from` is the file that it was read from, or -1. */

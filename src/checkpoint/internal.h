@@ -66,6 +66,9 @@ void intake_manifest(Intake *intake, const Buf *text, char *id);
 bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known, Loans *loans,
                Manifest *found, Error *err);
 
+/* Lists a tree and stores what differs from `known`, but stores no manifest. */
+bool tree_scan(Store *store, const Tree *tree, const Manifest *known, Manifest *found, Error *err);
+
 uint64_t stamp_of(const struct stat *info);
 
 /* For each entry, whether its stamp is still true. */
@@ -94,6 +97,15 @@ bool entries_write_out(Reader *reader, const char *folder, const Manifest *entri
 
 /* Whether a git index among the changes differs in what is staged, and not only in its cached file times. */
 bool staging_differs(Store *store, const Tree *tree, const Changes *changes);
+
+/* The first removes what only a live run's steps need, and the second all of them. */
+void steps_close(const Store *store, int64_t run);
+void steps_drop(const Store *store, int64_t run);
+/* Makes them one, which needs no room beside the run's checkpoints. */
+bool steps_merge_all(const Store *store, const Checkpoint *run);
+
+/* The ids of the manifests that they are kept in. */
+StrVec steps_ids(const Store *store, int64_t run);
 
 Json *tree_to_json(const Tree *tree);
 Tree tree_from_json(const Json *json, const ProjectFolder *folder);

@@ -13,11 +13,20 @@ static const char *notices_path(const char *workspace)
     return path_join(store_folder(workspace), "notices");
 }
 
+static NoticeListener *listener;
+
+void notices_listen(NoticeListener *wanted)
+{
+    listener = wanted;
+}
+
 void notice_add(const char *workspace, NoticeRank rank, const char *text)
 {
     const char *path = notices_path(workspace), *waiting = file_text(path);
     if (strstr(waiting, text) || (rank == NOTICE_ROUTINE && strlen(waiting) > 64 * KIB))
         return;
+    if (listener)
+        listener(text);
     if (!file_append(path, strf("%s\f", text), strlen(text) + 1)) /* a full disk must not silence it */
         report_warning("%s", text);
 }

@@ -86,7 +86,7 @@ static bool hash_is(SHA1_CTX *hash, const char *id)
 }
 
 /* All of the blob is read even when the sink has failed, to stay in step with git. */
-static bool stream_blob(Reader *reader, const char *id, Sink *sink, void *context)
+static bool stream_from_git(Reader *reader, const char *id, Sink *sink, void *context)
 {
     child_send(&reader->git, strf("%s\n", id), strlen(id) + 1);
     const char *header = read_line(reader), *size = header ? strstr(header, " blob ") : NULL;
@@ -127,6 +127,21 @@ static bool stream_block(Reader *reader, const Piece *piece, Sink *sink, void *c
         return sink(context, bytes, len);
     unlink(path); /* a later checkpoint stores only blocks that are missing */
     return found_damage(reader);
+}
+
+/* A step keeps its small contents among the blocks. One that a power cut has spoilt may be in git too. */
+static bool stream_blob(Reader *reader, const char *id, Sink *sink, void *context)
+{
+    struct stat info;
+    if (stat(path_join(store_path(reader->store, BLOCKS_FOLDER), id), &info) == 0 &&
+        (size_t)info.st_size <= BLOCK_SIZE) {
+        if (stream_block(reader, &(Piece){PIECE_IN_BLOCKS, id, info.st_size}, sink, context))
+            return true;
+        if (reader->state != READER_FOUND_DAMAGE)
+            return false;
+        reader->state = READER_OK;
+    }
+    return stream_from_git(reader, id, sink, context);
 }
 
 static bool to_buffer(void *buffer, const char *bytes, size_t len)

@@ -33,6 +33,10 @@ static Checkpoint from_json(const ProjectFolder *folder, const Json *record, int
                         .is_damaged = format > RECORD_FORMAT || !json_string(record, "before", NULL),
                         .ended_late = json_true(record, "ended_late"),
                         .overlapped = json_true(record, "overlapped"),
+                        .container = json_string(record, "container", NULL),
+                        .ends_between_calls = json_true(record, "ends_between_calls"),
+                        .last_command = json_string(record, "last_command", NULL),
+                        .part = json_string(record, "part", NULL),
                         .undoes = json_number(record, "undoes", 0),
                         .paths = json_strings(record, "paths"),
                         .copy = json_string(record, "copy", NULL),
@@ -58,6 +62,10 @@ static Json *to_json(const Checkpoint *checkpoint)
     json_set(record, "tree", tree_to_json(&checkpoint->tree));
     json_set_bool(record, "ended_late", checkpoint->ended_late);
     json_set_bool(record, "overlapped", checkpoint->overlapped);
+    json_set_string(record, "container", checkpoint->container);
+    json_set_bool(record, "ends_between_calls", checkpoint->ends_between_calls);
+    json_set_string(record, "last_command", checkpoint->last_command);
+    json_set_string(record, "part", checkpoint->part);
     json_set_number(record, "undoes", checkpoint->undoes);
     json_set_strings(record, "paths", checkpoint->paths.items);
     json_set_string(record, "copy", checkpoint->copy);
@@ -118,6 +126,13 @@ const Checkpoint *checkpoints_find(const Checkpoints *all, int64_t id)
     return NULL;
 }
 
+bool checkpoint_read(const Store *store, int64_t id, Checkpoint *checkpoint)
+{
+    const ProjectFolder workspace = project_folder(store->workspace);
+    *checkpoint = read_record(&workspace, record_path(store, id, RECORD), id);
+    return checkpoint->before && !checkpoint->is_damaged;
+}
+
 bool checkpoint_changed_nothing(const Checkpoint *checkpoint)
 {
     return checkpoint->before && checkpoint->ended_ms && !*checkpoint->summary;
@@ -173,11 +188,13 @@ bool checkpoint_end(Store *store, Checkpoint *checkpoint, Changes *changes, Erro
     if (!*checkpoint->summary && staging_differs(store, &checkpoint->tree, changes))
         checkpoint->summary = "git's index changed";
     checkpoint->ended_ms = clock_now_ms();
+    steps_close(store, checkpoint->id);
     return checkpoint_save(store, checkpoint, err);
 }
 
 void checkpoint_drop(const Store *store, int64_t id)
 {
+    steps_drop(store, id);
     EACH_STRING (ending, STRINGS(REVERSING, REVERSED, RECORD))
         unlink(record_path(store, id, *ending));
 }

@@ -150,6 +150,19 @@ StrVec replica_log(const Replica *replica, const char *worktree, const char *ref
     return str_split(buf_text(&git.out), "\n");
 }
 
+StrVec replica_commits(const Replica *replica, const Buf *range)
+{
+    Child git =
+        replica_git(replica, "", "rev-list", "--reverse", "--ignore-missing", "--format=%h %s", "--stdin");
+    StrVec commits = {0};
+    git.input = *range;
+    child_run(&git, NULL);
+    const StrVec lines = str_split(buf_text(&git.out), "\n");
+    EACH (line, &lines)
+        vec_add(&commits, str_starts(*line, "commit ") ? NULL : *line);
+    return commits;
+}
+
 Head replica_head(const Replica *replica, const char *worktree)
 {
     Child branch = replica_git(replica, worktree, "symbolic-ref", "--quiet", "HEAD");

@@ -65,6 +65,9 @@ bool refs_differ(const Refs *a, const Refs *b);
 /* "OBJECT MESSAGE" for each entry in a reflog, the latest first. */
 StrVec replica_log(const Replica *replica, const char *worktree, const char *ref);
 
+/* "ID SUBJECT" for each commit in a range, which has a revision on each line. The oldest comes first. */
+StrVec replica_commits(const Replica *replica, const Buf *range);
+
 typedef struct {
     const char *branch, *commit; /* either may be NULL */
 } Head;

@@ -172,6 +172,17 @@ static const char *take_manifest(Intake *intake, const Manifest *manifest)
     return id;
 }
 
+bool tree_scan(Store *store, const Tree *tree, const Manifest *known, Manifest *found, Error *err)
+{
+    AUTO_LOANS(loans);
+    loans.journal = store_path(store, LOANS_FILE);
+    if (!tree_walk(store, tree, known, known, &loans, found, err))
+        return false;
+    Reading reading = {tree, known, known, intake_open(store), buf_of(""), -1};
+    read_entries(&reading, found);
+    return intake_close(&reading.intake, err);
+}
+
 /* A tree without its top has a cache of its own, or it would push out that of the whole. */
 static const char *cache_name(const Tree *tree)
 {

@@ -43,7 +43,8 @@ static bool take_lock(const Store *store)
     for (const int64_t since = clock_ms(); clock_ms() - since < SILENT_WAIT_MS; signals_sleep(RETRY_MS))
         if (lock_try(store->lock))
             return true;
-    report_notice("waiting for another sagent, which is working on this project's checkpoints");
+    if (!store->is_for_step)
+        report_notice("waiting for another sagent, which is working on this project's checkpoints");
     while (!lock_wait(store->lock))
         if (errno != EINTR || !store->is_closing)
             return false;
@@ -55,7 +56,8 @@ static bool take_lock(const Store *store)
 bool store_open(const char *workspace, Store *store, Error *err)
 {
     project_keep(workspace, NULL); /* on a full disk, undo must still find the store */
-    *store = (Store){workspace, store_folder(workspace), .is_closing = store->is_closing};
+    *store = (Store){workspace, store_folder(workspace), .is_closing = store->is_closing,
+                     .is_for_step = store->is_for_step};
     store->lock = contents_link(store, err) ? file_open(store_path(store, LOCK_FILE), O_RDWR, err) : -1;
     if (store->lock < 0)
         return false;

@@ -158,6 +158,21 @@ static size_t mark_history(Marking *m, const Checkpoints *newest_first, Kind kin
     return forgotten;
 }
 
+/* Steps come last, so that they push no checkpoint out. An older run's become one when there is no room. */
+static void mark_steps(Marking *m, const Checkpoints *newest_first, int64_t room)
+{
+    bool is_newest = true;
+    EACH (checkpoint, newest_first) {
+        const StrVec ids = steps_ids(m->reader.store, checkpoint->id);
+        if (m->bytes > room && checkpoint->ended_ms && !is_newest && !str_eq(checkpoint->what, BY_SAVE) &&
+            steps_merge_all(m->reader.store, checkpoint))
+            continue;
+        EACH (id, &ids)
+            mark_snapshot(m, *id);
+        is_newest &= ids.len == 0;
+    }
+}
+
 static bool repack(const Store *store, const Marking *m, Error *err)
 {
     const char *packs = store_path(store, PACKS_FOLDER);
@@ -184,7 +199,8 @@ static void drop_blocks(const Store *store, const Marking *m)
     const char *blocks = store_path(store, BLOCKS_FOLDER);
     const StrVec names = folder_list(blocks);
     EACH (name, &names)
-        if (!*slot_for(m, *name, PIECE_IN_BLOCKS))
+        if (!*slot_for(m, *name, PIECE_IN_BLOCKS) && !*slot_for(m, *name, PIECE_IN_GIT) &&
+            !*slot_for(m, strf("+%s", *name), PIECE_IN_GIT) && !*slot_for(m, strf("m%s", *name), PIECE_IN_GIT))
             unlink(path_join(blocks, *name));
 }
 
@@ -202,8 +218,10 @@ static bool find_present(const Store *store, RootsOf *roots, StrVec *present, Er
             if (checkpoint->is_damaged && checkpoint->before)
                 return fail(err, "run %lld was recorded by a later version of sagent",
                             (long long)checkpoint->id);
-            if (!str_eq(other->folder, store->folder))
-                vec_extend(present, snapshots_of(checkpoint).items);
+            if (str_eq(other->folder, store->folder))
+                continue;
+            vec_extend(present, snapshots_of(checkpoint).items);
+            vec_extend(present, steps_ids(other, checkpoint->id).items);
         }
     }
     return true;
@@ -228,6 +246,7 @@ static bool compact(Store *store, const Checkpoints *newest_first, RootsOf *root
     const size_t forgotten =
         mark_history(&m, newest_first, KIND_CHANGED, mode == TRIM_AFTER_NO_CHANGE ? INT64_MAX : room);
     mark_history(&m, newest_first, KIND_UNCHANGED, room);
+    mark_steps(&m, newest_first, room);
     const bool marked = m.reader.state != READER_BROKEN || reader_fail(&m.reader, err);
     reader_close(&m.reader);
     if (forgotten > 0)

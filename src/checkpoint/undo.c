@@ -5,6 +5,7 @@
 typedef struct {
     const Manifest *before, *after, *now;
     const StrVec *only;
+    TextTools *text;
     bool keeps_additions;
     StrVec known_contents; /* sorted; filled in only with `keeps_additions` */
     Changes wanted;
@@ -66,6 +67,42 @@ static bool note_if_left_out(Planner *p, const Change *by_run)
     return entry_is_left_out(left_out);
 }
 
+/* Takes the change out of a file that has been edited since. */
+static void plan_merge(Planner *p, const Change *by_run, const Entry *present)
+{
+    const Entry *was = by_run->before, *left = by_run->after;
+    const char *shown = path_spelled_out(by_run->path);
+    if (!entry_is(was, ENTRY_FILE) || !entry_is(left, ENTRY_FILE) || !entry_is(present, ENTRY_FILE)) {
+        vec_push(&p->undo.conflicts, strf("%s: it has been %s since", shown,
+                                          !present ? "removed"
+                                          : left   ? "changed"
+                                                   : "made again"));
+        return;
+    }
+    Entry merged = {by_run->path,
+                    present->content,
+                    .identity = present->identity,
+                    .size = present->size,
+                    .mode = present->mode == left->mode ? was->mode : present->mode,
+                    .kind = ENTRY_FILE};
+    const Entry *whole = str_eq(present->content, left->content) ? was
+                         : str_eq(was->content, left->content) || str_eq(was->content, present->content)
+                             ? present
+                             : NULL;
+    const TextOutcome outcome = whole ? TEXT_MERGED : text_merge(p->text, left, present, was, &merged);
+    if (whole) {
+        merged.content = whole->content;
+        merged.size = whole->size;
+    }
+    if (outcome == TEXT_MERGED && !entries_equal(&merged, present))
+        PUSH(&p->wanted, (Change){by_run->path, present, entry_copy(merged)});
+    else if (outcome == TEXT_CONFLICT)
+        vec_push(&p->undo.conflicts,
+                 strf("%s:%lld: these lines have been edited since", shown, (long long)p->text->conflict_line));
+    else if (outcome == TEXT_UNMERGEABLE)
+        vec_push(&p->undo.conflicts, strf("%s: it has been changed since, and is not text", shown));
+}
+
 static void plan_path(Planner *p, const Change *by_run)
 {
     const char *path = by_run->path, *shown = path_spelled_out(path);
@@ -75,6 +112,10 @@ static void plan_path(Planner *p, const Change *by_run)
         return;
     if (entry_is_left_out(present))
         vec_push(&p->undo.blocked, strf("%s (%s)", shown, entry_why_left_out(present)));
+    else if (p->text && !entries_equal(by_run->after, present) &&
+             !(entry_is(by_run->after, ENTRY_FOLDER) && entry_is(present, ENTRY_FOLDER)) &&
+             !(entry_is(by_run->before, ENTRY_FOLDER) && entry_is(present, ENTRY_FOLDER)))
+        plan_merge(p, by_run, present);
     else if (p->keeps_additions && !by_run->before && entry_is(present, ENTRY_FILE) && !path_in_git(path) &&
              !vec_sorted_has(&p->known_contents, present->content))
         vec_push(&p->undo.maybe_moved, shown);
@@ -84,7 +125,7 @@ static void plan_path(Planner *p, const Change *by_run)
 
 const char *ref_left_text(const char *name, const char *earlier)
 {
-    return strf("%s: it has been moved or checked out since the run; before, %s", name,
+    return strf("%s: it has been moved or checked out since; before, %s", name,
                 earlier ? strf("it was at %.12s", earlier) : "there was none");
 }
 
@@ -111,7 +152,7 @@ const char *why_unit_stays(const UndoInput *in, const Unit *unit)
     if (unit->is_open)
         return "a program has it open";
     if (unit_entries(unit, in->now).len > 0 && unit_differs(unit, in->after, in->now))
-        return "it has been changed since the run";
+        return "it has been changed since";
     EACH (path, &in->unsettled)
         if (path_within_any(*path, unit->members.items))
             return "it was being written when the checkpoint was made, which may not be sound";
@@ -153,7 +194,7 @@ static void describe(Planner *p, const Units *units)
 Undo undo_plan(const UndoInput *in, const Undo *of_git)
 {
     const Changes by_run = manifest_compare(in->before, in->after);
-    Planner p = {in->before, in->after, in->now, &in->only, .undo = *of_git};
+    Planner p = {in->before, in->after, in->now, &in->only, in->text, .undo = *of_git};
     StrVec obstructed = {0};
     find_losses(&p, &by_run);
     EACH (change, &of_git->changes)
@@ -174,6 +215,7 @@ Undo undo_plan(const UndoInput *in, const Undo *of_git)
                  strf("%s (%s)", path_spelled_out(*path),
                       manifest_find(in->now, *path) ? "a folder with newer files is in its place"
                                                     : "something else is in the place of its folder"));
-    describe(&p, &in->units);
+    if (!in->text)
+        describe(&p, &in->units);
     return p.undo;
 }

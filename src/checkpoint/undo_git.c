@@ -77,11 +77,15 @@ static Manifest lost_objects(const RepositoryPlan *p)
 static bool write_replicas(RepositoryPlan *p, Error *err)
 {
     const char *scratch = store_scratch(p->store);
-    const Manifest lost = lost_objects(p);
     Manifest files = {0};
-    EACH (entry, &lost)
-        if (entry->kind == ENTRY_FILE && path_within(entry->path, path_join(p->unit->path, "objects")))
-            PUSH(&files, *entry);
+    for (Version version = BEFORE; version <= NOW; version += NOW - BEFORE) {
+        const Manifest objects = manifest_within(&p->versions[version], path_join(p->unit->path, "objects"));
+        EACH (entry, &objects)
+            if (entry->kind == ENTRY_FILE && has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
+                !entries_equal(entry, manifest_find(p->on_disk, entry->path)) &&
+                (version == BEFORE || !manifest_find(&p->versions[BEFORE], entry->path)))
+                PUSH(&files, *entry);
+    }
     bool written =
         replicas_prepare(p->reader, scratch, tree_path(p->tree, p->unit->path), p->unit->path, &files);
     for (Version version = 0; written && version < VERSION_COUNT; version++) {
@@ -111,8 +115,7 @@ static void plan_single_files(RepositoryPlan *p, const StrVec *only)
         if (!since || !since->after)
             restore(p, change->path);
         else if (part.role == ROLE_SETTING && !entries_equal(since->after, change->before))
-            vec_push(&p->undo.left,
-                     strf("%s: it has been changed since the run", path_spelled_out(change->path)));
+            vec_push(&p->undo.left, strf("%s: it has been changed since", path_spelled_out(change->path)));
     }
 }
 
@@ -172,7 +175,12 @@ bool repository_plan(const RepositoryJob *job, const Unit *unit, Undo *undo, Str
 {
     const UndoInput *in = job->in;
     const Manifest *const whole[] = {in->before, in->after, in->now};
-    RepositoryPlan p = {job->store, job->tree, unit, .reader = job->reader, .intake = job->intake};
+    RepositoryPlan p = {job->store,
+                        job->tree,
+                        unit,
+                        .reader = job->reader,
+                        .intake = job->intake,
+                        .on_disk = in->on_disk ? in->on_disk : in->now};
     for (Version version = 0; version < VERSION_COUNT; version++) {
         const Manifest all = manifest_within(whole[version], unit->path);
         EACH (entry, &all)

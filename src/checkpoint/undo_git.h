@@ -18,6 +18,7 @@ typedef struct {
     const Unit *unit;
     Reader *reader;
     Intake *intake;
+    const Manifest *on_disk;
     Manifest versions[VERSION_COUNT];
     Changes by_run, since;
     LIST_OF(Worktree) worktrees;

@@ -160,12 +160,11 @@ bool worktree_plan(RepositoryPlan *p, Worktree *worktree, Error *err)
     worktree->stays = is_others || is_used_since(p, worktree);
     if (!is_others && worktree->stays && run_changed_checkout(p, worktree))
         vec_push(&p->undo.left,
-                 repository_text(
-                     p, strf("HEAD and the index of %s: git has been used there since the run; before, %s",
-                             worktree_text(worktree),
-                             before.branch   ? strf("it was on %s", before.branch)
-                             : before.commit ? strf("it was at %.12s", before.commit)
-                                             : "there was none")));
+                 repository_text(p, strf("HEAD and the index of %s: git has been used there since; before, %s",
+                                         worktree_text(worktree),
+                                         before.branch   ? strf("it was on %s", before.branch)
+                                         : before.commit ? strf("it was at %.12s", before.commit)
+                                                         : "there was none")));
     if (worktree->stays) {
         if (is_used_since(p, worktree))
             note_branches_in_use(p, worktree);

@@ -91,7 +91,13 @@ static void take_words(Parser *parser)
             parser->command = command_named("help");
             return;
         }
-        if (strings_have(command->flags, word)) {
+        if (strings_have(command->flags_with_value, str_before(word, "="))) {
+            if (!strchr(word, '=') && !*parser->next)
+                complain(parser, "%s needs a value\n`%s help %s` explains it", word, report_name(),
+                         command->name);
+            else
+                vec_push(&parser->call.flags, strchr(word, '=') ? word : strf("%s=%s", word, *parser->next++));
+        } else if (strings_have(command->flags, word)) {
             vec_push(&parser->call.flags, word);
         } else if (command->takes == TAKES_NOTHING || (str_starts(word, "--") && word[2])) {
             const char *near = text_nearest(word, command->flags);

@@ -46,6 +46,8 @@ const CommandRow command_rows[] = {
      .details =
          "  changes [show] [RUN | COPY]          the paths that changed\n"
          "  changes diff [--stat] [RUN | COPY]   as a patch, or as a summary by file\n"
+         "  changes steps [--json] [RUN]         its steps: each tool call that changed something\n"
+         "  changes save [NAME]                  make a step by hand, to go back to\n"
          "  changes undo [RUN]                   restore them; this can be undone too\n"
          "  changes extract [RUN] -- PATH...     put their earlier versions in a new folder\n"
          "  changes list [--json]                earlier runs, and copies\n"
@@ -54,16 +56,21 @@ const CommandRow command_rows[] = {
          "  changes discard [COPY]               drop a copy\n"
          "  changes restore [COPY]               bring back one that was applied or discarded\n"
          "show, diff, undo and apply take only some paths when those follow --.\n"
+         "They take one step with --step N, and that step and all after it with --since N,\n"
+         "except apply. With either, undo also works while the sandbox runs.\n"
          "--commits puts the copy's commits on the current branch.",
-     .flags = STRINGS("--json", "--stat", "--commits"),
-     .forms = STRINGS("show", "diff", "undo", "extract", "list", "accept", "apply", "discard", "restore")},
+     .flags = STRINGS("--json", "--stat", "--commits", "--step", "--since"),
+     .flags_with_value = STRINGS("--step", "--since"),
+     .forms = STRINGS("show", "diff", "steps", "save", "undo", "extract", "list", "accept", "apply", "discard",
+                      "restore")},
     {"network", command_network, TAKES_WORDS, "[log|allow|check]", "What was reached or refused; allow a host",
      .details =
          "  network [log] [--json]   this folder's connections through the gate\n"
          "  network allow HOST       allow it from now on, in running sandboxes too\n"
          "  network check HOST       what the policy would do, without connecting; exits with 1 if refused",
      .flags = STRINGS("--json"), .forms = STRINGS("log", "allow HOST", "check HOST")},
-    {"ps", command_ps, TAKES_NOTHING, "[--json]", "List the running sandboxes", .flags = STRINGS("--json")},
+    {"ps", command_ps, TAKES_NOTHING, "[--json]", "List the sandboxes, and what each is doing",
+     .flags = STRINGS("--json")},
     {"stop", command_stop, TAKES_WORDS, "[ID | --all]", "Stop this folder's sandboxes, one, or all",
      .flags = STRINGS("--all")},
     {"attach", command_attach, TAKES_WORDS, "[ID]", "Go back to a detached run",
@@ -71,6 +78,9 @@ const CommandRow command_rows[] = {
     {"logs", command_logs, TAKES_WORDS, "[-f] [ID]", "A detached run's output, also after its end",
      .details = "-f follows it until the end. Once the run has ended, this exits with the run's status.",
      .flags = STRINGS("-f", "--follow"), .sagent_only = true},
+    {"report", command_report, TAKES_WORDS, "[RUN]", "One page about what a run did",
+     .details = "RUN is its number in this folder, or its id. Without one, it is this folder's latest.",
+     .sagent_only = true},
     {"ports", command_ports, TAKES_WORDS, "[list|add|remove]", "Ports of a running sandbox",
      .details = "  ports [list] [--json] [ID]                    what listens inside, and what is forwarded\n"
                 "  ports add [--host] [HOSTPORT:]PORT [ID]       reach it from this computer's loopback\n"

@@ -16,6 +16,7 @@ typedef struct {
     const char *usage, *summary;
     const char *details;
     const char *const *flags;
+    const char *const *flags_with_value; /* among those */
     const char *alias;
     /* For completion: each form of its arguments, such as "set KEY VALUE". KEY, VALUE, TOOL and COMMAND
      * are filled in, any other word in capitals is a file's name, and "..." repeats the last. */

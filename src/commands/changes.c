@@ -2,16 +2,27 @@
 #include "changes.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "sagent/path.h"
-#include "sagent/runs.h"
+#include "sagent/places.h"
 #include "sagent/text.h"
+
+enum { SHORTEST_ID_OF_DIGITS = 6 /* fewer are a run's number */ };
 
 static bool read_arguments(const Invocation *call, Review *review, Error *err)
 {
+    const char *step = flag_value(call, "--step"), *since = flag_value(call, "--since");
     size_t at = 1;
+    if (step && since)
+        return fail(err, "--step and --since do not go together\nleave one out");
+    if (str_eq(step, "") || str_eq(since, ""))
+        return fail(err, "--%s needs a step's number or name\n`%s changes steps` lists them",
+                    step ? "step" : "since", report_name());
+    review->part = step ? strf("--step %s", step) : since ? strf("--since %s", since) : NULL;
+    review->wants_steps = review->part != NULL;
     if (at < call->args.len && !str_eq(call->args.items[at], "--"))
-        review->subject = call->args.items[at++];
+        at++;
     if (at < call->args.len && !str_eq(call->args.items[at++], "--"))
         return fail(err, "there is one argument too many\nput -- before paths");
     for (; at < call->args.len; at++) {
@@ -43,14 +54,35 @@ static void await_ending_runs(const char *workspace)
 {
     const Runs runs = runs_alive();
     EACH (run, &runs)
-        if (str_eq(json_string(run->record, "workspace", ""), workspace) && run_state(run) > RUN_RUNNING)
+        if (str_eq(run->record.workspace, workspace) && run_state(run) > RUN_RUNNING)
             run_await(run, RUN_OVER, RUN_END_MS);
+}
+
+/* A sandbox's id stands for its run's number or its copy's name, in whichever folder that was. Those two come
+ * first. */
+static const char *find_subject(const Invocation *call)
+{
+    const char *word = call->args.len > 1 && !str_eq(call->args.items[1], "--") ? call->args.items[1] : NULL;
+    const char *here = place_working();
+    Run run;
+    if (!word || !here || !str_eq(id_resolve(word), word) || copy_exists(here, word) ||
+        (str_only(word, DIGITS) && strlen(word) < SHORTEST_ID_OF_DIGITS) ||
+        !find_reported_run(word, NULL, &run))
+        return word;
+    const ProjectFolders folders = project_folders();
+    EACH (folder, &folders)
+        if (str_eq(folder->origin, run.record.origin) && !str_eq(here, folder->path) &&
+            chdir(folder->path) != 0)
+            return word;
+    return run.record.copy         ? run.record.copy
+           : run.record.checkpoint ? strf("%lld", (long long)run.record.checkpoint)
+                                   : word;
 }
 
 int review_open(const Invocation *call, Review *review, Store *store)
 {
     Error err = {0};
-    *review = (Review){.started_ms = clock_now_ms()};
+    *review = (Review){.subject = find_subject(call), .started_ms = clock_now_ms()};
     if (!load(call, &review->launch, &err) || !launch_gather_facts(&review->launch, &err))
         return exit_with(EXIT_USAGE, &err);
     review->tree = tree_of(&review->launch.settings, &review->launch.facts);
@@ -82,14 +114,45 @@ void review_end(Store *store, Checkpoint *record)
         report_problem("the work is done, but will be listed as cut short", &err);
 }
 
-const Checkpoint *review_find_run(const Review *review, const Checkpoints *all)
+static bool has_step_named(const Store *store, const Checkpoint *run, const char *name)
 {
+    const Steps steps = steps_list(store, run->id);
+    EACH (step, &steps)
+        if (str_eq(step->name, name))
+            return true;
+    return false;
+}
+
+/* An undo under a running sandbox is a step of that run, which stays the latest. */
+static bool is_within_a_run(const Checkpoints *all, const Checkpoint *undo)
+{
+    const Runs alive = undo->undoes && undo->ended_ms ? runs_alive() : (Runs){0};
+    EACH (run, all) {
+        bool is_later = undo->undoes && undo->ended_ms && !run->undoes && run->ended_ms > undo->ended_ms;
+        EACH (live, &alive)
+            is_later |= !run->after && str_eq(live->record.container, run->container);
+        if (run->id < undo->id && is_later && !run->tree.skips_top)
+            return true;
+    }
+    return false;
+}
+
+const Checkpoint *review_find_run(const Review *review, const Store *store, const Checkpoints *all)
+{
+    const char *name = review_saved_name(review);
     int64_t id = 0;
     if (review->subject)
         return str_to_number(review->subject, INT64_MAX, &id) ? checkpoints_find(all, id) : NULL;
     const Checkpoint *found = NULL;
-    EACH (run, all)
-        found = checkpoint_changed_nothing(run) ? found : run;
+    EACH (run, all) {
+        const bool is_ours = strings_have(STRINGS(BY_UNDO, BY_APPLY), run->what);
+        if (name ? has_step_named(store, run, name)
+                 : !str_eq(run->what, BY_SAVE) && !(review->wants_steps && is_ours) &&
+                       !is_within_a_run(all, run) &&
+                       (!checkpoint_changed_nothing(run) ||
+                        (review->wants_steps && steps_list(store, run->id).len > 0)))
+            found = run;
+    }
     return found;
 }
 
@@ -106,6 +169,9 @@ int review_check_run(Review *review, const Checkpoints *all, const Checkpoint *r
     if (!run && review->subject)
         error_set(&err, "there is no run or copy \"%s\" in this folder\n`%s changes list` shows them",
                   text_excerpt(review->subject), report_name());
+    else if (!run && review_saved_name(review))
+        error_set(&err, "nothing was saved as \"%s\" in this folder\n`%s changes steps` lists a run's steps",
+                  text_excerpt(review_saved_name(review)), report_name());
     else if (!run)
         error_set(&err, "no run has changed this folder");
     else if (run->is_damaged)
@@ -140,7 +206,7 @@ bool review_load_run(const Review *review, Store *store, const Checkpoint *run, 
     const Tree tree = review_tree(review, run);
     if (!snapshot_load(store, run->before, before, err))
         return false;
-    if (run->after)
+    if (run->after && !str_eq(run->what, BY_SAVE)) /* all that has happened since counts as a save's */
         return snapshot_load(store, run->after, after, err);
     if (!snapshot_take(store, &tree, &before->manifest, after, err))
         return false;
@@ -161,7 +227,7 @@ void warn_of_foreign_changes(const Checkpoint *run)
             time_text(run->ended_ms / 1000));
     if (run->overlapped)
         report_warning(
-            "another sandbox ran in this folder during run %lld, and its changes in that time count as this run's",
+            "another sandbox ran in this folder during run %lld, and its changes in that time may count as this run's",
             id);
 }
 
@@ -183,7 +249,7 @@ bool check_no_writer(const char *folder, const char *called, Error *err)
 {
     const Runs writers = runs_writing(folder);
     return writers.len == 0 || fail(err, "a sandbox is writing to %s\nend it first: `%s stop %s`", called,
-                                    report_name(), json_string(writers.items[0].record, "container", ""));
+                                    report_name(), writers.items[0].record.container);
 }
 
 void list_paths(const char *heading, const StrVec *paths)
@@ -195,10 +261,12 @@ void list_paths(const char *heading, const StrVec *paths)
 int command_changes(const Invocation *call)
 {
     const Subcommand subcommands[] = {
-        {"show", changes_show, 0, SIZE_MAX, "[RUN | COPY] [-- PATH...]"},
-        {"diff", changes_diff, 0, SIZE_MAX, "[--stat] [RUN | COPY] [-- PATH...]"},
+        {"show", changes_show, 0, SIZE_MAX, "[--step N | --since N] [RUN | COPY] [-- PATH...]"},
+        {"diff", changes_diff, 0, SIZE_MAX, "[--stat] [--step N | --since N] [RUN | COPY] [-- PATH...]"},
         {"list", changes_list, 0, 0, "[--json]"},
-        {"undo", changes_undo, 0, SIZE_MAX, "[RUN] [-- PATH...]"},
+        {"steps", changes_steps, 0, 1, "[--json] [RUN]"},
+        {"save", changes_save, 0, 1, "[NAME]"},
+        {"undo", changes_undo, 0, SIZE_MAX, "[--step N | --since N] [RUN] [-- PATH...]"},
         {"extract", changes_extract, 0, SIZE_MAX, "[RUN] -- PATH..."},
         {"accept", changes_accept, 0, 0, ""},
         {"apply", changes_apply, 0, SIZE_MAX, "[--commits] [COPY] [-- PATH...]"},

@@ -3,6 +3,8 @@
 
 #include "common.h"
 #include "sagent/copies.h"
+#include "sagent/journal.h"
+#include "sagent/steps.h"
 
 typedef struct {
     Launch launch;
@@ -10,6 +12,8 @@ typedef struct {
     const char *subject; /* a run's number or a copy's name, or NULL */
     StrVec given_paths;  /* after -- */
     StrVec paths;        /* those as a manifest calls them, once review_name_paths has run */
+    const char *part;    /* "--step N" or "--since N", or NULL */
+    bool wants_steps;    /* so an undo or an apply is meant only if it is named */
     int64_t started_ms;
 } Review;
 
@@ -19,7 +23,7 @@ int review_open(const Invocation *call, Review *review, Store *store);
 bool review_name_paths(Review *review, const Tree *tree, Error *err);
 
 /* The run that the subject names, or the latest that may have changed something; NULL for none. */
-const Checkpoint *review_find_run(const Review *review, const Checkpoints *all);
+const Checkpoint *review_find_run(const Review *review, const Store *store, const Checkpoints *all);
 
 /* Returns 0 for a run that has a checkpoint, and names the paths. Otherwise it says what is wrong, and returns
  * the status to exit with. */
@@ -31,6 +35,32 @@ Tree review_tree(const Review *review, const Checkpoint *run);
 /* `after` is the present if the run's end was not recorded. */
 bool review_load_run(const Review *review, Store *store, const Checkpoint *run, Snapshot *before,
                      Snapshot *after, Error *err);
+
+/* A run's steps, and those of them that the review's `part` means: from `first` up to `end`. */
+typedef struct {
+    Steps steps;
+    size_t first, end;
+} Selection;
+bool review_select_steps(const Review *review, Store *store, const Checkpoint *run, const Manifest *before,
+                         const Manifest *after, Selection *selection, Error *err);
+
+/* Whether the part is one step alone; and the name that it goes back to, or NULL. */
+bool review_is_of_one_step(const Review *review);
+const char *review_saved_name(const Review *review);
+
+/* 0 for a sandbox that has no steps in this store. */
+int64_t live_run_number(const Store *store, const Run *live);
+
+/* Makes a step of a run that has steps in this store. Without a command, it is for what has changed so far, as
+ * the run's own doing or not. */
+bool take_step(Store *store, const Run *live, Step *step, Error *err);
+
+/* "3", or "3-6" for several that were merged. */
+const char *step_number_text(const Step *step);
+
+/* The paths that a person would recognise among the changes. */
+StrVec changed_paths(const Changes *changes);
+const char *shown_name(const Changes *changes, const Change *change);
 
 /* Warns if the record may include changes that the run did not make. */
 void warn_of_foreign_changes(const Checkpoint *run);
@@ -54,5 +84,5 @@ void review_end(Store *store, Checkpoint *record);
 /* After a command that has added to the store. */
 void review_tidy(Store *store);
 
-Command changes_show, changes_diff, changes_list, changes_undo, changes_extract, changes_accept, changes_apply,
-    changes_discard, changes_restore;
+Command changes_show, changes_diff, changes_steps, changes_save, changes_list, changes_undo, changes_extract,
+    changes_accept, changes_apply, changes_discard, changes_restore;

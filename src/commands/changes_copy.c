@@ -15,7 +15,7 @@ static int open_review(const Invocation *call, Review *review, Store *store)
                : exit_with(EXIT_USAGE, &err);
 }
 
-static bool find_idle_copy(const Review *review, Copy *copy, Error *err)
+static bool find_copy(const Review *review, Copy *copy, Error *err)
 {
     const Copies copies = copies_of(review->tree.top);
     const Copy *found = copies_find(&copies, review->subject, COPY_IN_USE);
@@ -25,7 +25,21 @@ static bool find_idle_copy(const Review *review, Copy *copy, Error *err)
                         ? strf("restore %s` brings back the one that was applied or discarded", review->subject)
                         : "list` shows them");
     *copy = *found;
-    return check_no_writer(copy_top(copy), "that copy", err);
+    return true;
+}
+
+static bool find_idle_copy(const Review *review, Copy *copy, Error *err)
+{
+    return find_copy(review, copy, err) && check_no_writer(copy_top(copy), "that copy", err);
+}
+
+static bool find_holdable_writers(const Copy *copy, Runs *writers, Error *err)
+{
+    *writers = runs_writing(copy_top(copy));
+    EACH (run, writers)
+        if (run_state(run) != RUN_RUNNING)
+            return check_no_writer(copy_top(copy), "that copy", err);
+    return true;
 }
 
 /* An apply that was cut short at its very end has retired its copy already. */
@@ -40,7 +54,7 @@ static bool restore_if_apply_unfinished(const Review *review, const Store *store
     return copy_restore(store, &copy, err);
 }
 
-static void report_applied(const Copy *copy, const Applied *applied)
+static void report_applied(const Copy *copy, const Applied *applied, bool is_in_use)
 {
     const Merge *merge = &applied->merge;
     StrVec sensitive = {0};
@@ -64,7 +78,9 @@ static void report_applied(const Copy *copy, const Applied *applied)
         "these are hooks, commands that git does not show, git's own data or links out of the folder, and were not carried over",
         &merge->withheld);
     list_paths("conflicts", &merge->conflicts);
-    if (applied->copy_stays)
+    if (is_in_use)
+        report_notice("its agent goes on working there; apply again for what it does next");
+    else if (applied->copy_stays)
         report_notice("the copy stays in %s until `%s changes discard %s`", copy_top(copy), report_name(),
                       copy->name);
 }
@@ -76,20 +92,26 @@ int changes_apply(const Invocation *call)
     Error err = {0};
     Copy copy;
     Applied applied;
+    Runs writers = {0};
+    AUTO_HOLD hold = {0};
     const int status = open_review(call, &review, &store);
     if (status != 0)
         return status;
     ApplyRequest request = {&copy, review.tree, review.paths, .with_commits = has_flag(call, "--commits")};
     if (request.with_commits && request.only.len > 0)
         error_set(&err, "a commit cannot be taken in part\nleave out --commits or the paths");
-    if (err.cause || !restore_if_apply_unfinished(&review, &store, &err) ||
-        !find_idle_copy(&review, &copy, &err) || !check_no_writer(review.tree.top, "this folder", &err))
+    if (err.cause || !restore_if_apply_unfinished(&review, &store, &err) || !find_copy(&review, &copy, &err) ||
+        !find_holdable_writers(&copy, &writers, &err) || !check_no_writer(review.tree.top, "this folder", &err))
         return exit_with(EXIT_USAGE, &err);
+    request.is_in_use = writers.len > 0;
+    if (!runs_hold(&writers, &hold, &err))
+        return exit_with(EXIT_REFUSED, &err);
     guard_find_hooks(&review.launch.facts);
     request.git_reads = guard_withheld_paths(&review.launch.facts, copy_top(&copy), store_scratch(&store));
     if (!copy_apply(&store, &request, &applied, &err))
         return exit_with(EXIT_REFUSED, &err);
-    report_applied(&copy, &applied);
+    hold_release(&hold);
+    report_applied(&copy, &applied, request.is_in_use);
     review_end(&store, &applied.record);
     return applied.merge.conflicts.len > 0 ? EXIT_CHECK_FAILED : 0;
 }

@@ -21,12 +21,16 @@ static int load_changes(const Invocation *call, Store *store, Changes *changes)
     const Copies copies = copies_of(review.tree.top);
     const Copy *copy = copies_find(&copies, review.subject, COPY_IN_USE);
     const Checkpoints all = checkpoints_list(store);
-    const Checkpoint *run = copy ? NULL : review_find_run(&review, &all);
-    if (copy && !review_name_paths(&review, &review.tree, &err))
+    const Checkpoint *run = copy ? NULL : review_find_run(&review, store, &all);
+    if (copy && review.part)
+        error_set(&err, "a copy has no steps\nleave out %s", str_before(review.part, " "));
+    if (copy && (review.part || !review_name_paths(&review, &review.tree, &err)))
         return exit_with(EXIT_USAGE, &err);
     status = copy ? 0 : review_check_run(&review, &all, run);
     if (status != 0)
-        return run || review.subject ? status : 0; /* with no run at all, there is simply nothing to show */
+        return run || review.subject || review.part
+                   ? status
+                   : 0; /* with no run at all, there is simply nothing to show */
     if (!(run ? review_load_run(&review, store, run, &before, &after, &err)
               : copy_load(store, copy, &review.tree, &before, &after, &err)))
         return exit_with(EXIT_REFUSED, &err);
@@ -34,14 +38,30 @@ static int load_changes(const Invocation *call, Store *store, Changes *changes)
         warn_of_foreign_changes(run);
     if (run && run->after && !run->ended_ms)
         report_warning("run %lld was cut short; this is what it set out to do", (long long)run->id);
+    Selection part;
+    if (run && review.part) {
+        if (!review_select_steps(&review, store, run, &before.manifest, &after.manifest, &part, &err))
+            return exit_with(EXIT_USAGE, &err);
+        if (review_is_of_one_step(&review))
+            after.manifest = steps_state(&before.manifest, &part.steps, part.end);
+        before.manifest = steps_state(&before.manifest, &part.steps, part.first);
+    }
     const Changes every = manifest_compare(&before.manifest, &after.manifest);
     *changes = changes_selected(&every, &review.paths);
     return 0;
 }
 
-/* Of git's own data, only what a person would recognise. */
-static const char *shown_name(const Changes *changes, const Change *change, const Entry *entry)
+static const Entry *shown_entry(const Change *change)
 {
+    return change->after && !entry_is_left_out(change->before) ? change->after : change->before;
+}
+
+/* Of git's own data, only what a person would recognise. */
+const char *shown_name(const Changes *changes, const Change *change)
+{
+    const Entry *entry = shown_entry(change);
+    if (!entry)
+        return NULL;
     const char *inside = path_in_git(change->path);
     if (!inside)
         return change_is_implied(changes, change)
@@ -60,12 +80,10 @@ int changes_show(const Invocation *call)
     const int status = load_changes(call, &store, &changes);
     store_close(&store); /* a pager may keep us waiting */
     EACH (change, &changes) {
-        const Entry *entry =
-            change->after && !entry_is_left_out(change->before) ? change->after : change->before;
-        const char *name = entry ? shown_name(&changes, change, entry) : NULL;
+        const char *name = shown_name(&changes, change);
         if (name)
             table_row(&table, change_verb(change), name,
-                      entry_is_left_out(entry) ? "(not in the checkpoint)" : "");
+                      entry_is_left_out(shown_entry(change)) ? "(not in the checkpoint)" : "");
     }
     table_print(&table, TABLE_LABELLED);
     return status;
@@ -173,6 +191,7 @@ int changes_list(const Invocation *call)
         json_set_number(entry, "id", run->id);
         json_set_number(entry, "started", run->started);
         json_set_string(entry, "by", run->what);
+        json_set_string(entry, "sandbox", run->container);
         json_set_bool(entry, "ended", run->ended_ms != 0);
         json_set_bool(entry, "has_checkpoint", run->before && !run->is_damaged);
         json_set_string(entry, "summary", run->summary);

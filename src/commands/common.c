@@ -72,3 +72,11 @@ Json *error_json(const Error *err)
     json_set_string(json, "fix", err->fix);
     return json;
 }
+
+const char *duration_text(int64_t seconds)
+{
+    const long long minutes = seconds / 60;
+    return minutes < 1    ? strf("%llds", (long long)seconds)
+           : minutes < 60 ? strf("%lldm", minutes)
+                          : strf("%lldh%02lldm", minutes / 60, minutes % 60);
+}

@@ -33,9 +33,27 @@ int start_detached(Launch *launch);
 /* An id is a container's name, or at least three characters from the start of its last part. */
 bool id_matches(const char *id, const char *container);
 
+/* A run also has a number in its folder. This turns such a number into the container's name, and leaves any
+ * other id, and NULL, as it is. */
+const char *id_resolve(const char *id);
+
+/* The current folder and those above it. */
+ProjectFolders folders_around(void);
+bool run_is_from(const RunRecord *record, const ProjectFolders *folders, const char *copy);
+
+/* Of the runs that have a report: the one with that id, or with none the latest that is from here. */
+bool find_reported_run(const char *id, const char *copy, Run *found);
+
+/* "40s", "3m", "2h05m" */
+const char *duration_text(int64_t seconds);
+
 /* The one running sandbox that is meant: with no id the current folder's, and with `copy` that copy's. It waits
  * for one that is still starting. */
 bool choose_sandbox(const char *id, const char *copy, Run *chosen, Error *err);
+
+/* The engine's sandboxes, other users' too, and those of our runs whose container does not exist right now. */
+bool find_sandboxes(const Launch *launch, const Runs *runs, Sandboxes *sandboxes, Error *err);
+const Run *run_of(const Runs *runs, const Sandbox *sandbox);
 
 void port_add_json(Json *list, const Port *port);
 

@@ -12,8 +12,20 @@
 
 enum { FOLLOW_MS = 30 };
 
+/* An agent without a terminal prints nothing until its end. */
+static void show_steps(Log *log)
+{
+    POOL_SCOPE;
+    const Notes notes = journal_read(&log->run, &log->steps_shown);
+    EACH (note, &notes)
+        if (note->kind == SAID_COMMAND || note->kind == SEEN_STEP)
+            report_notice("%s%s", note->kind == SAID_COMMAND ? "$ " : "", note->text);
+}
+
 static void show(Log *log)
 {
+    if (log->shows_steps)
+        show_steps(log);
     log_show(log, STDOUT_FILENO);
     log_show(log, STDERR_FILENO);
 }
@@ -23,7 +35,7 @@ static int status_of(const Log *log)
     if (log_status(log) >= 0)
         return log_status(log);
     report_notice("%s has no exit status: sagent was killed, or the computer stopped",
-                  run_container(&log->run));
+                  log->run.record.container);
     return EXIT_REFUSED;
 }
 
@@ -48,14 +60,14 @@ static int follow(Log *log, bool is_owner, bool shows_stdout)
 
 static int say_detached(const Log *log)
 {
-    report_notice("detached; go back with `sagent attach %s`", run_container(&log->run));
+    report_notice("detached; go back with `sagent attach %s`", log->run.record.container);
     return 0;
 }
 
 static int attach(Log *log, bool is_owner)
 {
     Error err = {0};
-    if (!json_true(log->run.record, "keeps_terminal")) {
+    if (!log->run.record.keeps_terminal) {
         signals_catch_quit();
         const int status = follow(log, is_owner, true);
         return signals_take(SIGQUIT) ? say_detached(log) : status;
@@ -89,23 +101,14 @@ static bool take_id(const Invocation *call, const char *command, const char **id
     return call->args.len <= 1 || fail(err, "`%s` takes one ID\n`%s ps` lists them", command, report_name());
 }
 
-static bool is_from(const Log *log, const ProjectFolders *folders, const char *copy)
-{
-    EACH (folder, folders)
-        if (log_is_of(log, folder))
-            return !copy || str_eq(json_string(log->run.record, "copy", NULL), copy);
-    return false;
-}
-
 static bool find_log(const char *id, const char *copy, Log *found, Error *err)
 {
     const Logs logs = logs_all();
-    ProjectFolders around = {0};
-    for (const char *path = place_working(); !id && path && !str_eq(path, "/"); path = path_parent(path))
-        PUSH(&around, project_folder(path));
+    const ProjectFolders around = id ? (ProjectFolders){0} : folders_around();
+    const char *name = id_resolve(id);
     EACH (log, &logs) {
         *found = *log;
-        if (id ? id_matches(id, run_container(&log->run)) : is_from(log, &around, copy))
+        if (id ? id_matches(name, log->run.record.container) : run_is_from(&log->run.record, &around, copy))
             return true;
     }
     return fail(
@@ -122,18 +125,18 @@ int command_attach(const Invocation *call)
     Log log;
     if (!take_id(call, "attach", &id, &err) || !choose_sandbox(id, call->copy, &run, &err))
         return exit_with(EXIT_USAGE, &err);
-    if (!find_log(run_container(&run), NULL, &log, NULL))
+    if (!find_log(run.record.container, NULL, &log, NULL))
         error_set(&err,
                   "%s belongs to the terminal that started it\n`%s shell` joins it with a shell; "
                   "start a run with --detach to attach to it later",
-                  run_container(&run), report_name());
-    else if (json_true(run.record, "keeps_terminal") && !(isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)))
+                  run.record.container, report_name());
+    else if (run.record.keeps_terminal && !(isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)))
         error_set(&err, "`attach` needs a terminal\n`sagent logs -f %s` prints the run's output",
-                  run_container(&run));
+                  run.record.container);
     if (err.cause)
         return exit_with(EXIT_USAGE, &err);
     log.run = run;
-    if (json_true(run.record, "keeps_terminal"))
+    if (run.record.keeps_terminal)
         log_skip(&log, STDERR_FILENO);
     return attach(&log, false);
 }
@@ -145,13 +148,14 @@ int command_logs(const Invocation *call)
     Log log;
     if (!take_id(call, "logs", &id, &err) || !find_log(id, call->copy, &log, &err))
         return exit_with(EXIT_USAGE, &err);
+    log.shows_steps = !log.run.record.keeps_terminal;
     if (call->flags.len == 0 && !log_is_complete(&log)) {
         show(&log);
-        report_notice("%s is still running", run_container(&log.run));
+        report_notice("%s is still running", log.run.record.container);
         return 0;
     }
     const int status = follow(&log, false, true);
     if (log_status(&log) >= 0)
-        report_notice("%s ended with status %d", run_container(&log.run), status);
+        report_notice("%s ended with status %d", log.run.record.container, status);
     return status;
 }

@@ -104,7 +104,7 @@ static bool drop_unneeded_contents(const KeptProject *project, Error *err)
            (store_open(staying->folder.path, &store, err) && copies_trim_store(&store, TRIM_NOW, err));
 }
 
-static bool forget_chosen(const KeptProject *project, const Logs *logs, Error *err)
+static bool forget_chosen(const KeptProject *project, const Logs *logs, const Runs *reported, Error *err)
 {
     if (goes_whole(project))
         conversations_forget(project->id);
@@ -112,6 +112,9 @@ static bool forget_chosen(const KeptProject *project, const Logs *logs, Error *e
         EACH (log, logs)
             if (own->is_chosen && log_is_of(log, &own->folder) && log_is_complete(log))
                 tree_remove(log->folder);
+        EACH (run, reported)
+            if (own->is_chosen && str_eq(run->record.origin, own->folder.origin))
+                run_report_remove(run);
         if (own->is_chosen && !project_forget(&own->folder, err))
             return false;
     }
@@ -134,8 +137,9 @@ bool kept_remove_chosen(const Kept *kept, Error *err)
     if (!engine_remove_volumes(engine, &removal.volumes, err))
         return false;
     const Logs logs = logs_all();
+    const Runs reported = runs_reported();
     EACH (project, &kept->projects)
-        if (!forget_chosen(project, &logs, err))
+        if (!forget_chosen(project, &logs, &reported, err))
             return false;
     return true;
 }

@@ -55,16 +55,15 @@ static bool tell_gate(const Run *run, const char *entry, Error *err)
 {
     Policy addition = {0};
     const Engine engine = run_engine(run);
-    const char *name = json_string(run->record, "agent", "");
+    const char *name = run->record.agent;
     const Agent *agent = agent_named(name);
     if (!agent && str_eq(entry, "@agent") && !agent_load(settings_agents_folder(), name, &agent, err))
         return false;
-    policy_add(&addition, agent, json_true(run->record, "brokered"), entry);
+    policy_add(&addition, agent, run->record.brokered, entry);
     if (loopback_port(entry))
         policy_add_host_port(&addition, loopback_port(entry));
     const Buf files = buf_of(json_print_compact(gate_rule_files(&addition)));
-    return engine_exec(&engine, json_string(run->record, "gate", ""), STRINGS(GATE_PROGRAM, "allow"), &files,
-                       err) ||
+    return engine_exec(&engine, run->record.gate, STRINGS(GATE_PROGRAM, "allow"), &files, err) ||
            fail_within(err, "it is saved, but a running sandbox's gate did not take it");
 }
 
@@ -74,17 +73,17 @@ static bool forward_raw_tcp(const Run *run, const char *entry, Error *err)
     const Engine engine = run_engine(run);
     const int local = loopback_port(entry);
     RawTarget target = {LOOPBACK, LOOPBACK, local};
-    if (!json_true(run->record, "unrouted") || (!local && !raw_target_of(entry, &target)))
+    if (!run->record.unrouted || (!local && !raw_target_of(entry, &target)))
         return true;
     Forwarding forwarding = {0};
     PUSH(&forwarding.ports, (Port){local, local, PORT_OF_HOST});
-    Child name = engine_root_call(&engine, run_container(run),
+    Child name = engine_root_call(&engine, run->record.container,
                                   STRINGS(SANDBOX_GUEST, "add-host", target.host, target.address));
     Child forward = engine_exec_call(
-        &engine, run_container(run),
+        &engine, run->record.container,
         STRINGS(SANDBOX_GUEST, "forward", target.host, target.address, strf("%d", target.port)));
     if (local) /* it fails when the gate has that port already */
-        channel_start(run, json_string(run->record, "gate", ""), &forwarding, NULL);
+        channel_start(run, run->record.gate, &forwarding, NULL);
     return ((local || child_run(&name, err)) && child_run(&forward, err)) ||
            fail_within(err, "it is allowed, but in a running sandbox only through the proxy");
 }
@@ -104,8 +103,8 @@ static int network_allow(const Invocation *call)
     size_t told = 0;
     const Runs runs = runs_alive();
     EACH (run, &runs) {
-        if (!json_string(run->record, "gate", NULL) || run_state(run) != RUN_RUNNING ||
-            !path_within(json_string(run->record, "workspace", ""), workspace))
+        if (!run->record.gate || run_state(run) != RUN_RUNNING ||
+            !path_within(run->record.workspace, workspace))
             continue;
         if (!tell_gate(run, entry, &err) || !forward_raw_tcp(run, entry, &err))
             return exit_with(EXIT_REFUSED, &err);

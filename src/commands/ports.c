@@ -10,7 +10,7 @@ static bool choose(const Invocation *call, size_t id_at, Run *run, Error *err)
     if (!choose_sandbox(call->args.len > id_at ? call->args.items[id_at] : NULL, call->copy, run, err))
         return false;
     return run_has_been(run, RUN_PREPARING) ||
-           fail(err, "an earlier version of sagent started %s\nstart it again", run_container(run));
+           fail(err, "an earlier version of sagent started %s\nstart it again", run->record.container);
 }
 
 static bool take_port(const Invocation *call, Port *port, Error *err)
@@ -103,7 +103,7 @@ static int ports_add(const Invocation *call)
     }
     Forwarding forwarding = {0};
     PUSH(&forwarding.ports, port);
-    if (!is_there && !channel_start(&run, run_container(&run), &forwarding, &err))
+    if (!is_there && !channel_start(&run, run.record.container, &forwarding, &err))
         return exit_with(EXIT_REFUSED, &err);
     puts(describe(&port));
     return 0;

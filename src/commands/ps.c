@@ -1,53 +1,18 @@
-/* Listing and stopping sandboxes. */
-#include <signal.h>
-#include <string.h>
-
+/* Listing sandboxes, and the ended runs that are still to be looked at. */
 #include "common.h"
 #include "sagent/channel.h"
+#include "sagent/copies.h"
 #include "sagent/detached.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/text.h"
 
-static const char *age_text(int64_t seconds)
-{
-    const long long minutes = seconds / 60;
-    return minutes < 1    ? strf("%llds", (long long)seconds)
-           : minutes < 60 ? strf("%lldm", minutes)
-                          : strf("%lldh%02lldm", minutes / 60, minutes % 60);
-}
-
-static const Run *run_of(const Runs *runs, const Sandbox *sandbox)
-{
-    EACH (run, runs)
-        if (str_eq(run_container(run), sandbox->name))
-            return run;
-    return NULL;
-}
-
-/* Lists the engine's sandboxes, other users' too, and adds our runs whose container does not
- * exist right now. */
-static bool find_sandboxes(const Launch *launch, const Runs *runs, Sandboxes *sandboxes, Error *err)
-{
-    if (!engine_sandboxes(&launch->engine, sandboxes, err))
-        return false;
-    EACH (run, runs) {
-        bool is_listed = false;
-        EACH (sandbox, sandboxes)
-            is_listed |= str_eq(sandbox->name, run_container(run));
-        if (!is_listed && run_state(run) != RUN_OVER &&
-            str_eq(run_engine(run).program, launch->engine.program) && run->record)
-            PUSH(sandboxes, (Sandbox){"", run_container(run), json_string(run->record, "agent", ""),
-                                      json_string(run->record, "workspace", ""),
-                                      .started = json_number(run->record, "started", 0)});
-    }
-    return true;
-}
+enum { RECENT_SECONDS = 24 * 60 * 60 };
 
 static const char *state_text(const Run *run)
 {
     const RunState state = run ? run_state(run) : RUN_RUNNING;
-    const bool is_detached = run && json_true(run->record, "detached") && !run_is_attached(run);
+    const bool is_detached = run && run->record.detached && !run_is_attached(run);
     return state == RUN_RUNNING && is_detached ? "detached" : run_state_name(state);
 }
 
@@ -62,6 +27,69 @@ static const char *ports_text(const Run *run, Json *entry)
                               port->on_host == port->inside ? "" : strf(":%d", port->inside)));
     }
     return texts.len ? strings_join(texts.items, ",") : "-";
+}
+
+static const char *activity_text(const Run *run, Json *entry)
+{
+    const Activity activity =
+        run && run_state(run) == RUN_RUNNING ? run_activity(run) : (Activity){.doing = ""};
+    const int64_t seconds = (clock_now_ms() - activity.since_ms) / 1000;
+    json_set_string(entry, "activity", activity_name(activity.kind));
+    json_set_string(entry, "doing", *activity.doing ? activity.doing : NULL);
+    json_set(entry, "activity_seconds",
+             activity.kind ? cJSON_CreateNumber((double)seconds) : cJSON_CreateNull());
+    if (!activity.kind)
+        return "-";
+    return strf("%s %s%s%s", activity_name(activity.kind), duration_text(seconds), *activity.doing ? ": " : "",
+                text_excerpt(activity.doing));
+}
+
+/* The latest run in each copy that is not applied, and the detached ones of the last day. */
+static Runs runs_to_review(void)
+{
+    const Runs all = runs_reported();
+    Runs chosen = {0};
+    StrVec copies = {0};
+    EACH (run, &all) {
+        const RunRecord *record = &run->record;
+        const char *key = record->copy ? strf("%s/%s", record->origin, record->copy) : NULL;
+        const bool is_latest = key && !strings_have(copies.items, key);
+        const Copies of_folder =
+            is_latest ? copies_of_folder(&(ProjectFolder){.origin = record->origin}) : (Copies){0};
+        const Copy *copy = copies_find(&of_folder, record->copy, COPY_IN_USE);
+        vec_add(&copies, is_latest ? key : NULL);
+        if (record->ended_ms &&
+            (key ? copy && copy->made_ms <= record->ended_ms
+                 : record->detached && clock_now() - record->ended_ms / 1000 < RECENT_SECONDS))
+            PUSH(&chosen, *run);
+    }
+    return chosen;
+}
+
+static Table ended_table(Json *list)
+{
+    const Runs runs = runs_to_review();
+    Table table = {0};
+    if (runs.len > 0)
+        table_row(&table, "ENDED", "AGENT", "AGO", "WORKSPACE", "WORK", "HOW");
+    EACH (run, &runs) {
+        const RunRecord *record = &run->record;
+        const int64_t seconds = clock_now() - record->ended_ms / 1000;
+        Json *entry = json_append_object(list);
+        json_set_string(entry, "id", record->container);
+        json_set_string(entry, "agent", record->agent);
+        json_set_string(entry, "workspace", record->workspace);
+        json_set_string(entry, "copy", record->copy);
+        json_set_number(entry, "ended_seconds", seconds);
+        json_set_string(entry, "ending", record->ending);
+        table_row(&table, record->container, record->agent, duration_text(seconds),
+                  path_shown(record->workspace, place_home()),
+                  record->copy       ? strf("in the copy %s, not applied", record->copy)
+                  : *record->summary ? record->summary
+                                     : "none",
+                  record->ending);
+    }
+    return table;
 }
 
 int command_ps(const Invocation *call)
@@ -79,7 +107,7 @@ int command_ps(const Invocation *call)
 
     Json *json = json_object(), *list = json_set(json, "sandboxes", json_array());
     Table table = {0};
-    table_row(&table, "ID", "AGENT", "AGE", "CPU", "MEMORY", "WORKSPACE", "STATE", "COPY", "PORTS");
+    table_row(&table, "ID", "AGENT", "AGE", "CPU", "MEMORY", "WORKSPACE", "STATE", "COPY", "PORTS", "ACTIVITY");
     EACH (sandbox, &sandboxes) {
         const int64_t age = sandbox->started ? clock_now() - sandbox->started : 0;
         const bool measured = sandbox->memory > 0;
@@ -92,86 +120,24 @@ int command_ps(const Invocation *call)
                  measured ? cJSON_CreateNumber(sandbox->cpu_percent) : cJSON_CreateNull());
         json_set(entry, "memory", measured ? cJSON_CreateNumber((double)sandbox->memory) : cJSON_CreateNull());
         const Run *run = run_of(&runs, sandbox);
-        const char *copy = run ? json_string(run->record, "copy", NULL) : NULL, *state = state_text(run);
+        const char *copy = run ? run->record.copy : NULL, *state = state_text(run);
         json_set_string(entry, "state", state);
         json_set_string(entry, "copy", copy);
-        table_row(&table, sandbox->name, sandbox->agent, age_text(age),
+        const char *ports = ports_text(run, entry), *activity = activity_text(run, entry);
+        table_row(&table, sandbox->name, sandbox->agent, duration_text(age),
                   measured ? strf("%.0f%%", sandbox->cpu_percent) : "-",
                   measured ? text_bytes(sandbox->memory) : "-", path_shown(sandbox->workspace, place_home()),
-                  state, copy ? copy : "-", ports_text(run, entry));
+                  state, copy ? copy : "-", ports, activity);
     }
+    const Table ended = ended_table(json_set(json, "ended", json_array()));
     if (has_flag(call, "--json"))
         return print_json(json);
     if (sandboxes.len == 0)
         report_notice("no sandbox is running");
     else
         table_print(&table, TABLE_HEADED);
-    return 0;
-}
-
-static bool is_selected(const Sandbox *sandbox, const Invocation *call, const Launch *launch, const Runs *runs)
-{
-    const Run *run = run_of(runs, sandbox);
-    if (call->copy && !(run && str_eq(json_string(run->record, "copy", NULL), call->copy)))
-        return false;
-    if (call->args.len == 0)
-        return has_flag(call, "--all") || str_eq(sandbox->workspace, launch->facts.workspace.physical);
-    const char *id = call->args.items[0];
-    return id_matches(id, sandbox->name) || (strlen(id) >= 3 && str_starts(sandbox->id, id));
-}
-
-static bool choose(const Invocation *call, Launch *launch, const Runs *runs, const Sandboxes *sandboxes,
-                   StrVec *names, Error *err)
-{
-    if (call->args.len + call->flags.len > 1)
-        return fail(err, "`stop` takes one ID, or --all\nusage: %s stop [ID | --all]", report_name());
-    launch_gather_facts(launch, NULL);
-    EACH (sandbox, sandboxes)
-        if (is_selected(sandbox, call, launch, runs))
-            vec_push(names, sandbox->name);
-    return call->args.len == 0 || names->len == 1 ||
-           fail(err, "%s sandbox has the id \"%s\"\n`%s ps` lists them",
-                names->len ? "more than one" : "no running", text_excerpt(call->args.items[0]), report_name());
-}
-
-/* Returns once each run is closed, so that undo can follow at once. A run that is still
- * starting gets SIGTERM. */
-static bool stop_all(const Launch *launch, const Runs *runs, const StrVec *names, Error *err)
-{
-    EACH (run, runs) {
-        if (!strings_have(names->items, run_container(run)))
-            continue;
-        if (run_state(run) < RUN_RUNNING)
-            run_signal(run, SIGTERM);
-        run_advance(run, RUN_STOPPING);
-    }
-    if (!engine_stop(&launch->engine, names, err))
-        return false;
-    EACH (run, runs)
-        if (strings_have(names->items, run_container(run)))
-            run_await(run, RUN_OVER, RUN_END_MS);
-    return true;
-}
-
-int command_stop(const Invocation *call)
-{
-    Launch launch;
-    Error err = {0};
-    Sandboxes sandboxes = {0};
-    StrVec names = {0};
-    const int status = load_with_engine(call, &launch);
-    if (status != 0)
-        return status;
-    const Runs runs = runs_alive();
-    if (!find_sandboxes(&launch, &runs, &sandboxes, &err))
-        return exit_with(EXIT_REFUSED, &err);
-    if (!choose(call, &launch, &runs, &sandboxes, &names, &err))
-        return exit_with(EXIT_USAGE, &err);
-    if (names.len == 0)
-        report_notice("no sandbox is running%s", has_flag(call, "--all") ? "" : " for this folder");
-    else if (!stop_all(&launch, &runs, &names, &err))
-        return exit_with(EXIT_REFUSED, &err);
-    EACH (name, &names)
-        printf("stopped %s\n", *name);
+    if (sandboxes.len > 0 && ended.len > 0)
+        putchar('\n');
+    table_print(&ended, TABLE_HEADED);
     return 0;
 }

@@ -7,7 +7,7 @@ static bool fits(const Invocation *call, const Subcommand *subcommand)
 {
     const size_t count = call->args.len > 0 ? call->args.len - 1 : 0;
     EACH (flag, &call->flags)
-        if (!strstr(subcommand->usage, *flag))
+        if (!strstr(subcommand->usage, str_before(*flag, "=")))
             return false;
     return count >= subcommand->fewest && count <= subcommand->most;
 }

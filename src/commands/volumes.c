@@ -1,5 +1,6 @@
 /* What takes up disk space. */
 #include "kept.h"
+#include "sagent/logs.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
 #include "sagent/text.h"
@@ -39,6 +40,10 @@ static void add_kept(Listing *listing, const Kept *kept)
     EACH (project, &kept->projects)
         EACH (own, &project->folders)
             add_folder(listing, own);
+    if (folder_has_entries(place_state(LOGS_FOLDER)))
+        add(listing, "folders", "logs", tree_size(place_state(LOGS_FOLDER)), "the output of detached runs");
+    if (folder_has_entries(place_state(REPORTS_FOLDER)))
+        add(listing, "folders", "reports", tree_size(place_state(REPORTS_FOLDER)), "what each run did");
     if (file_exists(private_folders))
         add(listing, "folders", "SAGENT_PRIVATE_DIRS", tree_size(private_folders),
             "private folders of all projects");

@@ -1,69 +1,19 @@
 /* Applying a copy: take snapshots, plan, write, and only then advance the copy's base. Each step is safe to
  * repeat. */
-#include <fcntl.h>
-
 #include "internal.h"
 #include "sagent/path.h"
 #include "sagent/signals.h"
 #include "sagent/text.h"
 
-#define LARGEST_MERGED ((int64_t)64 << 20) /* git holds all three versions in memory */
-
-enum { MOST_CONFLICTS = 127 /* git's status is their number, or 255 for a binary file */ };
-
-typedef struct {
-    Reader reader;
-    Intake intake;
-    Buf problem;
-} TextTools;
-
-static bool write_version(TextTools *tools, const char *path, const Entry *entry)
-{
-    AUTO_FD file = file_open(path, O_WRONLY, NULL);
-    return file >= 0 && (!entry || content_write(&tools->reader, entry->content, file));
-}
-
-static TextOutcome merge_text(void *context, const Entry *base, const Entry *ours, const Entry *theirs,
-                              Entry *result)
-{
-    TextTools *tools = context;
-    if (ours->size > LARGEST_MERGED || theirs->size > LARGEST_MERGED || (base && base->size > LARGEST_MERGED))
-        return TEXT_UNMERGEABLE;
-    char *id = pool_alloc(CONTENT_ID_SIZE);
-    POOL_SCOPE;
-    Error err = {0};
-    Child git = git_plain(NULL, "merge-file", "--stdout", "yours", "base", "copy");
-    git.folder = store_scratch(tools->reader.store);
-    if (!write_version(tools, path_join(git.folder, "yours"), ours) ||
-        !write_version(tools, path_join(git.folder, "base"), base) ||
-        !write_version(tools, path_join(git.folder, "copy"), theirs)) {
-        if (tools->reader.state == READER_OK)
-            error_set_errno(&err, "cannot write to %s", git.folder);
-        else
-            reader_fail(&tools->reader, &err);
-        if (tools->problem.len == 0)
-            buf_puts(&tools->problem, error_text(&err));
-        return TEXT_UNMERGEABLE;
-    }
-    child_run(&git, NULL);
-    if (git.status > MOST_CONFLICTS || git.err.len > 0)
-        return TEXT_UNMERGEABLE;
-    intake_bytes(&tools->intake, &git.out, NULL, id);
-    result->content = id;
-    result->size = (int64_t)git.out.len;
-    return git.status > 0 ? TEXT_CONFLICT : TEXT_MERGED;
-}
-
 static bool merge_files(Store *store, MergeInput input, Merge *merge, Error *err)
 {
-    TextTools tools = {.intake = intake_open(store), .problem = buf_of("")};
-    if (!reader_open(store, &tools.reader, err))
+    TextTools tools;
+    if (!text_tools_open(store, &tools, err))
         return false;
-    input.merge_text = merge_text;
+    input.merge_text = text_merge;
     input.context = &tools;
     *merge = merge_plan(&input);
-    reader_close(&tools.reader);
-    return intake_close(&tools.intake, err) && (tools.problem.len == 0 || fail(err, "%s", tools.problem.data));
+    return text_tools_close(&tools, err);
 }
 
 static StrVec outward_links(const ApplyRequest *request, const Changes *changes)
@@ -231,6 +181,7 @@ bool copy_apply(Store *store, const ApplyRequest *request, Applied *applied, Err
     bring_refs(&job);
     const Merge *merge = &applied->merge;
     applied->copy_stays =
+        request->is_in_use ||
         request->only.len + merge->withheld.len + merge->not_covered.len + merge->left.len > 0;
     applied->record = job.rewrite.record;
     return advance_base(&job, err) && (applied->copy_stays || copy_retire(store, request->copy, err));

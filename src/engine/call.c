@@ -141,7 +141,7 @@ Child engine_exec_call(const Engine *engine, const char *container, const char *
 
 Child engine_root_call(const Engine *engine, const char *container, const char *const *command)
 {
-    return exec_call(engine, STRINGS("--user", "0"), container, command);
+    return exec_call(engine, STRINGS("--interactive", "--user", "0"), container, command);
 }
 
 Child engine_terminal_call(const Engine *engine, const char *container, const char *const *command)
@@ -164,6 +164,13 @@ bool engine_exec(const Engine *engine, const char *container, const char *const 
 bool engine_signal(const Engine *engine, const char *container, int signal_number)
 {
     Child call = engine_call(engine, "kill", "--signal", strf("%d", signal_number), container);
+    call.is_cleanup = true;
+    return child_run(&call, NULL);
+}
+
+bool engine_freeze(const Engine *engine, const char *container, bool frozen)
+{
+    Child call = engine_call(engine, frozen ? "pause" : "unpause", container);
     call.is_cleanup = true;
     return child_run(&call, NULL);
 }

@@ -12,6 +12,10 @@ GuestCommand guest_ask_toolchain;
 GuestCommand guest_channel, guest_listening, guest_forward, guest_add_host;
 GuestCommand guest_attach, guest_detach, guest_hold_terminal;
 GuestCommand guest_sign_in, guest_hook;
+GuestCommand guest_activity, guest_hold, guest_notify_send, guest_terminal_notifier, guest_osascript;
+
+/* Tells the host of an event; see VERB_ACTIVITY. The last three may be NULL. */
+void activity_tell(const char *event, const char *text, const char *session, const char *call);
 
 /* Becomes the agent, with its hooks watched. Returns -1 if argv[0] is not the agent's name. */
 int hooks_start_agent(const char *const *argv);

@@ -27,6 +27,11 @@ static const struct {
     {"ask-toolchain", guest_ask_toolchain},
     {"sign-in", guest_sign_in},
     {"hook", guest_hook},
+    {"activity", guest_activity},
+    {"hold", guest_hold},
+    {"notify-send", guest_notify_send},
+    {"terminal-notifier", guest_terminal_notifier},
+    {"osascript", guest_osascript},
 };
 
 /* The command is the name that the program was called by, or else its first argument. The agent's name

@@ -6,15 +6,6 @@
 
 enum { KEEP_FOR_DAYS = 36500, KEY_END_LENGTH = 20 };
 
-static Json *add_json_hook(Json *settings, const char *event, const char *command)
-{
-    Json *group = json_append_object(json_set(json_child(settings, "hooks"), event, json_array()));
-    Json *hook = json_append_object(json_set(group, "hooks", json_array()));
-    json_set_string(hook, "type", "command");
-    json_set_string(hook, "command", command);
-    return group;
-}
-
 static void copy_keys(Json *to, const Json *from, const char *const *keys)
 {
     EACH_STRING (key, keys)
@@ -101,12 +92,6 @@ void adapt_claude(Gathering *g)
         json_set_bool(managed, "disableAgentView", true);
     if (setting_sessions(g->settings) != SESSIONS_OFF)
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
-    if (g->plan->terminal || g->plan->keeps_terminal) {
-        add_json_hook(managed, "UserPromptSubmit", NOTE_CONVERSATION);
-        json_set_string(add_json_hook(managed, "SessionStart", NOTE_CONVERSATION), "matcher", "resume");
-    }
-    EACH_STRING (event, STRINGS("PostToolUse", "PostToolUseFailure"))
-        if (g->plan->unrouted)
-            add_json_hook(managed, *event, EXPLAIN_REFUSALS);
+    json_set(managed, "hooks", activity_hooks_json(g));
     hand_over_file(g, "claude-settings.json", json_print(managed));
 }

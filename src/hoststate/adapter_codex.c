@@ -23,10 +23,10 @@ void adapt_codex(Gathering *g)
     Buf system = buf_of(CODEX_ALWAYS);
     if (url)
         buf_printf(&system, "openai_base_url = %s\n", json_print(cJSON_CreateString(url)));
-    if (g->plan->terminal || g->plan->keeps_terminal)
-        add_toml_hook(&system, "SessionStart", NOTE_CONVERSATION);
-    if (g->plan->unrouted)
-        add_toml_hook(&system, "PostToolUse", EXPLAIN_REFUSALS);
+    const Json *hooks = activity_hooks_json(g);
+    EACH_JSON (groups, hooks)
+        add_toml_hook(&system, groups->string,
+                      json_string(json_at(groups->child, "hooks")->child, "command", ""));
     /* By a hook, because the user's own developer_instructions would displace ours. */
     if (brief_text(g)) {
         hand_over_file(g, BRIEF_FILE, brief_text(g));

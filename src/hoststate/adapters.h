@@ -4,10 +4,9 @@
 #include "internal.h"
 #include "sagent/sandbox.h"
 
-/* Tells the host which conversation to resume. */
-#define NOTE_CONVERSATION "/opt/sagent/libexec/note-conversation"
-#define EXPLAIN_REFUSALS "/opt/sagent/libexec/explain-refusals"
-
 #define BRIEF_FILE "brief.md"
+
+/* The agent's `activity_hooks`, as the object that all three agents know as `hooks`. */
+Json *activity_hooks_json(const Gathering *g);
 
 Gatherer adapt_claude, adapt_codex, adapt_gemini;

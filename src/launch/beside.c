@@ -84,14 +84,14 @@ StrVec beside_tidy(const Run *run)
 
 void beside_report(const Run *run, const StrVec *left)
 {
-    const char *workspace = json_string(run->record, "workspace", "");
+    const char *workspace = run->record.workspace;
     EACH (name, left) {
         const char *kept = path_join(beside_folder(run), *name),
                    *place = path_join(path_parent(workspace), *name);
         /* Moving it into place is suggested only for a git checkout: the agent could have made a ~/.profile. A
          * copy's worktree is registered in the copy, so it would not work beside the original. */
-        const bool can_move = **name != '.' && file_exists(path_join(kept, ".git")) && !file_exists(place) &&
-                              !json_string(run->record, "copy", NULL);
+        const bool can_move =
+            **name != '.' && file_exists(path_join(kept, ".git")) && !file_exists(place) && !run->record.copy;
         notice_add(
             workspace, NOTICE_VITAL,
             strf("this run made %s, outside the workspace; it is kept as %s%s", path_shown(place, place_home()),

@@ -182,7 +182,7 @@ static bool restart_guest_end(Channel *channel)
     if (channel->restarts++ < MOST_RESTARTS && start_guest_end(channel, &err))
         return true;
     if (!run_await(channel->run, RUN_STOPPING, SLOW_ENDING_MS) && !signals_stop())
-        notice_add(json_string(channel->run->record, "workspace", ""), NOTICE_VITAL,
+        notice_add(channel->run->record.workspace, NOTICE_VITAL,
                    strf("forwarding stopped during the run: %s", text_escape(err.cause)));
     return false;
 }
@@ -246,7 +246,7 @@ bool channel_start(const Run *run, const char *container, const Forwarding *forw
     const pid_t pid = pipe_open(result_pipe) ? fork() : -1;
     if (pid == 0) {
         Channel *channel = pool_alloc(sizeof *channel);
-        *channel = (Channel){run, container, forwarding, str_eq(container, run_container(run)),
+        *channel = (Channel){run, container, forwarding, str_eq(container, run->record.container),
                              .listening = buf_of("")};
         channel->mux =
             (Mux){.is_host = true, .connect = connect_for_guest, .on_note = on_note, .context = channel};

@@ -12,38 +12,30 @@
 #include "sagent/terminal.h"
 #include "session.h"
 
-#define ATTACHED_FILE "attached"
-
 enum { PAUSE_MS = 10, ENDING_MS = 5000 };
 
 /* A pipe on stdin still feeds the agent. */
-static bool redirect_streams(const Launch *launch, const Log *log, Error *err)
+static bool redirect_streams(const Launch *launch, const Log *log, int *finisher, Error *err)
 {
     AUTO_FD nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (!launch->plan.attach_stdin)
         dup2(nothing, STDIN_FILENO);
-    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
-        AUTO_FD file = file_open(log_path(log, stream), O_WRONLY | O_APPEND, err);
-        if (file < 0)
-            return false;
-        dup2(file, stream);
-    }
-    return true;
+    return log_take_output(log, finisher, err);
 }
 
 static _Noreturn void supervise_alone(Launch *launch, const Log *log)
 {
     Error err = {0};
-    int status = EXIT_REFUSED;
+    int status = EXIT_REFUSED, finisher = -1;
     setsid();
     signals_reset();
     signals_catch_stop();
-    if (!redirect_streams(launch, log, &err) || !launch_run_resuming(launch, &status, &err)) {
+    if (!redirect_streams(launch, log, &finisher, &err) || !launch_run_resuming(launch, &status, &err)) {
         status = signals_stop() ? EXIT_SIGNAL_BASE + signals_stop() : EXIT_REFUSED;
         if (!signals_stop())
             report_error(&err);
     }
-    log_record_status(log, status);
+    log_finish(log, finisher, status);
     _exit(0);
 }
 
@@ -69,21 +61,16 @@ bool detached_start(Launch *launch, Log *log, Error *err)
     log_show(log, STDERR_FILENO);
     const Runs runs = runs_alive();
     EACH (run, &runs)
-        if (str_eq(run_container(run), launch->plan.container))
+        if (str_eq(run->record.container, launch->plan.container))
             log->run = *run;
     return true;
-}
-
-bool run_is_attached(const Run *run)
-{
-    return lock_is_held(path_join(run->folder, ATTACHED_FILE));
 }
 
 /* When the terminal closes, the engine's CLI ends, but its `attach` inside would stay. */
 static void end_client(const Run *run, const char *token)
 {
     const Engine engine = run_engine(run);
-    Child call = engine_exec_call(&engine, run_container(run), STRINGS(SANDBOX_GUEST, "detach", token));
+    Child call = engine_exec_call(&engine, run->record.container, STRINGS(SANDBOX_GUEST, "detach", token));
     call.is_cleanup = true;
     child_run(&call, NULL);
 }
@@ -92,8 +79,9 @@ Leaving detached_attach(const Run *run, Error *err)
 {
     const Engine engine = run_engine(run);
     const char *token = random_hex(TOKEN_DIGITS);
-    Child attach = engine_terminal_call(&engine, run_container(run), STRINGS(SANDBOX_GUEST, "attach", token));
-    AUTO_FD attached = open(path_join(run->folder, ATTACHED_FILE), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    Child attach =
+        engine_terminal_call(&engine, run->record.container, STRINGS(SANDBOX_GUEST, "attach", token));
+    AUTO_FD attached = open(path_join(run->folder, RUN_ATTACHED_FILE), O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
     const Terminal terminal = terminal_save();
     if (!child_start(&attach, err))
         return LEFT_FAILED;

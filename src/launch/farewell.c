@@ -52,7 +52,8 @@ void farewell_report(const Session *session, const Outcome *outcome)
     if (agent_has_run(session) && launch->request.copy)
         report_notice("the work is in a copy; review with `%s changes diff %s`, then `apply` or `discard` it",
                       report_name(), launch->request.copy);
-    if (outcome->conversation && !outcome->engine_lost && !launch->request.shell)
+    if (outcome->conversation && !outcome->engine_lost && !launch->request.shell &&
+        (launch->plan.terminal || launch->plan.keeps_terminal))
         report_notice("resume this conversation with:\n%s", resume_command(launch, outcome->conversation));
     if (outcome->packages.len > 0)
         report_notice("what apt installed is gone; keep it with: %s", keeping_command(&outcome->packages));

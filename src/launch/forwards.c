@@ -95,7 +95,7 @@ PortNumbers port_numbers_parse(const char *text)
 bool channel_listening(const Run *run, PortNumbers *ports, Error *err)
 {
     const Engine engine = run_engine(run);
-    Child list = engine_exec_call(&engine, run_container(run), STRINGS(SANDBOX_GUEST, "listening"));
+    Child list = engine_exec_call(&engine, run->record.container, STRINGS(SANDBOX_GUEST, "listening"));
     if (!child_run(&list, err))
         return false;
     *ports = port_numbers_parse(buf_text(&list.out));

@@ -15,18 +15,28 @@ static const char *target_of(const LogEntry *entry)
     return entry->port == 80 || entry->port == 443 ? entry->host : strf("%s:%d", entry->host, (int)entry->port);
 }
 
-/* Lists refused hosts in a file, which a hook shows to the agent after each tool call. */
-static void tell_agent(const Session *session, const StrVec *refused)
+/* The journal has each host once, up to a number that only a flood reaches. */
+static bool is_new_host(Session *session, NoteKind kind, const char *target)
 {
-    Buf unreported = {0};
-    if (refused->len == 0)
-        return;
-    file_read_at(session->shared, REFUSED_FILE, KIB, &unreported);
-    StrVec hosts = str_split(buf_text(&unreported), ", ");
-    EACH (host, refused)
-        vec_push_once(&hosts, *host);
-    unreported = buf_of(strings_join(hosts.items, ", "));
-    file_write_at(session->shared, REFUSED_FILE, &unreported, 0600);
+    const char *line = strf("\n%d %s\n", kind, target);
+    if (strstr(session->hosts.data, line) || session->hosts.len > 64 * KIB)
+        return false;
+    buf_puts(&session->hosts, line + 1);
+    journal_add(&session->run, session->hosts.len > 64 * KIB ? SEEN_LIMIT : kind,
+                session->hosts.len > 64 * KIB ? "further hosts are only in `sagent network log`" : target);
+    return true;
+}
+
+/* curl, git and fetch show only a status, so the agent is told which host it was. */
+static void tell_of_refusal(Session *session, const char *target)
+{
+    run_tell_agent(
+        &session->run,
+        strf("The sandbox's network policy refused %s. If you need it, ask the user to run `sagent network "
+             "allow %s` in the project's folder on their computer.",
+             target, target));
+    if (is_new_host(session, SEEN_REFUSAL, target) && !session->run.record.is_probe)
+        notify_of_refusal(session, target);
 }
 
 static void count_refusal(Refusals *refusals, const char *target)
@@ -59,11 +69,14 @@ static void on_output(Child *gate)
         buf_printf(&entries, "%s\n", *line);
         if (log_entry_is_refusal(&entry))
             vec_push(&refused, target_of(&entry));
+        else
+            is_new_host(session, SEEN_HOST, target_of(&entry));
     }
     EACH (target, &refused)
         count_refusal(&session->refusals, *target);
     network_log_append(session->launch->plan.workspace, buf_text(&entries));
-    tell_agent(session, &refused);
+    EACH (target, &refused)
+        tell_of_refusal(session, *target);
     buf_drop(&gate->out, len);
 }
 

@@ -72,6 +72,9 @@ static bool write_handover(const Session *session)
     const Launch *launch = session->launch;
     const PlanInput input = launch_plan_input(launch);
     const HostState state = hoststate_gather(&input, &launch->plan);
+    EACH (item, &state.items)
+        if (item->secret)
+            journal_add(&session->run, SEEN_SECRET, item->name);
     gate_configure(session, &state.gh_tokens);
     EACH (warning, &state.warnings)
         report_warning("%s", *warning);

@@ -48,7 +48,7 @@ static bool satisfies(const Json *confinement, const Settings *settings, Setting
 static const char *unmet_setting(const Run *run, const Settings *settings)
 {
     for (SettingId id = 0; id < SETTING_COUNT; id++)
-        if (!satisfies(json_at(run->record, "confinement"), settings, id))
+        if (!satisfies(run->record.confinement, settings, id))
             return settings_table[id].name;
     return NULL;
 }
@@ -58,16 +58,14 @@ static const Run *newest_fit(const Launch *launch, const Runs *runs)
     const Run *newest = NULL;
     const char *unmet = NULL;
     EACH (run, runs) {
-        if (run_state(run) != RUN_RUNNING ||
-            !str_eq(json_string(run->record, "copy", NULL), launch->request.copy) ||
-            !str_eq(json_string(run->record, "agent", ""), launch->request.agent->name) ||
-            !str_eq(json_string(run->record, "workspace", ""), launch->facts.workspace.physical) ||
-            !str_eq(json_string(run->record, "origin", launch->facts.workspace.physical),
-                    launch->facts.folder.origin))
+        if (run_state(run) != RUN_RUNNING || !str_eq(run->record.copy, launch->request.copy) ||
+            !str_eq(run->record.agent, launch->request.agent->name) ||
+            !str_eq(run->record.workspace, launch->facts.workspace.physical) ||
+            !str_eq(run->record.origin, launch->facts.folder.origin))
             continue;
         if (unmet_setting(run, &launch->settings))
             unmet = unmet_setting(run, &launch->settings);
-        else if (!newest || json_number(run->record, "started", 0) > json_number(newest->record, "started", 0))
+        else if (!newest || run->record.started > newest->record.started)
             newest = run;
     }
     if (unmet && !newest)
@@ -88,7 +86,7 @@ bool launch_find_running(Launch *launch, Joining *joining)
     const char *name = strf("join-%s", random_hex(TOKEN_DIGITS));
     plan_set_variable(&plan, JOIN_VARIABLE, name);
     *joining = (Joining){
-        plan_exec_command(&plan, &engine, launch->facts.env, run_container(run)),
+        plan_exec_command(&plan, &engine, launch->facts.env, run->record.container),
         /* An earlier release's run has no such state, and its guest writes no receipt. */
         .receipt = run_has_been(run, RUN_PREPARING) ? strf("%s/" RUN_SHARED "/%s", run->folder, name) : NULL};
     return true;

@@ -28,8 +28,7 @@ static bool find_overlap(const Session *session)
     const Runs writers = runs_writing(session->launch->plan.workspace);
     size_t others = 0;
     EACH (other, &writers) {
-        if (str_eq(path_name(other->folder), path_name(session->run.folder)) ||
-            json_true(other->record, "probe"))
+        if (str_eq(path_name(other->folder), path_name(session->run.folder)) || other->record.is_probe)
             continue;
         note_overlap(other);
         others++;
@@ -58,12 +57,14 @@ static Tree writable_tree(const Launch *launch)
     return tree;
 }
 
-static bool take_checkpoint(const Session *session, const Tree *tree, Store *store, Error *err)
+static bool take_checkpoint(Session *session, const Tree *tree, Store *store, Error *err)
 {
     const Launch *launch = session->launch;
     Snapshot before;
-    Checkpoint checkpoint = {
-        .what = launch->request.shell ? "shell" : launch->request.agent->name, .summary = "", .tree = *tree};
+    Checkpoint checkpoint = {.what = launch->request.shell ? "shell" : launch->request.agent->name,
+                             .summary = "",
+                             .tree = *tree,
+                             .container = launch->plan.container};
     if (!store_open(launch->plan.workspace, store, err) ||
         !snapshot_take(store, &checkpoint.tree, NULL, &before, err))
         return false;
@@ -77,6 +78,8 @@ static bool take_checkpoint(const Session *session, const Tree *tree, Store *sto
         checkpoint_drop(store, checkpoint.id);
         return false;
     }
+    session->stepper.checkpoint = session->run.record.checkpoint = tree->skips_top ? 0 : checkpoint.id;
+    run_report_save(&session->run);
     report_too_large(&before.manifest, "undo cannot bring these back");
     return true;
 }
@@ -115,7 +118,7 @@ static bool may_go_on_without(const Settings *settings, SettingId id, const char
     return true;
 }
 
-static bool begin_checkpoint(const Session *session, Error *err)
+static bool begin_checkpoint(Session *session, Error *err)
 {
     const Settings *settings = &session->launch->settings;
     const char *workspace = session->launch->plan.workspace;
@@ -163,7 +166,7 @@ bool protect_begin(Session *session, Error *err)
 
 static const char *workspace_of(const Run *run)
 {
-    return json_string(run->record, "workspace", "");
+    return run->record.workspace;
 }
 
 static bool open_checkpoint(const Run *run, Store *store, int64_t *id)
@@ -208,6 +211,9 @@ static const Checkpoint *close_checkpoint(const Run *run, Store *store)
     EACH (checkpoint, &all) {
         if (checkpoint->id != id || !checkpoint->before || checkpoint->after)
             continue;
+        const Activity activity = run_activity(run);
+        checkpoint->ends_between_calls = activity.is_between_calls;
+        checkpoint->last_command = activity.kind == ACTIVITY_WORKING ? activity.doing : NULL;
         checkpoint->ended_late = run->is_abandoned;
         checkpoint->overlapped |= file_exists(path_join(run->folder, OVERLAP_FILE));
         if (checkpoint_end(store, checkpoint, &changes, &err)) {
@@ -233,8 +239,7 @@ const char *protect_finish(const Run *run)
     AUTO_FD baseline_lock = open(path_join(run->folder, BASELINE_FILE), O_RDONLY | O_CLOEXEC);
     if (baseline_load(path_join(run->folder, BASELINE_FILE), &baseline)) {
         flock(baseline_lock, LOCK_EX); /* the watcher may be in the middle of a check */
-        baseline.beside =
-            left_beside.len > 0 && !json_string(run->record, "copy", NULL) ? beside_folder(run) : NULL;
+        baseline.beside = left_beside.len > 0 && !run->record.copy ? beside_folder(run) : NULL;
         vec_add(&baseline.roots, baseline.beside);
         guard_check_last(&baseline);
     }

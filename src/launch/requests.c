@@ -19,6 +19,7 @@ static bool on_here(Session *session, const SpoolRequest *request, Buf *answer, 
     if (session->exit_watch < 0)
         session->exit_watch = pidns_watch(session->shared, &session->first_process);
     reaper_note(&session->reaper, ORDER_NOTE_SANDBOX, session->first_process);
+    limits_watch(session);
     return true;
 }
 
@@ -59,10 +60,12 @@ static bool on_channel(Session *session, const SpoolRequest *request, Buf *answe
 static bool on_outcome(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
 {
     (void)answer, (void)err;
-    if (str_eq(request->verb, VERB_READY))
+    if (str_eq(request->verb, VERB_READY)) {
         run_advance(&session->run, RUN_RUNNING);
-    else
+        stepper_start_settling(session);
+    } else {
         session->ending = ENDS_REFUSED;
+    }
     return true;
 }
 
@@ -80,11 +83,19 @@ static bool on_clipboard(Session *session, const SpoolRequest *request, Buf *ans
                                                  : clipboard_paste_text(answer, err);
 }
 
+static bool on_notify(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    (void)answer;
+    return notify_for_sandbox(session, buf_text(&request->body), err);
+}
+
 typedef struct {
     const char *verb;
     Handler *handle;
     bool from_agent; /* false: refused once the agent runs, since it could then forge the request */
     bool is_slow;    /* a process of its own serves it, so that the user can end the run meanwhile */
+    void (*serve)(Session *session,
+                  const SpoolRequest *request); /* in place of `handle`; it answers by itself */
 } Service;
 
 static const Service services[] = {
@@ -98,6 +109,8 @@ static const Service services[] = {
     {VERB_PASTE_TEXT, on_clipboard, .from_agent = true},
     {VERB_PASTE_PNG, on_clipboard, .from_agent = true},
     {VERB_TYPES, on_clipboard, .from_agent = true},
+    {VERB_ACTIVITY, .from_agent = true, .serve = activity_hear},
+    {VERB_NOTIFY, on_notify, .from_agent = true},
     {VERB_TOOLCHAIN, on_toolchain, .from_agent = true, .is_slow = true},
 };
 
@@ -124,7 +137,9 @@ static void answer_with(const Service *service, Session *session, const SpoolReq
 {
     Buf answer = {0};
     Error err = {0};
-    if (service->handle(session, request, &answer, &err))
+    if (service->serve)
+        service->serve(session, request);
+    else if (service->handle(session, request, &answer, &err))
         spool_answer(session->spool, request, &answer);
     else
         spool_refuse(session->spool, request, error_text(&err));

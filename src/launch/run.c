@@ -79,6 +79,7 @@ static bool open_session(Session *session, Error *err)
         !worktrees_prepare(launch, err) || !hidden_remember(&launch->facts, err))
         return false;
     remember_writable_folders(launch);
+    activity_begin(session);
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
     return carried_take_in(session, err) &&
@@ -87,7 +88,7 @@ static bool open_session(Session *session, Error *err)
 }
 
 /* It is written inside, so it is checked before it goes on a command line. */
-static const char *conversation_id(const Session *session)
+const char *conversation_id(const Session *session)
 {
     Buf content = {0};
     const char *id =
@@ -209,12 +210,25 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     return handed_over && carried_bring_out(session, err);
 }
 
+static const char *ending_text(const Outcome *outcome, bool ran, bool was_stopped, const Error *err)
+{
+    if (!ran || outcome->engine_lost)
+        return ran ? "the engine stopped under it" : err->cause;
+    return strf("it %s with status %d", was_stopped ? "was stopped, and ended" : "ended", outcome->status);
+}
+
 bool launch_run(Launch *launch, Outcome *outcome, Error *err)
 {
     *outcome = (Outcome){0};
     runs_sweep();
-    Session session = {
-        .launch = launch, .shared = -1, .spool = -1, .reaper = {-1, -1}, .exit_watch = -1, .create_lock = -1};
+    Session session = {.launch = launch,
+                       .shared = -1,
+                       .spool = -1,
+                       .reaper = {-1, -1},
+                       .exit_watch = -1,
+                       .create_lock = -1,
+                       .stepper.watch = -1,
+                       .limit_counters = {-1, -1}};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     if (agent_has_run(&session) && !launch->request.captured)
         node_remember_pin(launch->plan.workspace, session.shared);
@@ -222,11 +236,26 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
         volumes_distrust(launch);
     gate_stop(&session);
     engine_leave_network(&session.seat);
-    int *const open[] = {&session.create_lock, &session.shared, &session.spool, &session.exit_watch};
+    int *const open[] = {&session.create_lock,
+                         &session.shared,
+                         &session.spool,
+                         &session.exit_watch,
+                         &session.stepper.watch,
+                         &session.limit_counters[LIMIT_OF_MEMORY],
+                         &session.limit_counters[LIMIT_OF_TASKS]};
     EACH_IN_ARRAY (fd, open)
         fd_close(*fd);
     reaper_order(&session.reaper, ORDER_STOP_GUARDING);
+    const bool is_unwatched =
+        session.run.record.detached && !run_is_attached(&session.run) && agent_has_run(&session);
+    const bool was_stopped = signals_stop() || run_was_stopped(&session.run);
+    session.run.record.ending = ending_text(outcome, ran, was_stopped, err);
+    session.run.record.conversation = outcome->conversation;
     run_close(&session.run);
+    if (!agent_has_run(&session))
+        run_report_remove(&session.run);
+    if (is_unwatched && !was_stopped)
+        notify_of_end(&session, !ran || outcome->status != 0);
     reaper_drain(&session.reaper);
     notices_report(launch->plan.workspace);
     farewell_report(&session, outcome);

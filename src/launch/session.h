@@ -4,11 +4,12 @@
 #include "sagent/broker.h"
 #include "sagent/detached.h"
 #include "sagent/guard.h"
+#include "sagent/journal.h"
 #include "sagent/launch.h"
 #include "sagent/runs.h"
 #include "sagent/secrets.h"
-
-#define RUN_LOCK_FILE "lock"
+#include "sagent/spool.h"
+#include "sagent/steps.h"
 
 enum { TOKEN_DIGITS = 16 };
 
@@ -32,6 +33,34 @@ typedef enum {
     ENDS_BY_FORCE /* it ignored a stop signal, and was removed */
 } Ending;
 
+/* Lets a few events through at once, and then one in a while. */
+typedef struct {
+    int64_t debt_ms, at_ms;
+} Rate;
+
+/* When the next step is taken. The agent's hooks ask for one; without them, a step follows when changes settle.
+ */
+typedef struct {
+    int64_t checkpoint;        /* the run's number; 0 if it has no steps */
+    int64_t ended_ms, took_ms; /* of the last look at the files */
+    Rate rate;
+    bool has_failed;
+    int watch;            /* tells of changes, or -1 */
+    int64_t due_ms;       /* when to see if they have settled, or 0 */
+    int64_t unsettled_ms; /* since when they have not */
+    bool is_behind;       /* some of the agent's work is in no step yet */
+} Stepper;
+
+/* What the sandbox says that it is doing. Its texts outlive the request that brought them. */
+typedef struct {
+    ActivityKind kind;
+    int64_t since_ms;
+    bool has_hooks, is_asking;
+    Buf calls;   /* a line for each that has begun and not ended */
+    Buf command; /* the latest of them */
+    Buf doing;
+} Doings;
+
 typedef struct {
     const Launch *launch;
     Run run;
@@ -49,6 +78,11 @@ typedef struct {
     int gate_starts;
     enum { GATE_NONE, GATE_OPEN, GATE_DISMISSED } gate_state;
     Refusals refusals;
+    Buf hosts; /* a line for each that the journal has */
+    Stepper stepper;
+    Doings doings;
+    Rate notifications, refusal_notifications, said_notifications; /* so that no kind crowds out another */
+    int limit_counters[LIMIT_KIND_COUNT];
     Reaper reaper;
     int slow_requests; /* see requests.c */
     char held_stderr[2000];
@@ -57,15 +91,48 @@ typedef struct {
 /* Adds to the facts, after every path that is to be mounted or carried has been found. */
 void other_names_find(Facts *facts);
 
+RunRecord run_describe(const PlanInput *in, const Plan *plan);
+
 /* Writes what the guest needs into the run folder. */
 bool handover_write(const Session *session, Error *err);
 
 /* The guest's first act is to take the hand-over. */
 bool sandbox_has_started(const Session *session);
 
+/* The agent's id for its conversation, or NULL. */
+const char *conversation_id(const Session *session);
+
 /* Serves the sandbox's requests and our signals until the engine's CLI ends. */
 void supervise(Session *session);
 void serve_requests(Session *session);
+
+/* Whether less than `burst_ms` has been used ahead of the clock. A use is added to `debt_ms`. */
+bool rate_allows(Rate *rate, int64_t burst_ms);
+
+void activity_begin(Session *session);
+
+/* Serves VERB_ACTIVITY, and answers it as soon as the agent may go on. */
+void activity_hear(Session *session, const SpoolRequest *request);
+
+/* Records what has changed, unless the sandbox asks too often. */
+void stepper_take(Session *session, StepAuthor by, const char *command);
+void stepper_disown(const Session *session); /* the steps so far were not the agent's */
+void stepper_start_settling(Session *session);
+void stepper_stop_settling(Session *session);
+
+/* Takes a step if changes have settled. Returns the milliseconds until it is to be called again, or -1; and the
+ * descriptor to wait on meanwhile. */
+int stepper_serve(Session *session, int *watch);
+
+/* A notification in sagent's own words, or in the sandbox's. */
+void notify_user(Session *session, const char *what, const char *text);
+void notify_of_refusal(Session *session, const char *target);
+bool notify_for_sandbox(Session *session, const char *message, Error *err);
+void notify_of_end(Session *session, bool has_failed);
+
+/* Notes in the journal the limits that the sandbox has run into, where the kernel tells. */
+void limits_watch(Session *session);
+void limits_check(Session *session);
 
 /* False when the launch is lent no sign-in. */
 bool launch_owners(const Launch *launch, Owners *owners);
@@ -123,9 +190,9 @@ bool worktrees_prepare(const Launch *launch, Error *err);
 void worktrees_move_transcripts(const Run *run);
 void worktrees_move_from_home(const Run *run);
 
-/* Checking for set-id files and edited hard links. Prepare before the run, and check after it. `recorded` is
- * the closing snapshot of the workspace, or NULL. */
-void traces_prepare(const PlanInput *in, const Plan *plan, Json *record);
+/* Checking for set-id files and edited hard links. The options are kept from before the run, for the check
+ * after it. `recorded` is the closing snapshot of the workspace, or NULL. */
+StrVec traces_helper_options(const PlanInput *in, const Plan *plan);
 void traces_check(const Run *run, const Manifest *recorded);
 
 /* Drops the checkpoint of a run that the engine would not start. */
@@ -165,9 +232,6 @@ bool carried_bring_out(const Session *session, Error *err);
 
 /* In a terminal: what the run changed, and how to carry on. */
 void farewell_report(const Session *session, const Outcome *outcome);
-
-/* Marks the log as being written, for as long as the descriptor is open in any process. */
-int log_hold(const Log *log);
 
 static inline bool agent_has_run(const Session *session)
 {

@@ -61,6 +61,7 @@ static int sooner(int a_ms, int b_ms)
 /* The engine takes a good while to clear a dead container away, so we finish our own work meanwhile. */
 static void finish_early(Session *session)
 {
+    stepper_stop_settling(session);
     gate_dismiss(session);
     reaper_order(&session->reaper, ORDER_STOP_GUARDING);
     run_finish_protection(&session->run);
@@ -102,8 +103,13 @@ void supervise(Session *session)
             child_kill(&session->engine);
             break;
         }
+        int changes = -1;
+        const int settle_ms = stepper_serve(session, &changes);
         struct pollfd fds[] = {
             {.fd = session->exit_watch, .events = POLLIN},
+            {.fd = changes, .events = POLLIN},
+            {.fd = session->limit_counters[LIMIT_OF_MEMORY], .events = POLLPRI},
+            {.fd = session->limit_counters[LIMIT_OF_TASKS], .events = POLLPRI},
             {.fd = session->reaper.wakeups, .events = POLLIN},
             {.fd = signals_fd(), .events = POLLIN},
             {.fd = child_output_fd(&session->engine, STDOUT_FILENO), .events = POLLIN},
@@ -111,8 +117,10 @@ void supervise(Session *session)
             {.fd = session->gate_state != GATE_NONE ? child_output_fd(&session->gate, STDOUT_FILENO) : -1,
              .events = POLLIN},
         };
-        poll(fds, COUNT(fds), sooner(wait_ms, session->reaper.wakeups < 0 ? UNWATCHED_MS : -1));
+        poll(fds, COUNT(fds),
+             sooner(sooner(wait_ms, settle_ms), session->reaper.wakeups < 0 ? UNWATCHED_MS : -1));
         signals_drain();
+        limits_check(session);
         handle_wakeups(session);
         if (fds[0].revents)
             finish_early(session);

@@ -6,22 +6,18 @@
 #include "session.h"
 
 /* A rootless engine needs no root helper: its root is an unprivileged user on the host. */
-void traces_prepare(const PlanInput *in, const Plan *plan, Json *record)
+StrVec traces_helper_options(const PlanInput *in, const Plan *plan)
 {
-    if (in->engine->rootless || !plan->image)
-        return;
     const Helper helper = {.workspace = plan->workspace,
                            .root_with = STRINGS("CHOWN", "DAC_OVERRIDE", "FOWNER")};
-    json_set_strings(record, "root_helper", engine_helper_options(in->engine, &helper).items);
-    json_set_string(record, "image", plan->image);
+    return in->engine->rootless || !plan->image ? (StrVec){0} : engine_helper_options(in->engine, &helper);
 }
 
 static bool run_root_helper(const Run *run, const char *folder, int64_t since_ms, StrVec *changed, Error *err)
 {
     const User user = user_current();
-    const StrVec options = json_strings(run->record, "root_helper");
     Child helper = engine_folder_helper(
-        &options, folder, json_string(run->record, "image", ""),
+        &run->record.root_helper, folder, run->record.image,
         STRINGS("/opt/sagent/bin/drop-set-id", HELPER_FOLDER, strf("%u", (unsigned)user.uid),
                 strf("%u", (unsigned)user.gid),
                 strf("%lld.%03lld", (long long)since_ms / 1000, (long long)since_ms % 1000)));
@@ -32,7 +28,7 @@ static bool run_root_helper(const Run *run, const char *folder, int64_t since_ms
 
 static void drop_set_id(const Run *run, const char *folder, const StrVec *suspects, int64_t since_ms)
 {
-    const char *workspace = json_string(run->record, "workspace", "");
+    const char *workspace = run->record.workspace;
     StrVec changed = {0};
     Error err = {0};
     if (!run_root_helper(run, folder, since_ms, &changed, &err))
@@ -51,10 +47,10 @@ static void drop_set_id(const Run *run, const char *folder, const StrVec *suspec
 
 void traces_check(const Run *run, const Manifest *recorded)
 {
-    const char *workspace = json_string(run->record, "workspace", "");
-    const int64_t since_ms = json_number(run->record, "started_ms", 0);
-    const bool had_root = json_at(run->record, "root_helper") != NULL;
-    const StrVec folders = since_ms ? json_strings(run->record, "writable") : (StrVec){0};
+    const char *workspace = run->record.workspace;
+    const int64_t since_ms = run->record.started_ms;
+    const bool had_root = run->record.root_helper.len > 0;
+    const StrVec folders = since_ms ? run->record.writable : (StrVec){0};
     EACH (folder, &folders) {
         bool is_covered = false;
         EACH (other, &folders)

@@ -17,8 +17,8 @@ void run_end_for_safety(const Run *run, pid_t first_process, const char *why)
 {
     const Engine engine = run_engine(run);
     file_ensure(path_join(run->folder, ALARM_FILE), why, NULL);
-    if (!pidns_kill(first_process) && !engine_signal(&engine, run_container(run), SIGKILL))
-        engine_remove(&engine, run_container(run));
+    if (!pidns_kill(first_process) && !engine_signal(&engine, run->record.container, SIGKILL))
+        engine_remove(&engine, run->record.container);
 }
 
 const char *run_ended_for_safety(const Run *run)

@@ -77,8 +77,7 @@ static bool is_last(const Run *run, const char *workspace)
     const Runs runs = runs_alive();
     EACH (other, &runs)
         if (!str_eq(path_name(other->folder), path_name(run->folder)) && run_state(other) == RUN_RUNNING &&
-            str_eq(json_string(other->record, "workspace", ""), workspace) &&
-            file_exists(path_join(other->folder, RECORD_FILE)))
+            str_eq(other->record.workspace, workspace) && file_exists(path_join(other->folder, RECORD_FILE)))
             return false;
     return true;
 }
@@ -86,7 +85,7 @@ static bool is_last(const Run *run, const char *workspace)
 void worktrees_move_transcripts(const Run *run)
 {
     const Json *record = json_parse(file_text(path_join(run->folder, RECORD_FILE)));
-    const char *workspace = json_string(run->record, "workspace", "");
+    const char *workspace = run->record.workspace;
     const char *seen = path_join(store_folder(workspace), STAMP_FILE);
     /* Its time changes with each worktree that comes or goes. Without that, no container need start. */
     struct stat info;
@@ -108,8 +107,7 @@ static bool is_last_of_project(const Run *run, const char *workspace)
     const Runs runs = runs_alive();
     EACH (other, &runs)
         if (!str_eq(path_name(other->folder), path_name(run->folder)) && run_state(other) < RUN_CLOSING &&
-            str_eq(project_folder(json_string(other->record, "workspace", "")).project,
-                   project_folder(workspace).project))
+            str_eq(project_folder(other->record.workspace).project, project_folder(workspace).project))
             return false;
     return true;
 }
@@ -120,7 +118,7 @@ void worktrees_move_from_home(const Run *run)
 {
     const Json *record = json_parse(file_text(path_join(run->folder, HOME_RECORD_FILE)));
     const char *all = json_string(record, "worktrees", ""), *beside = beside_folder(run);
-    const char *workspace = json_string(run->record, "workspace", ""), *home = path_parent(workspace);
+    const char *workspace = run->record.workspace, *home = path_parent(workspace);
     const StrVec names = folder_list(all);
     const char *tried = names.len > 0 ? path_join(store_folder(workspace), HOME_STAMP_FILE) : "";
     StrVec command = {0};

@@ -134,6 +134,8 @@ const Setting settings_table[SETTING_COUNT] = {
                              .blocked_by = STRINGS("SAGENT_HIDE", "SAGENT_PROTECT")},
     [SET_CLIPBOARD] = {"SAGENT_CLIPBOARD", "1", parse_switch, "Let the sandbox read and write the clipboard",
                        .confinement = LOWER_IS_TIGHTER, .project = PROJECT_AT_MOST},
+    [SET_DESKTOP] = {"SAGENT_DESKTOP", DESKTOP_NOTIFY, parse_choice, "What may reach your desktop, or none",
+                     .list_separators = ", ", .choices = STRINGS(DESKTOP_NOTIFY), .project = PROJECT_NEVER},
     [SET_PORTS] = {"SAGENT_PORTS", "", parse_port_or_auto,
                    "Ports to publish on the host's loopback: [HOSTPORT:]PORT, or auto for whatever listens",
                    .list_separators = ", ", .example = "3000, 8080:80", .confinement = MUST_MATCH,

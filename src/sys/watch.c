@@ -55,6 +55,12 @@ int watch_add_file(int watch, const char *path)
     return add(watch, path, NOTE_WRITE | NOTE_EXTEND | NOTE_ATTRIB | NOTE_DELETE);
 }
 
+bool watch_add_contents(int watch, const char *path)
+{
+    (void)watch, (void)path;
+    return false;
+}
+
 void watch_remove(int watch, int id)
 {
     (void)watch;
@@ -111,6 +117,14 @@ int watch_add_folder(int watch, const char *path)
 int watch_add_file(int watch, const char *path)
 {
     return inotify_add_watch(watch, path, IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_OPEN | IN_DONT_FOLLOW);
+}
+
+bool watch_add_contents(int watch, const char *path)
+{
+    return inotify_add_watch(watch, path,
+                             IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_ONLYDIR |
+                                 IN_DONT_FOLLOW) >= 0 ||
+           errno == ENOENT;
 }
 
 void watch_remove(int watch, int id)

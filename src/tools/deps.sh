@@ -28,6 +28,7 @@ tmux           tmux                   tmux              tmux           tmux     
 Xvfb           xvfb                   xorg-x11-server-Xvfb xorg-server-xvfb xorg-x11-server-Xvfb xvfb              -
 xclip          xclip                  xclip             xclip          xclip           xclip             -
 xcb            libxcb1-dev            libxcb-devel      libxcb         libxcb-devel    libxcb-dev        -
+vterm          libvterm-dev           libvterm-devel    libvterm       libvterm-devel  libvterm-dev      -
 zsh            zsh                    zsh               zsh            zsh             zsh               zsh
 fish           fish                   fish              fish           fish            fish              fish
 groff          groff-base             groff-base        groff          groff           groff             groff
@@ -56,7 +57,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
 TEST_NEEDS='cmocka sanitizers bats git git-lfs jq openssl python3 timeout tmux sqlite3 socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
-LINT_NEEDS='cmocka xcb clang-format clang-tidy cppcheck flake8 shellcheck'
+LINT_NEEDS='cmocka xcb vterm clang-format clang-tidy cppcheck flake8 shellcheck'
 PODMAN_NEEDS='podman runc netavark aardvark-dns ip iptables newuidmap slirp4netns fuse-overlayfs'
 
 say() { printf 'deps: %s\n' "$*" >&2; }
@@ -80,7 +81,7 @@ engine_needs() {
 have() {
     case $1 in
         cc) on_path "${CC:-cc}" || on_path cc ;;
-        libcjson | inih | libbsd | cmocka | xcb) pkg-config --exists "$1" 2>/dev/null ;;
+        libcjson | inih | libbsd | cmocka | xcb | vterm) pkg-config --exists "$1" 2>/dev/null ;;
         libmd) pkg-config --exists libmd 2>/dev/null || in_homebrew libmd ;;
         sanitizers) [ "$manager" != dnf ] || rpm -q libasan libubsan >/dev/null ;;
         libfuzzer)

@@ -11,6 +11,8 @@ source "$SUPPORT/network.bash"
 
 # shellcheck source=checkpoints.bash
 source "$BENCH/checkpoints.bash"
+# shellcheck source=steps.bash
+source "$BENCH/steps.bash"
 # shellcheck source=host.bash
 source "$BENCH/host.bash"
 
@@ -140,6 +142,6 @@ with_env ANTHROPIC_API_KEY=fake
 
 make_repository "$SCRATCH/usual" 5000 && settle
 isolated sclaude shell -c true </dev/null
-for part in launches idle_sandbox agents work guard large_file growing_file many_files download ports attach; do
+for part in launches idle_sandbox agents work guard large_file growing_file transcripts many_files steps download ports attach; do
     [[ ! $part =~ ${FILTER:-.} ]] || "measure_$part"
 done

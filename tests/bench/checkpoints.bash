@@ -40,6 +40,18 @@ measure_growing_file() {
     echo
 }
 
+measure_transcripts() {
+    local talk
+    start_afresh
+    make_repository "$PWD" 5000
+    talk=$HOME/.claude/projects/${PWD//[^A-Za-z0-9]/-}
+    mkdir -p "$talk" && seq -f '{"line": %g}' 2000000 | split -l 100 -a 4 --additional-suffix=.jsonl - "$talk/" && settle
+    compare "With 20,000 transcripts, without a checkpoint" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
+        "With one" "isolated sclaude shell -c true" \
+        "With one, and the transcripts not shared" "isolated SAGENT_SESSIONS=0 sclaude shell -c true"
+    rm -r "$talk"
+}
+
 measure_many_files() {
     local start
     start_afresh

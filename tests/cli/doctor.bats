@@ -37,12 +37,12 @@ assert_reports() {
     assert_reports 1 '^FAIL +disk +only 0 B free'
 }
 
-@test "ps prints every column, up to the ports" {
+@test "ps prints every column, up to the activity" {
     echo 1 >"$STUB/containers"
     jq -n '[{Name: "/sclaude-1", Config: {Labels: {"sagent.workspace": "/elsewhere"}}}]' >"$STUB/details"
     ok sagent ps
-    assert_matches "$output" '^ID .* STATE +COPY +PORTS$'
-    assert_matches "$output" '^sclaude-1 .* running +- +-$'
+    assert_matches "$output" '^ID .* STATE +COPY +PORTS +ACTIVITY$'
+    assert_matches "$output" '^sclaude-1 .* running +- +- +-$'
 }
 
 @test "stop --all stops the sandboxes of every folder" {

@@ -22,3 +22,9 @@ source "$BATS_TEST_DIRNAME/../support/bare.bash"
     mkdir "$TEST_DIR/model"
     python3 -B "$SUPPORT/../model/judged.py" "$BUILD_DIR" "$TEST_DIR/model" merges 1 25
 }
+
+@test "taking steps back comes to the same as git revert, on random runs" {
+    can_preload
+    mkdir "$TEST_DIR/model"
+    python3 -B "$SUPPORT/../model/steps.py" "$BUILD_DIR" "$TEST_DIR/model" 1 6
+}

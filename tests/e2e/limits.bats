@@ -100,6 +100,7 @@ for megabytes in 16 512; do
 done
 EOS
     assert_lines "16: 0" "512: 137"
+    [[ $(uname -s) != Linux ]] || assert_matches "$(isolated sagent report)" '^Limits .*MEMORY_LIMIT'
 }
 
 @test "a default limit that is cut is reported once and in status, and one that the user set each time" {

@@ -4,7 +4,7 @@
 # shellcheck source=../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../support/e2e.bash"
 
-files_but_checkpoints() { find "$HOME" '(' -name checkpoints-1 -o -name contents-1 ')' -prune -o -print | sort; }
+files_but_checkpoints() { find "$HOME" '(' -name checkpoints-1 -o -name contents-1 -o -name reports-1 ')' -prune -o -print | sort; }
 
 # assert_stops_on SIGNAL STATUS
 assert_stops_on() {

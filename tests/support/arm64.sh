@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 export PATH=$PATH:/usr/sbin:/sbin PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig:/usr/share/pkgconfig
 build=build/arm64
-packages=(gcc-aarch64-linux-gnu qemu-user-static binfmt-support lib{c6,cjson,inih,bsd,md,cmocka,xcb1}-dev:arm64)
+packages=(gcc-aarch64-linux-gnu qemu-user-static binfmt-support lib{c6,cjson,inih,bsd,md,cmocka,xcb1,vterm}-dev:arm64)
 
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
     dpkg --add-architecture arm64

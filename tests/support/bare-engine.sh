@@ -17,6 +17,7 @@ kill) # the command, and what it has started
     read -r pid <"$HOME/../running-${!#}" && pkill -KILL -P "$pid"
     exec kill -KILL "$pid"
     ;;
+pause | unpause) echo "$1" >>"$HOME/../freezer" && exit ;;
 run) ;;
 *) exit 0 ;;
 esac
@@ -52,4 +53,4 @@ done
 rm "$shared/handover.json"
 : >"$shared/spool/ready.0.ask"
 echo $$ >"$HOME/../running-$name"
-cd "$folder" && exec "${@:3}"
+cd "$folder" && BARE_SHARED=$shared exec "${@:3}"

@@ -75,3 +75,17 @@ with_fault() {
     [[ -e $BATS_FILE_TMPDIR/fault.so ]] || cc -D_GNU_SOURCE -shared -fPIC -o "$BATS_FILE_TMPDIR/fault.so" "$SUPPORT/../model/fault.c" -ldl
     FAULT=("LD_PRELOAD=$BATS_FILE_TMPDIR/fault.so" "FAULT_COUNTER=$(mktemp "$TEST_DIR/counter.XXXXXX")" "$@")
 }
+
+# start_agent [--OPTION...]: a run that does what `agent` gives it, as bare-hook.sh's arguments.
+start_agent() {
+    : >"$TEST_DIR/orders"
+    start_run "$@" "(until [ -e $TEST_DIR/go ]; do
+        if [ -s $TEST_DIR/orders ]; then eval \"$SUPPORT/bare-hook.sh \$(cat $TEST_DIR/orders)\" || true; : >$TEST_DIR/orders; fi
+        sleep 0.01; done) & true"
+}
+
+agent() {
+    printf '%q ' "$@" >"$TEST_DIR/order" && mv "$TEST_DIR/order" "$TEST_DIR/orders"
+    wait_for 30 test ! -s "$TEST_DIR/orders"
+    sleep 0.1 # a look straight after another is left out
+}

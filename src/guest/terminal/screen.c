@@ -1,5 +1,5 @@
-/* Reading the agent's output for a terminal that comes later: the modes that it has turned on, the questions
- * that it asks, and its plain text for the log. */
+/* Reading the agent's output for a terminal that comes later: the modes that it has turned on, and the
+ * questions that it asks. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +41,7 @@ static void set_private_modes(Screen *screen, const char *numbers, char setting)
 }
 
 /* `sequence` is what follows ESC [. */
-static void on_control(Screen *screen, const char *sequence, ScreenResult *result)
+static void on_control(Screen *screen, const char *sequence, Buf *replies)
 {
     const char last = sequence[strlen(sequence) - 1];
     if (sequence[0] == '?' && strchr("hl", last))
@@ -50,23 +50,16 @@ static void on_control(Screen *screen, const char *sequence, ScreenResult *resul
         screen->kitty_keys = sequence[0] == '<' ? 0 : (int)strtol(sequence + 1, NULL, 10);
     else if (str_starts(sequence, ">4") && last == 'm')
         screen->other_keys = sequence[2] == ';' ? (int)strtol(sequence + 3, NULL, 10) : 0;
-    else if (strchr("CG", last))
-        buf_putc(&result->text, ' ');
-    else if (strchr("BEHd", last) && result->text.len > 0 && result->text.data[result->text.len - 1] != '\n')
-        buf_putc(&result->text, '\n');
     EACH_IN_ARRAY (known, answers)
         if (str_eq(known->question, sequence))
-            buf_puts(&result->answers, known->answer);
+            buf_puts(replies, known->answer);
 }
 
-static void read_byte(Screen *screen, char byte, ScreenResult *result)
+static void read_byte(Screen *screen, char byte, Buf *replies)
 {
     const unsigned char code = (unsigned char)byte;
     if (byte == ESCAPE) {
         screen->within = WITHIN_ESCAPE;
-    } else if (screen->within == WITHIN_TEXT) {
-        if (code >= ' ' || byte == '\n' || byte == '\t')
-            buf_putc(&result->text, byte);
     } else if (screen->within == WITHIN_ESCAPE) {
         screen->sequence.len = 0;
         screen->within = byte == '['                    ? WITHIN_CONTROL
@@ -75,25 +68,25 @@ static void read_byte(Screen *screen, char byte, ScreenResult *result)
                                                         : WITHIN_TEXT;
     } else if (screen->within == WITHIN_STRING) {
         screen->within = byte == BELL ? WITHIN_TEXT : WITHIN_STRING;
-    } else if (code >= ' ') {
+    } else if (screen->within == WITHIN_CONTROL && code >= ' ') {
         buf_putc(&screen->sequence, byte);
         if (code >= '@' || screen->sequence.len > LONGEST_SEQUENCE) {
-            on_control(screen, screen->sequence.data, result);
+            on_control(screen, screen->sequence.data, replies);
             screen->within = WITHIN_TEXT;
         }
     }
 }
 
-ScreenResult screen_read(Screen *screen, const Buf *output)
+Buf screen_read(Screen *screen, const Buf *output)
 {
     const Screen before = *screen;
-    ScreenResult result = {0};
+    Buf replies = {0};
     for (size_t i = 0; i < output->len; i++)
-        read_byte(screen, output->data[i], &result);
+        read_byte(screen, output->data[i], &replies);
     if (memcmp(before.modes, screen->modes, sizeof before.modes) != 0 ||
         before.kitty_keys != screen->kitty_keys || before.other_keys != screen->other_keys)
         save_modes(screen);
-    return result;
+    return replies;
 }
 
 /* Ctrl+\ as a plain terminal sends it, and as the two protocols for extended keys do. */

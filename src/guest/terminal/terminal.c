@@ -36,6 +36,7 @@ typedef struct {
     AdviceFilter advice;
     bool is_kept;
     Screen screen;
+    int to_viewer;
     int64_t restore_size_ms; /* when the agent gets its true size back, or 0 */
 } Relay;
 
@@ -96,10 +97,10 @@ static void show(Relay *relay, const Buf *output)
     if (output->len > 0 && relay->restore_size_ms > clock_ms() + REDRAW_MS)
         relay->restore_size_ms = clock_ms() + REDRAW_MS;
     write_to_kept_terminal(relay, output);
-    const ScreenResult result = screen_read(&relay->screen, output);
-    fd_write(STDOUT_FILENO, result.text.data, result.text.len);
-    if (result.answers.len > 0 && relay->typed.len < CHUNK && !dtach_has_client())
-        buf_add(&relay->typed, result.answers.data, result.answers.len);
+    const Buf replies = screen_read(&relay->screen, output);
+    viewer_show(relay->to_viewer, relay->master, output);
+    if (replies.len > 0 && relay->typed.len < CHUNK && !dtach_has_client())
+        buf_add(&relay->typed, replies.data, replies.len);
 }
 
 static bool pass_output(Relay *relay)
@@ -222,6 +223,8 @@ int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *
                    .advice = advice_filter_for(handover),
                    .is_kept = json_true(handover, "keeps_terminal"),
                    .screen.sequence = buf_of("")};
+    pid_t viewer = -1;
+    relay.to_viewer = relay.is_kept ? viewer_start(&viewer) : -1;
     if (relay.is_kept)
         relay.input = relay.output = open(KEPT_TERMINAL, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (relay.is_kept && json_true(handover, "awaits_terminal"))
@@ -234,6 +237,9 @@ int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *
     for (int chunks = 0; chunks < LAST_CHUNKS && pass_output(&relay); chunks++)
         continue;
     release_output(&relay);
+    fd_close(&relay.to_viewer);
+    if (viewer > 0)
+        waitpid(viewer, NULL, 0);
     if (relay.is_kept && dtach_has_client()) /* dtach ends with the sandbox */
         poll(NULL, 0, DTACH_FLUSH_MS);
     return relay.status;

@@ -1,6 +1,7 @@
 /* What is done to the agent's output on its way to the user's terminal. */
 #pragma once
 
+#include "sagent/fd.h"
 #include "sagent/json.h"
 #include "sagent/sandbox.h"
 
@@ -47,10 +48,13 @@ typedef struct {
     int kitty_keys, other_keys;
 } Screen;
 
-typedef struct {
-    Buf text, answers;
-} ScreenResult;
-ScreenResult screen_read(Screen *screen, const Buf *output);
+/* Returns the answers to what the output asks of a terminal. */
+Buf screen_read(Screen *screen, const Buf *output);
+
+/* A process that draws a detached agent's output on a screen of its own, prints the lines that stay there, and
+ * tells the host when the screen rests. It ends when the descriptor is closed. */
+int viewer_start(pid_t *viewer);
+void viewer_show(int to_viewer, int terminal, const Buf *output);
 
 /* Whether what has just been typed, at `from`, is the key that detaches. If so, it is taken out. */
 bool keys_take_detach(Buf *typed, size_t from);

@@ -84,6 +84,7 @@ gemini_task() {
 @test "Gemini CLI does a task with the host's set-up, and is told where it runs" {
     host_copy_of gemini
     same_as_host '^made-42 hook-ran marker-instructions fake-gemini$' gemini_task
+    assert_matches "$(isolated sagent report)" '\$ echo made-42 >result'
     assert_equal "$(model_heard 'You run in a sagent sandbox')" 'You run in a sagent sandbox'
 }
 

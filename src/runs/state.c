@@ -6,9 +6,11 @@
 
 #include "sagent/path.h"
 #include "sagent/run_folder.h"
+#include "sagent/runs.h"
 #include "sagent/sandbox.h"
 #include "sagent/signals.h"
-#include "session.h"
+
+#define STOPPED_FILE "stopped"
 
 enum { PAUSE_MS = 10 };
 
@@ -68,6 +70,21 @@ bool run_await(const Run *run, RunState state, int timeout_ms)
 /* Before RUN_STOPPING the sagent that started the run is alive, so its pid cannot have been reused. */
 bool run_signal(const Run *run, int number)
 {
-    const int64_t pid = json_number(run->record, "pid", 0);
+    const int64_t pid = run->record.pid;
     return pid > 0 && run_state(run) < RUN_STOPPING && kill((pid_t)pid, number) == 0;
+}
+
+bool run_is_attached(const Run *run)
+{
+    return lock_is_held(path_join(run->folder, RUN_ATTACHED_FILE));
+}
+
+void run_note_stop(const Run *run)
+{
+    touch(path_join(run->folder, STOPPED_FILE));
+}
+
+bool run_was_stopped(const Run *run)
+{
+    return file_exists(path_join(run->folder, STOPPED_FILE));
 }

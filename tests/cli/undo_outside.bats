@@ -18,7 +18,7 @@ setup() {
         changes
         assert_equal "$(xargs <<<"${output//$TALK\//}")" "deleted memory/notes.md deleted old.jsonl changed other.jsonl"
         undo
-        assert_equal "$(cd "$TALK" && cat old.jsonl other.jsonl memory/notes.md new.jsonl | xargs) $(ls -A "$TALK" | wc -l)" "one one one new 4"
+        assert_equal "$(cd "$TALK" && cat old.jsonl other.jsonl memory/notes.md new.jsonl | xargs) $(find "$TALK" -mindepth 1 -maxdepth 1 | grep -c .)" "one one one new 4"
     done
 }
 

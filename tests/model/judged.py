@@ -70,15 +70,17 @@ class Units:
     def rows(self, folder: str = "") -> list:
         """Of a copy of the files, so that looking changes nothing."""
         seen = f"{self.world.scratch}/seen"
-        answer = self.world.shell(f"rm -rf {seen}; mkdir {seen}; cp app.db* {seen}; "
-                                  f"sqlite3 {seen}/app.db 'pragma integrity_check; select rtrim(x, \".\") from t'", folder)
+        query = "pragma integrity_check; select rtrim(x, char(46)) from t"
+        answer = self.world.shell(f"rm -rf {seen}; mkdir {seen}; cp app.db* {seen}; sqlite3 {seen}/app.db '{query}'",
+                                  folder)
         require(answer.status == 0 and answer.out.split()[0] == "ok", "the database is damaged", answer)
         return answer.out.split()[1:]
 
     def state(self) -> State:
         def git(words: str) -> list:
             return self.world.shell(f"git {words}").out.splitlines()
-        refs = dict(line.split() for line in git("for-each-ref --format='%(refname) %(objectname)' refs/heads refs/tags"))
+        lines = git("for-each-ref --format='%(refname) %(objectname)' refs/heads refs/tags")
+        refs = dict(line.split() for line in lines)
         return State(refs, git("symbolic-ref HEAD")[0], git("stash list --format=%H"), self.rows())
 
     def judge_soundness(self, result: Result) -> None:
@@ -147,10 +149,11 @@ class Units:
 
     def play(self) -> None:
         self.world.reset()
+        journal = self.rng.choice(["wal", "wal", "delete"])
         self.shell(f"printf '{MAKEFILE}' >Makefile; echo 0 | tee main.c util.c notes; git init -q; "
                    "printf '*.o\\nprogram*\\napp.db*\\n*.sagent-*\\n' >.gitignore; git add -A; git commit -qm first; "
                    "git branch b1; git worktree add -q -b side ../side; make -s; "
-                   f"sqlite3 app.db 'pragma journal_mode={self.rng.choice(['wal', 'wal', 'delete'])}; create table t(x)'")
+                   f"sqlite3 app.db 'pragma journal_mode={journal}; create table t(x)'")
         try:
             for _ in range(ROUNDS):
                 self.go_on()
@@ -169,8 +172,9 @@ class Merges:
             path, other = self.rng.sample(["a", "b", "keep", "log", "src/x", "src/y"], 2)
             change = f"sed -i '{self.rng.choice([1, 1, 10, 20])}s/$/ {who}/' {path}"
             return self.rng.choice([
-                change, change, change, f"echo {who} | tee -a keep log", f"git mv {path} {other}-{who}", f"git rm -q {path}",
-                f"chmod +x {path}", f"mkdir -p src; echo {who} >src/new", "git mv src lib", f"printf '\\0{who}' >binary"])
+                change, change, change, f"echo {who} | tee -a keep log", f"git mv {path} {other}-{who}",
+                f"git rm -q {path}", f"chmod +x {path}", f"mkdir -p src; echo {who} >src/new", "git mv src lib",
+                f"printf '\\0{who}' >binary"])
         script = "; ".join(f"{edit()}; {edit()}; git add -A; git commit -q --allow-empty -m {who}"
                            for _ in range(self.rng.randint(least, 3))) or "true"
         self.log.append(f"{who}: {script}")
@@ -198,7 +202,7 @@ class Merges:
         require(self.outcome(world.project) == self.outcome(plain), "the result is not git's", result,
                 self.outcome(world.project), self.outcome(plain))
         result = world.changes("undo")
-        require((self.outcome(world.project)[1], world.git_state()) == before, "undo leaves a part of the merge", result)
+        require((self.outcome(world.project)[1], world.git_state()) == before, "undo leaves some of the merge", result)
 
 
 def main() -> int:

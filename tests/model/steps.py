@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Seeded runs in which the agent and the user take turns. Git judges each undo: a shadow repository has a commit for every
-step, and `git revert` says what taking one back comes to.
+"""Seeded runs in which the agent and the user take turns. Git judges each undo: a shadow repository has a commit for
+every step, and `git revert` says what taking one back comes to.
 
 Usage: steps.py BUILD_FOLDER SCRATCH_FOLDER FIRST_SEED LAST_SEED
 """
@@ -68,7 +68,8 @@ class Steps:
         self.log.append(f"undo --step {number}")
         before, wanted = self.tree(), self.reverted([number])
         result = self.world.changes("undo", "--step", str(number))
-        require((result.status, self.tree()) == ((0, wanted) if wanted else (1, before)), "git reverts otherwise", result)
+        outcome = (0, wanted) if wanted else (1, before)
+        require((result.status, self.tree()) == outcome, "git reverts otherwise", result)
         self.commit("undo")
 
     def after_the_run(self) -> None:
@@ -80,14 +81,16 @@ class Steps:
         number = self.rng.randint(1, len(self.authors))
         self.world.shell(f"{self.git} add -A; {self.git} reset -q --hard")
         result = self.world.changes("undo", "--since", str(number), "1")
-        require(self.tree() == self.world.shell(f"{self.git} rev-parse s{number}^^{{tree}}").out, f"not at {number}", result)
+        wanted = self.world.shell(f"{self.git} rev-parse s{number}^^{{tree}}").out
+        require(self.tree() == wanted, f"--since {number} ends elsewhere", result)
 
     def play(self) -> None:
         world, home = self.world, self.world.home
         world.reset()
-        world.shell(f"mkdir src; for f in {' '.join(FILES)}; do seq -f \"$f %g\" 30 >$f; done; git init -q --bare {home}/shadow; "
-                    f"{self.git} add -A; {self.git} commit -qm first")
-        loop = f"until [ -e {home}/end ]; do [ ! -e {home}/order ] || {{ sh {home}/order; rm {home}/order; }}; sleep 0.01; done"
+        world.shell(f"mkdir src; for f in {' '.join(FILES)}; do seq -f \"$f %g\" 30 >$f; done; "
+                    f"git init -q --bare {home}/shadow; {self.git} add -A; {self.git} commit -qm first")
+        order = f"{home}/order"
+        loop = f"until [ -e {home}/end ]; do [ ! -e {order} ] || {{ sh {order}; rm {order}; }}; sleep 0.01; done"
         thread = threading.Thread(target=world.sagent, args=[["sclaude", "shell", "-c", loop]])
         thread.start()
         try:

@@ -291,7 +291,7 @@ static bool harvest(Harvest *h, const char *inside)
     if (S_ISREG(info.st_mode) && has_part(inside, h->part)) {
         char *id = pool_alloc(CONTENT_ID_SIZE);
         Entry file = {path, id, .size = info.st_size, .kind = ENTRY_FILE,
-                      .mode = entry_is(present, ENTRY_FILE) ? present->mode : h->mode};
+                      .mode = present && present->kind == ENTRY_FILE ? present->mode : h->mode};
         AUTO_FD fd = open(physical, O_RDONLY | O_CLOEXEC);
         if (fd < 0 || !intake_file(h->intake, fd, &file.size, present ? present->content : NULL, id))
             return false;

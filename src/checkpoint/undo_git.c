@@ -197,7 +197,7 @@ bool repository_plan(const RepositoryJob *job, const Unit *unit, Undo *undo, Str
     worktrees_find(&p);
     if (is_whole && !plan_state(&p, err))
         return false;
-    plan_single_files(&p, is_whole ? &(StrVec){0} : &in->only);
+    plan_single_files(&p, !is_whole ? &in->only : &(StrVec){0});
     EACH (worktree, &p.worktrees)
         vec_add(staying, worktree->stays ? path_join(unit->path, worktree->name) : NULL);
     *undo = p.undo;

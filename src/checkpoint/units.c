@@ -211,7 +211,7 @@ void units_note_open(const Tree *tree, const Manifest *now, Units *units)
 {
     EACH (unit, units) {
         const Manifest entries =
-            unit->is_repository || unit->is_new_repository ? (Manifest){0} : unit_entries(unit, now);
+            !unit->is_repository && !unit->is_new_repository ? unit_entries(unit, now) : (Manifest){0};
         EACH (entry, &entries) {
             POOL_SCOPE;
             unit->is_open =

@@ -31,7 +31,7 @@ const char *step_number_text(const Step *step)
 static Checkpoint as_of_now(const Checkpoint *run)
 {
     Checkpoint now = *run;
-    const Runs alive = run->after ? (Runs){0} : runs_alive();
+    const Runs alive = !run->after ? runs_alive() : (Runs){0};
     now.ends_between_calls |= str_eq(run->what, BY_SAVE);
     EACH (live, &alive) {
         if (!str_eq(live->record.container, run->container))

@@ -49,7 +49,7 @@ bool find_reported_run(const char *id, const char *copy, Run *found)
 {
     const char *name = id_resolve(id);
     const Runs runs = runs_reported();
-    const ProjectFolders around = id ? (ProjectFolders){0} : folders_around();
+    const ProjectFolders around = !id ? folders_around() : (ProjectFolders){0};
     EACH (run, &runs) {
         *found = *run;
         if (id ? id_matches(name, run->record.container) : run_is_from(&run->record, &around, copy))

@@ -104,7 +104,7 @@ static bool take_id(const Invocation *call, const char *command, const char **id
 static bool find_log(const char *id, const char *copy, Log *found, Error *err)
 {
     const Logs logs = logs_all();
-    const ProjectFolders around = id ? (ProjectFolders){0} : folders_around();
+    const ProjectFolders around = !id ? folders_around() : (ProjectFolders){0};
     const char *name = id_resolve(id);
     EACH (log, &logs) {
         *found = *log;

@@ -10,7 +10,7 @@ StrVec traces_helper_options(const PlanInput *in, const Plan *plan)
 {
     const Helper helper = {.workspace = plan->workspace,
                            .root_with = STRINGS("CHOWN", "DAC_OVERRIDE", "FOWNER")};
-    return in->engine->rootless || !plan->image ? (StrVec){0} : engine_helper_options(in->engine, &helper);
+    return !in->engine->rootless && plan->image ? engine_helper_options(in->engine, &helper) : (StrVec){0};
 }
 
 static bool run_root_helper(const Run *run, const char *folder, int64_t since_ms, StrVec *changed, Error *err)

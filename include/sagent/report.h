@@ -13,6 +13,9 @@ void report_notice(const char *format, ...) PRINTF_LIKE(1);
 void report_warning(const char *format, ...) PRINTF_LIKE(1);
 void report_error(const Error *err);
 
+/* The first few thousand bytes of warnings that this process has printed, one to a line. */
+const char *report_warnings(void);
+
 /* A convenience failed, and the launch goes on: "name: warning: consequence: cause". */
 void report_problem(const char *consequence, const Error *err);
 

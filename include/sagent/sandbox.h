@@ -56,6 +56,7 @@
     "some versions of Docker Desktop drop mounts within a shared folder: update it, or choose Apple's Virtualization framework in its settings"
 
 /* On a channel, a stream's target is a port in the sandbox. Notes are messages between the two ends. */
+#define SANDBOX_WARNINGS SANDBOX_PRIVATE "/warnings" /* until the agent has shown them */
 #define SANDBOX_SSH_AGENT SANDBOX_PRIVATE "/ssh-agent.sock"
 #define TARGET_SSH_AGENT 0
 #define CHANNEL_WATCH "watch" /* asks the guest for NOTE_LISTENING */

@@ -119,6 +119,8 @@ static bool write_handover(const Session *session)
     describe_mounts(launch, handover);
     if (!launch->request.captured)
         project_hand_over(launch, json_child(handover, "project"));
+    json_set_string(handover, "warnings", report_warnings());
+    json_set_bool(handover, "is_briefed", setting_on(&launch->settings, SET_BRIEF));
     const Buf text = buf_of(json_print_compact(handover));
     errno = EINTR; /* after a stop signal it is not written, since it starts the agent */
     return !signals_stop() && file_write_at(session->shared, HANDOVER_FILE, &text, 0600);

@@ -12,6 +12,17 @@ void limits_watch(Session *session)
             session->limit_counters[kind] = limit_counter_open(session->first_process, kind);
 }
 
+static const char *limit_text(const Plan *plan, LimitKind kind)
+{
+    if (kind == LIMIT_OF_MEMORY)
+        return strf(
+            "a process was killed at the memory limit of %s, which files in /tmp count against; %s raises it",
+            text_bytes(plan->memory.effective), settings_table[SET_MEMORY_LIMIT].name);
+    return strf("a process could not start at the limit of %lld tasks; %s raises it",
+                (long long)plan->pids.effective,
+                settings_table[plan->nested ? SET_PIDS_LIMIT_NESTED : SET_PIDS_LIMIT].name);
+}
+
 void limits_check(Session *session)
 {
     POOL_SCOPE;
@@ -21,13 +32,11 @@ void limits_check(Session *session)
         const int64_t count = *counter >= 0 ? limit_counter_read(*counter, kind) : 0;
         if (count != 0)
             fd_close(counter);
-        if (count > 0)
-            journal_add(&session->run, SEEN_LIMIT,
-                        kind == LIMIT_OF_MEMORY
-                            ? strf("a process was killed at the memory limit of %s; %s raises it",
-                                   text_bytes(plan->memory.effective), settings_table[SET_MEMORY_LIMIT].name)
-                            : strf("a process could not start at the limit of %lld tasks; %s raises it",
-                                   (long long)plan->pids.effective,
-                                   settings_table[plan->nested ? SET_PIDS_LIMIT_NESTED : SET_PIDS_LIMIT].name));
+        if (count <= 0)
+            continue;
+        const char *text = limit_text(plan, kind);
+        journal_add(&session->run, SEEN_LIMIT, text);
+        notice_add(plan->workspace, NOTICE_VITAL, text);
+        run_tell_agent(&session->run, strf("In this sandbox %s. Only the user can change that setting.", text));
     }
 }

@@ -96,7 +96,7 @@ static bool reach_local_server(const PlanInput *in, const LocalServer *server, P
     if (is_chosen && plan->gate && (is_allowed || granted))
         return add_port(&plan->gate_forwarding.ports, granted ? *granted : (Port){port, port, PORT_OF_HOST},
                         err);
-    if (granted)
+    if (granted || find_host_port(&plan->gate_forwarding.ports, port))
         return true;
     if (is_chosen && !plan->offline && is_allowed)
         return add_port(&plan->forwarding.ports, (Port){port, port, PORT_OF_HOST}, err);
@@ -128,15 +128,15 @@ static bool plan_local_servers(const PlanInput *in, Plan *plan, Error *err)
     EACH (server, &in->facts->setup.local_servers)
         PUSH(&plan->local_servers, *server);
     add_servers_in_arguments(plan);
-    EACH (server, &plan->local_servers)
-        if (!reach_local_server(in, server, plan, err))
-            return false;
     EACH (entry, setting_list(in->settings, SET_NETWORK_ALLOW)) {
         const int port = loopback_port(*entry);
         if (plan->unrouted && port &&
             !add_port(&plan->gate_forwarding.ports, (Port){port, port, PORT_OF_HOST}, err))
             return false;
     }
+    EACH (server, &plan->local_servers)
+        if (!reach_local_server(in, server, plan, err))
+            return false;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "sagent/report.h"
 
+#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include "sagent/text.h"
 
 static const char *program = "sagent";
+static char warnings[4096]; /* outside the pool, since any scope may warn */
 
 void report_set_name(const char *name)
 {
@@ -51,8 +53,18 @@ void report_warning(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    say(styled(stderr, STYLE_YELLOW, "warning: "), vstrf(format, args));
+    const char *text = vstrf(format, args);
     va_end(args);
+    say(styled(stderr, STYLE_YELLOW, "warning: "), text);
+    const char *line = strf("%s: warning: %s\n", program, text_escape(str_replace(text, "\n", "; ")));
+    const size_t used = strlen(warnings);
+    if (!strstr(warnings, line) && used + strlen(line) < sizeof warnings)
+        memcpy(warnings + used, line, strlen(line) + 1);
+}
+
+const char *report_warnings(void)
+{
+    return warnings;
 }
 
 void report_error(const Error *err)

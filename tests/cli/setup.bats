@@ -133,3 +133,11 @@ was_once_a_workspace() {
     ok sclaude status
     assert_contains "$output" '~/tools/a.sh mentions words.txt, but data beside a script stays out'
 }
+
+@test "a server on the loopback that the allowlist has gets no warning" {
+    with_env ANTHROPIC_BASE_URL=http://127.0.0.1:3456 SAGENT_NETWORK=allowlist
+    ok SAGENT_NETWORK_ALLOW=none sclaude status
+    assert_contains "$output" 'cannot reach'
+    ok SAGENT_NETWORK_ALLOW=none,127.0.0.1:3456 sclaude status
+    refute_contains "$output" 'cannot reach'
+}

@@ -47,16 +47,32 @@ static const char *call_text(const Json *input)
     return subject ? strf("%s %s", tool, inside && *inside && *subject == '/' ? inside : subject) : tool;
 }
 
-static void pass_news_on(const char *hook)
+/* Several hooks may run at once, and one of them gets it. */
+static const char *take_text(const char *path)
 {
-    const char *taken = strf(SANDBOX_RUN "/" NEWS_FILE ".%d", getpid());
-    if (rename(SANDBOX_RUN "/" NEWS_FILE, taken) != 0)
-        return;
-    Json *answer = json_object(), *output = json_child(answer, "hookSpecificOutput");
-    json_set_string(output, "hookEventName", hook);
-    json_set_string(output, "additionalContext", file_text(taken));
-    puts(json_print_compact(answer));
+    const char *taken = strf("%s.%d", path, getpid());
+    const char *text = rename(path, taken) == 0 ? file_text(taken) : "";
     unlink(taken);
+    return text;
+}
+
+static void pass_news_on(const char *event, const char *hook)
+{
+    const char *for_user =
+        strings_have(STRINGS(EVENT_STARTS, EVENT_PROMPTED), event) ? take_text(SANDBOX_WARNINGS) : "";
+    const char *for_agent = strings_have(STRINGS(EVENT_PROMPTED, EVENT_CALL_ENDS), event)
+                                ? take_text(SANDBOX_RUN "/" NEWS_FILE)
+                                : "";
+    Json *answer = json_object();
+    if (*for_user)
+        json_set_string(answer, "systemMessage", for_user);
+    if (*for_agent) {
+        Json *output = json_child(answer, "hookSpecificOutput");
+        json_set_string(output, "hookEventName", hook);
+        json_set_string(output, "additionalContext", for_agent);
+    }
+    if (answer->child)
+        puts(json_print_compact(answer));
 }
 
 /* Takes the event that the hook means. */
@@ -81,7 +97,6 @@ int guest_activity(const char *const *args)
                            : first_text(input, STRINGS("last_assistant_message", "prompt_response", "prompt",
                                                        "message", "source")),
                       session, id);
-    if (strings_have(STRINGS(EVENT_PROMPTED, EVENT_CALL_ENDS), event))
-        pass_news_on(json_string(input, "hook_event_name", ""));
+    pass_news_on(event, json_string(input, "hook_event_name", ""));
     return 0;
 }

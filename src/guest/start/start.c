@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,6 +108,17 @@ static bool run_steps(const Json *handover, Error *err)
     return true;
 }
 
+/* The agent's interface will cover them, so sagent's hook has it show them again. */
+static void keep_warnings(const Json *handover)
+{
+    const char *warnings = strf("%s%s", json_string(handover, "warnings", ""), report_warnings());
+    const char *news = strf("When this sandbox started, the user was told:\n%s", warnings);
+    if (*warnings && json_true(handover, "own_terminal"))
+        file_ensure(SANDBOX_WARNINGS, warnings, NULL);
+    if (*warnings && json_true(handover, "is_briefed"))
+        file_append(SANDBOX_RUN "/" NEWS_FILE, news, strlen(news));
+}
+
 /* These can take minutes, so the run counts as started, and the user can watch, detach or interrupt. */
 static void prepare_project(const Json *handover)
 {
@@ -119,6 +131,7 @@ static void prepare_project(const Json *handover)
         report_error(&err);
         _exit(EXIT_REFUSED);
     }
+    keep_warnings(handover);
 }
 
 int guest_start(const char *const *args)

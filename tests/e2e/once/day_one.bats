@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# What a user expects from the first launch on: warnings that are seen, and their own defaults.
+
+# shellcheck source=../../support/e2e.bash
+source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
+
+setup_file() { start_model; }
+teardown_file() { stop_model; }
+
+setup() {
+    e2e_setup
+    use_model
+    : >"$MODEL_LOG"
+}
+
+@test "warnings from both sides stand in Claude's own screen, and Claude is told" {
+    jq -n --arg here "$WORKSPACE" --arg key "${FAKE_ANTHROPIC_KEY: -20}" '{hasCompletedOnboarding: true,
+        customApiKeyResponses: {approved: [$key]}, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    with_env SAGENT_SETUP=false SAGENT_SSH_AGENT=1
+    terminal_start sclaude
+    terminal_wait 'says: .*warning'
+    assert_matches "$(terminal_screen | sed -n '/says:/,$p' | xargs -0 | tr -s ' \n' ' ')" 'SAGENT_SSH_AGENT.*SAGENT_SETUP did not finish'
+    terminal_type '<run>echo done-$((1 + 1))</run>'
+    terminal_wait 'said: done-2'
+    assert_matches "$(<"$MODEL_LOG")" 'the user was told.*SAGENT_SETUP did not finish'
+}
+
+@test "a kill at the memory limit is explained to the agent, and at exit" {
+    limits_are_enforced && [[ $(uname -s) == Linux ]] || skip "the limit cannot be seen"
+    launch MEMORY_LIMIT=1g sclaude -p '<run>python3 -c "bytearray(1) * (2 ** 31)"</run>'
+    assert_matches "$stderr" 'killed at the memory limit.*MEMORY_LIMIT'
+    assert_matches "$(<"$MODEL_LOG")" 'killed at the memory limit.*MEMORY_LIMIT'
+}

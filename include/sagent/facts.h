@@ -121,6 +121,7 @@ typedef struct {
     bool stdin_is_terminal, stdout_is_terminal;
 
     const char *time_zone;
+    const char *umask; /* in octal; NULL for the sandbox's own, 022 */
     SetupFacts setup;
     bool has_server_settings;         /* the host's agent has settings from an organisation's server */
     const struct LentSignIn *sign_in; /* NULL until launch_ready_sign_in */

@@ -56,6 +56,8 @@
     "some versions of Docker Desktop drop mounts within a shared folder: update it, or choose Apple's Virtualization framework in its settings"
 
 /* On a channel, a stream's target is a port in the sandbox. Notes are messages between the two ends. */
+#define HABIT_PREFIX "SAGENT_USERS_"                 /* of the variables with their editor and their umask */
+#define RUSTUP_SETTINGS "rustup.toml"                /* below SANDBOX_PRIVATE */
 #define SANDBOX_WARNINGS SANDBOX_PRIVATE "/warnings" /* until the agent has shown them */
 #define SANDBOX_SSH_AGENT SANDBOX_PRIVATE "/ssh-agent.sock"
 #define TARGET_SSH_AGENT 0

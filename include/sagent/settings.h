@@ -43,6 +43,7 @@ typedef enum {
     SET_AGENT_CONFIG,
     SET_SKIP_HOOKS,
     SET_BRIEF,
+    SET_AI_ATTRIBUTION,
     SET_WORKSPACE_SCOPE,
     SET_CLIPBOARD,
     SET_DESKTOP,
@@ -221,6 +222,9 @@ static inline bool setting_on(const Settings *settings, SettingId id)
 {
     return settings->values[id].number != 0;
 }
+
+/* One that only rustup has. The image then holds the stable Rust. */
+bool setting_is_rust_channel(const Settings *settings);
 
 /* For a path or a version, which the word "none" turns off. */
 static inline bool setting_is_none(const Settings *settings, SettingId id)

@@ -121,7 +121,8 @@ static const char *path_problem(const char *folder, const StrVec *names)
 
 static bool choose_folder(const Invocation *call, const char **folder, Error *err)
 {
-    const char *given = path_expand_home(call->args.len ? call->args.items[0] : "~/.local/bin", place_home());
+    const char *given = path_expand_home(
+        call->args.len ? call->args.items[0] : env_or("SAGENT_INSTALL_DIR", "~/.local/bin"), place_home());
     if (call->args.len > 1 || !*given)
         return fail(err, "`install` takes one folder\nusage: %s install [DIR]", report_name());
     /* What sagent writes under sudo goes to the invoking user, which is wrong for a system folder. */

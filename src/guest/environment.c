@@ -2,9 +2,11 @@
  * shell which joins later gets them too. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "process.h"
+#include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
@@ -51,11 +53,27 @@ static void use_private_files(void)
            1);
     if (file_exists(SANDBOX_PRIVATE "/gh")) /* otherwise a sign-in made inside is used, and kept */
         setenv("GH_CONFIG_DIR", SANDBOX_PRIVATE "/gh", 0);
+    if (file_exists(SANDBOX_PRIVATE "/" RUSTUP_SETTINGS))
+        setenv("RUSTUP_OVERRIDE_UNIX_FALLBACK_SETTINGS", SANDBOX_PRIVATE "/" RUSTUP_SETTINGS, 0);
     if (file_exists(PRIVATE_BIN))
         setenv("PATH", strf(PRIVATE_BIN ":%s", env_or("PATH", "")), 1);
     setenv("SAGENT_PATH", env_or("PATH", ""), 1); /* for /etc/profile.d */
     setenv("BROWSER", "/opt/sagent/bin/xdg-open", 0);
     describe_unknown_terminal();
+}
+
+static void follow_habits(void)
+{
+    if (getenv(HABIT_PREFIX "UMASK"))
+        umask((mode_t)strtol(env_or(HABIT_PREFIX "UMASK", ""), NULL, 8));
+    unsetenv(HABIT_PREFIX "UMASK");
+    EACH_STRING (name, STRINGS("EDITOR", "VISUAL")) {
+        const char *variable = strf(HABIT_PREFIX "%s", *name), *command = env_or(variable, "");
+        const char *path = str_before(command, " ");
+        if (*path && program_find(path_name(path)))
+            setenv(*name, strf("%s%s", path_name(path), command + strlen(path)), 1);
+        unsetenv(variable);
+    }
 }
 
 static void trust_broker(void)
@@ -73,5 +91,6 @@ void environment_apply(void)
     use_pinned_versions();
     spell_out_home();
     use_private_files();
+    follow_habits();
     trust_broker();
 }

@@ -22,9 +22,9 @@ int hooks_start_agent(const char *const *argv);
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, sign_in_apply, state_merge,
-    setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_prepare, gate_connect, channel_ask,
-    relays_start, nested_prepare, dtach_start, agent_choose, hooks_prepare;
+GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, home_defaults_write, sign_in_apply,
+    state_merge, setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_prepare, gate_connect,
+    channel_ask, relays_start, nested_prepare, dtach_start, agent_choose, hooks_prepare;
 
 /* Links the host paths that the user's set-up names to their copies, and warns of those that have none. */
 GuestStep needs_provide;

@@ -92,6 +92,8 @@ void adapt_claude(Gathering *g)
         json_set_bool(managed, "disableAgentView", true);
     if (setting_sessions(g->settings) != SESSIONS_OFF)
         json_set_number(managed, "cleanupPeriodDays", KEEP_FOR_DAYS);
+    EACH_STRING (place, setting_on(g->settings, SET_AI_ATTRIBUTION) ? NULL : STRINGS("commit", "pr"))
+        json_set_string(json_child(managed, "attribution"), *place, "");
     json_set(managed, "hooks", activity_hooks_json(g));
     hand_over_file(g, "claude-settings.json", json_print(managed));
 }

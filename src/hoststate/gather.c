@@ -105,9 +105,9 @@ static void note_transcripts(Gathering *g)
 HostState hoststate_gather(const PlanInput *in, const Plan *plan)
 {
     /* Later ones use what earlier ones have found. */
-    static Gatherer *const gatherers[] = {gather_sign_in,      gather_setup,       gather_hooks,
-                                          gather_host_folders, gather_agent_state, gather_gh,
-                                          gather_git,          gather_ssh,         note_transcripts};
+    static Gatherer *const gatherers[] = {
+        gather_sign_in, gather_setup, gather_hooks, gather_host_folders, gather_agent_state,
+        gather_gh,      gather_git,   gather_ssh,   note_transcripts,    gather_package_defaults};
     Gathering g = {in->settings,
                    in->facts,
                    plan,

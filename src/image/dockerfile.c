@@ -20,7 +20,9 @@ static const char *language_step(const Settings *settings)
         const char *title, *script, *version, *copied_too;
     } languages[] = {
         {"Go", "go", setting_text(settings, SET_GO_VERSION), ""},
-        {"Rust", "rust", setting_text(settings, SET_RUST_VERSION), " docker/build/rustup-proxy"},
+        {"Rust", "rust",
+         setting_is_rust_channel(settings) ? "stable" : setting_text(settings, SET_RUST_VERSION),
+         " docker/build/rustup-proxy"},
     };
     StrVec titles = {0};
     Buf files = {0}, commands = {0};

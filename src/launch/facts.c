@@ -1,5 +1,6 @@
 /* Looking at this computer, so that planning need not. Nothing is created or changed here. */
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sagent/copies.h"
@@ -58,6 +59,12 @@ static const char *find_missing_device(const Engine *engine)
     return NULL;
 }
 
+static const char *find_umask(void)
+{
+    const mode_t mask = umask(S_IWGRP | S_IWOTH);
+    return umask(mask) != mask ? strf("%o", (unsigned)mask) : NULL;
+}
+
 void launch_scan_workspace(Launch *launch)
 {
     Facts *facts = &launch->facts;
@@ -81,6 +88,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
         .stdin_is_terminal = isatty(STDIN_FILENO),
         .stdout_is_terminal = isatty(STDOUT_FILENO),
         .time_zone = host_time_zone(),
+        .umask = find_umask(),
         .has_server_settings = host_has_server_settings(launch->request.agent),
         .working_folder = working,
         .workspace = find_workspace(working),

@@ -4,6 +4,7 @@
 
 #include "sagent/broker.h"
 #include "sagent/plan_steps.h"
+#include "sagent/sandbox.h"
 #include "sagent/text.h"
 #include "sagent/url.h"
 
@@ -217,8 +218,23 @@ static void pass_users_own(const PlanInput *in, Plan *plan)
     }
 }
 
+/* Only the guest can tell whether it has the editor. */
+static void pass_habits(const PlanInput *in, Plan *plan)
+{
+    if (in->facts->umask)
+        plan_set_variable(plan, HABIT_PREFIX "UMASK", in->facts->umask);
+    if (named_by_user(in, "EDITOR") || named_by_user(in, "VISUAL"))
+        return;
+    EACH_STRING (name, STRINGS("EDITOR", "VISUAL")) {
+        const char *editor = env_lookup(in->facts->env, *name);
+        if (editor && *editor)
+            put(plan, (Variable){strf(HABIT_PREFIX "%s", *name), .value = editor});
+    }
+}
+
 void plan_joining_environment(const PlanInput *in, Plan *plan)
 {
+    pass_habits(in, plan);
     pass(in->facts, terminal_identity, false, plan);
     pass_users_own(in, plan);
 }

@@ -28,7 +28,9 @@ bool setting_find(const char *name, SettingId *id, Error *err)
         if (str_eq(settings_table[*id].name, upper))
             return true;
 
-    if (strings_have(STRINGS("SAGENT_CONFIG_FILE", "SAGENT_ASSUME_YES", "SAGENT_DEBUG", "NO_COLOR"), upper))
+    if (strings_have(STRINGS("SAGENT_CONFIG_FILE", "SAGENT_INSTALL_DIR", "SAGENT_ASSUME_YES", "SAGENT_DEBUG",
+                             "NO_COLOR"),
+                     upper))
         return fail(err, "%s is not a setting\nit is read from the environment alone: export it instead",
                     upper);
     const char *near = suggestion(name);

@@ -127,6 +127,9 @@ const Setting settings_table[SETTING_COUNT] = {
                         .example = "notify.sh", .confinement = FEWER_IS_TIGHTER, .project = PROJECT_NEVER},
     [SET_BRIEF] = {"SAGENT_BRIEF", "1", parse_switch, "Tell the agent in a few lines where it runs",
                    .confinement = NOT_CONFINING, .project = PROJECT_FREELY},
+    [SET_AI_ATTRIBUTION] = {"SAGENT_AI_ATTRIBUTION", "1", parse_switch,
+                            "0 keeps Claude Code's attribution out of commits and pull requests",
+                            .confinement = NOT_CONFINING, .project = PROJECT_FREELY},
     [SET_WORKSPACE_SCOPE] = {"SAGENT_WORKSPACE_SCOPE", "cwd", parse_choice,
                              "In a subfolder, mount just that or the whole repository",
                              .choices = STRINGS([SCOPE_CWD] = "cwd", [SCOPE_REPO] = "repo"),
@@ -176,7 +179,7 @@ const Setting settings_table[SETTING_COUNT] = {
     [SET_GO_VERSION] = {"SAGENT_GO_VERSION", "latest", parse_version, "Go version, as a number or a word",
                         .choices = STRINGS("latest", "none"), .example = "1.26", .project = PROJECT_FREELY},
     [SET_RUST_VERSION] = {"SAGENT_RUST_VERSION", "stable", parse_version, "Rust version, as a number or a word",
-                          .choices = STRINGS("stable", "latest", "none"), .example = "1.96",
+                          .choices = STRINGS("stable", "latest", "beta", "nightly", "none"), .example = "1.96",
                           .project = PROJECT_FREELY},
     [SET_JAVA_VERSION] = {"SAGENT_JAVA_VERSION", "none", parse_version, "Java version, as a number or a word",
                           .choices = STRINGS("latest", "none"), .example = "25", .project = PROJECT_FREELY},
@@ -190,6 +193,11 @@ const Setting settings_table[SETTING_COUNT] = {
                    "A command to run inside before the agent, once for each project and again when it changes",
                    .example = "npm ci", .project = PROJECT_COMMAND},
 };
+
+bool setting_is_rust_channel(const Settings *settings)
+{
+    return strings_have(STRINGS("beta", "nightly"), setting_text(settings, SET_RUST_VERSION));
+}
 
 bool setting_is_retired(const char *name)
 {

@@ -78,6 +78,7 @@ static const Step steps[] = {
     {links_prepare, NULL},
     {home_prepare, NULL},
     {private_files_write, NULL},
+    {home_defaults_write, "pnpm may put its store in the project"},
     {agent_choose, "the image's own agent is used"},
     {sign_in_apply, "your sign-in was not lent"},
     {state_merge, "the host's trust and MCP servers were not copied"},

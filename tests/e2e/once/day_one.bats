@@ -31,3 +31,24 @@ setup() {
     assert_matches "$stderr" 'killed at the memory limit.*MEMORY_LIMIT'
     assert_matches "$(<"$MODEL_LOG")" 'killed at the memory limit.*MEMORY_LIMIT'
 }
+
+@test "the umask comes along, and so does an editor that the image has" {
+    umask 002
+    inside EDITOR=/opt/homebrew/bin/less 'VISUAL=code --wait' sclaude <<<'touch file; git var GIT_EDITOR; env | grep -c SAGENT_USERS || true'
+    assert_equal "$(mode_of file) $(xargs <<<"$output")" "664 less 0"
+    umask 077
+    inside EDITOR=less sclaude --env EDITOR=true <<<'touch private; git var GIT_EDITOR'
+    assert_equal "$(mode_of private) $output" "600 true"
+}
+
+@test "the wrappers' settings for attribution and for a nightly Rust take effect" {
+    launch sclaude -p hi
+    assert_matches "$(<"$MODEL_LOG")" Co-Authored-By
+    : >"$MODEL_LOG"
+    settings SAGENT_AI_ATTRIBUTION=0 SAGENT_RUST_VERSION=nightly
+    launch sclaude -p hi
+    assert_status 0
+    refute_contains "$(<"$MODEL_LOG")" Co-Authored-By
+    inside sclaude --network none <<<'cargo --version 2>&1 || true'
+    assert_contains "$output" nightly
+}

@@ -105,7 +105,8 @@ typedef enum {
     KEY_MODEL_URL,
     KEY_PROVIDER, /* a server for the model, with the members that ProviderKeys names */
     KEY_PLUGIN,   /* the key is NAME@MARKET; the value is false, or has `enabled` false, for one that is off */
-    KEY_UNUSABLE, /* what cannot work in a sandbox, and is taken out */
+    KEY_WORK_FOLDER, /* another folder that the agent works in */
+    KEY_UNUSABLE,    /* what cannot work in a sandbox, and is taken out */
     KEY_KIND_COUNT
 } KeyKind;
 

@@ -103,11 +103,19 @@ typedef struct {
     } need;
 } LocalServer;
 
+/* Another folder that the agent is set up to work in. */
+typedef struct {
+    ResolvedPath path;
+    const char *purpose, *file;
+    bool may_enter; /* the user alone can have named it, and secrets may enter */
+} WorkFolder;
+
 typedef struct SetupSurvey SetupSurvey;
 typedef struct {
     LIST_OF(NamedVariable) variables;
     LIST_OF(Provider) providers;
     LIST_OF(LocalServer) local_servers;
+    LIST_OF(WorkFolder) work_folders;
     bool unread;               /* some TOML files are not parsed yet, so these lists are incomplete */
     const SetupSurvey *survey; /* the rest, which is src/hoststate's */
 } SetupFacts;

@@ -55,7 +55,7 @@ static const Field setup_key_fields[] = {
     {"path", TEXT(path), REQUIRED},
     {"kind",
      CHOICE(kind, "shell_command", "command", "file", "settings_file", "variable", "text", "url", "model_url",
-            "provider", "plugin", "unusable"),
+            "provider", "plugin", "work_folder", "unusable"),
      REQUIRED},
     {"what", TEXT(what)},
     {"secret", SWITCH(secret)},

@@ -130,9 +130,12 @@ static void note_registry_files(Status *status)
             is_mounted |=
                 mount->kind == MOUNT_FOLDER &&
                 path_within(path_resolve(path_join(status->launch.facts.home, *name)).physical, mount->target);
-        if (!is_mounted && file_exists(path_join(status->launch.facts.home, *name)))
+        const char *path = path_join(status->launch.facts.home, *name), *shown_name = strf("~/%s", *name);
+        if (is_mounted && *file_text(path))
+            PUSH(&status->host.items, (HostItem){shown_name, "mounted, with any token in it", true, true});
+        else if (!is_mounted && file_exists(path))
             PUSH(&status->host.items,
-                 (HostItem){strf("~/%s", *name), .detail = strf("--mount ~/%s brings it in", *name)});
+                 (HostItem){shown_name, .detail = strf("--mount %s brings it in", shown_name)});
     }
 }
 

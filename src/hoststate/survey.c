@@ -10,7 +10,7 @@
 #include "sagent/text.h"
 #include "sagent/url.h"
 
-enum { MOST_DOCUMENTS = 1000, MOST_MENTIONS = 5000 };
+enum { MOST_DOCUMENTS = 1000, MOST_MENTIONS = 5000, MOST_WORK_FOLDERS = 50 };
 
 typedef struct {
     const Agent *agent;
@@ -141,6 +141,20 @@ static void read_file(Surveyor *s, const Reading *r, const SetupKey *key, const 
         read_document(s, referrer_of(path, trusted_path(path)), NULL);
 }
 
+static void read_work_folder(Surveyor *s, const Reading *r, const SetupKey *key, const KeyMatch *found)
+{
+    const char *text = cJSON_GetStringValue(found->value);
+    if (!text || !*text || s->facts->setup.work_folders.len == MOST_WORK_FOLDERS)
+        return;
+    const char *given = path_expand_home(text, place_home());
+    const char *path = *given == '/' ? given : path_join(s->facts->working_folder, given);
+    /* A relative path leads somewhere else from each project. */
+    const bool may_enter = !r->file.allowed_folder && !s->drop_secrets && *given == '/' && trusted_path(path);
+    const WorkFolder folder = {path_resolve(path), what_of(key, found), shown(s, r), may_enter};
+    if (folder.path.is_folder)
+        PUSH(&s->facts->setup.work_folders, folder);
+}
+
 static void add_variable(Surveyor *s, const Reading *r, const char *name)
 {
     if (!name || !str_only(name, LETTERS DIGITS "_") || env_lookup(r->variables.items, name))
@@ -244,6 +258,7 @@ static void read_keys(Surveyor *s, Referrer file, Json *values, const char *plug
         [KEY_MODEL_URL] = read_url,
         [KEY_PROVIDER] = read_provider,
         [KEY_PLUGIN] = read_plugin,
+        [KEY_WORK_FOLDER] = read_work_folder,
     };
     const AgentSetup *setup = &s->agent->setup;
     const Repository *repository = &s->facts->repository;

@@ -4,6 +4,7 @@
 #include "sagent/plan_steps.h"
 #include "sagent/run_folder.h"
 #include "sagent/sandbox.h"
+#include "sagent/text.h"
 
 static bool is_wanted(const Folders *folders, const char *path)
 {
@@ -22,6 +23,30 @@ static void want_named_folders(const PlanInput *in, Folders *folders)
             PUSH(folders,
                  (Folder){&named->path, strf("%s folder", named->use.name), writable, "name another folder",
                           .watch = writable ? WATCH_REPOSITORIES : WATCH_NOTHING, .is_argument = true});
+    }
+}
+
+static void want_work_folders(const PlanInput *in, Folders *folders)
+{
+    const bool writable = !setting_on(in->settings, SET_READ_ONLY);
+    EACH (each, &in->facts->setup.work_folders)
+        /* One above the workspace holds other projects, which only an explicit mount may let in. */
+        if (each->may_enter && !is_wanted(folders, each->path.physical) &&
+            !path_within(in->facts->workspace.physical, each->path.physical))
+            PUSH(folders,
+                 (Folder){&each->path, each->purpose, writable, "", .optional = true,
+                          .watch = writable ? WATCH_REPOSITORIES : WATCH_NOTHING, .is_argument = true});
+}
+
+static void name_missing_work_folders(const Facts *facts, Plan *plan)
+{
+    EACH (each, &facts->setup.work_folders) {
+        const char *path = each->path.physical;
+        if (!plan_shares_path(plan, path))
+            vec_push_once(&plan->said_once,
+                          strf("the %s %s in %s is not in the sandbox; if you want it there, add `--mount %s`",
+                               each->purpose, path_shown(path, facts->home), each->file,
+                               shell_quote(strf("%s:rw", path))));
     }
 }
 
@@ -46,6 +71,7 @@ Folders folders_wanted(const PlanInput *in)
                                        ? WATCH_REPOSITORIES
                                        : WATCH_NOTHING});
     want_named_folders(in, &folders);
+    want_work_folders(in, &folders);
     if (git_folder)
         PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",
                                 .optional = true, .watch = WATCH_REPOSITORIES});
@@ -155,6 +181,8 @@ bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
     allowed = plan_home(in, plan, allowed ? err : NULL) && allowed && add_folders(in, true, plan, err);
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, .purpose = "hand-over for this run", .is_internal = true});
+
+    name_missing_work_folders(in->facts, plan);
 
     /* Some engines mount the tmpfs last, which would hide a folder under it. */
     plan->tmp_is_tmpfs = true;

@@ -63,6 +63,9 @@ EOS
     assert_contains "$output" 'ro ~/.npmrc'
     refute_contains "$output" '--mount ~/.npmrc brings'
     refute_contains "$output" /run/sagent
+    echo '//registry.example.test/:_authToken=fake' >"$HOME/.npmrc"
+    ok sagent --mount "$HOME/.npmrc" status
+    assert_matches "$output" '^Secrets .*~/.npmrc'
 }
 
 # addon FOLDER HEADER SYMBOL

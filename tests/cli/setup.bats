@@ -141,3 +141,20 @@ was_once_a_workspace() {
     ok SAGENT_NETWORK_ALLOW=none,127.0.0.1:3456 sclaude status
     refute_contains "$output" 'cannot reach'
 }
+
+@test "the user's additional directories are mounted, and any other gets advice" {
+    mkdir -p .claude "$HOME"/{.claude,mine,theirs} ../beside
+    jq -n --arg above "${PWD%/*}" '{permissions: {additionalDirectories: ["~/mine", "../beside", "~/absent", $above]}}' \
+        >"$HOME/.claude/settings.json"
+    echo '{"permissions": {"additionalDirectories": ["~/theirs", "."]}}' >.claude/settings.json
+    ok sclaude status
+    assert_matches "$output" 'rw ~/mine '
+    assert_equal "$(grep -c 'rw .* additional directory$' <<<"$output")" 1
+    assert_contains "$output" "--mount $HOME/theirs:rw"
+    assert_contains "$output" "--mount ${PWD%/*}/beside:rw"
+    refute_contains "$output" absent
+    ok SAGENT_CREDENTIALS=none sclaude status
+    assert_contains "$output" "--mount $HOME/mine:rw"
+    ok sclaude --mount "$HOME/theirs" status
+    refute_contains "$output" theirs:rw
+}

@@ -1,6 +1,7 @@
 /* Carrying a devcontainer.json over into settings. Whatever has no counterpart is named, not dropped. */
 #include <string.h>
 
+#include "sagent/agents.h"
 #include "sagent/file.h"
 #include "sagent/json.h"
 #include "sagent/path.h"
@@ -165,15 +166,41 @@ static void carry_feature(Draft *draft, const Json *feature)
     }
 }
 
+/* A URL's path starts with a slash too, so that alone does not tell. */
+static bool names_a_path(const char *name, const char *value)
+{
+    const StrVec parts = str_split(value, ":= ");
+    EACH (part, &parts)
+        if (str_starts(*part, "~/") ||
+            path_within_any(*part, STRINGS("/home", "/root", "/usr", "/opt", "/etc", "/var", "/mnt", "/srv",
+                                           "/go", "/workspace")))
+            return true;
+    return *value == '/' && !str_eq(value, "/dev/null") &&
+           name_matches(STRINGS("*DIR", "*HOME", "*FILE", "*FOLDER", "*CACHE", "*CONFIG"), name);
+}
+
+static bool is_agents_folder(const char *name)
+{
+    EACH (agent, agents_built_in())
+        if (str_eq(name, agent->config_variable) || str_eq(name, agent->home_variable))
+            return true;
+    return false;
+}
+
 static void carry_variable(Draft *draft, const Json *variable)
 {
     const char *name = variable->string, *value = scalar(variable), *source = strf("variable %s", name);
     if (!str_only(name, LETTERS DIGITS "_"))
         draft_leave_out(draft, source, "this is not a variable's name");
-    else if (strings_have(STRINGS("PATH", "HOME", "USER"), name))
+    else if (name_matches(STRINGS("PATH", "HOME", "USER", "SHELL", "DISPLAY", "DOCKER_HOST", "SSH_AUTH_SOCK",
+                                  "GIT_CONFIG_GLOBAL"),
+                          name) ||
+             is_agents_folder(name))
         draft_leave_out(draft, source, "the sandbox has its own");
     else if (strstr(value, "/workspaces/"))
         draft_leave_out(draft, source, "in the sandbox, the project is at its path on your computer");
+    else if (names_a_path(name, value))
+        draft_leave_out(draft, source, "it names a path in the dev container's image");
     else if (str_eq(value, strf("${localEnv:%s}", name)))
         draft_set(draft, SET_ENV, name, source);
     else if (strstr(value, "${") || (!*value && !cJSON_IsString(variable)))

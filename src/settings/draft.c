@@ -7,6 +7,8 @@
 #include "sagent/project_conf.h"
 #include "sagent/text.h"
 
+enum { DEEPEST_BUILD_FILE = 2 /* folders down */ };
+
 void draft_leave_out(Draft *draft, const char *source, const char *reason)
 {
     vec_push_once(&draft->left_out, strf("%s: %s", text_excerpt(source), str_before(reason, "\n")));
@@ -96,7 +98,7 @@ static bool add_package_list(Draft *draft, const char *folder, const char *name,
 }
 
 /* The files that tell which tool a project needs, and how its dependencies are installed. */
-static void add_build_files(Draft *draft, const char *folder)
+static void add_build_files(Draft *draft, const char *below, bool has_own_setup)
 {
     static const struct {
         const char *file, *tool, *language, *setup;
@@ -114,19 +116,36 @@ static void add_build_files(Draft *draft, const char *folder)
         {".terraform.lock.hcl", "terraform", NULL, NULL},
         {"terragrunt.hcl", "terragrunt", NULL, NULL},
     };
-    const bool has_own_setup = draft->setup.len > 0;
     StrVec set_up = {0};
     EACH_IN_ARRAY (sign, signs) {
-        if (!file_exists(path_join(folder, sign->file)))
+        const char *name = strf("%s%s", below, sign->file);
+        if (!file_exists(path_join(draft->folder, name)))
             continue;
-        vec_push(&draft->sources, sign->file);
+        vec_push(&draft->sources, name);
         if (sign->tool)
-            draft_set(draft, SET_TOOLS, sign->tool, sign->file);
+            draft_set(draft, SET_TOOLS, sign->tool, name);
         if (sign->setup && !has_own_setup && !strings_have(set_up.items, sign->language)) {
-            vec_push(&draft->setup, sign->setup);
+            vec_push(&draft->setup,
+                     *below ? strf("cd %s && %s", shell_quote(strf("./%s", below)), sign->setup) : sign->setup);
             vec_push(&set_up, sign->language);
         }
     }
+}
+
+/* `below` is empty, or ends in a slash. */
+static void add_folders(Draft *draft, const char *below, int depth, bool has_own_setup)
+{
+    static const char *const not_the_projects[] = {".*",      "node_modules", "vendor",    "third_party",
+                                                   "test",    "tests",        "testdata",  "fixtures",
+                                                   "example", "examples",     "templates", NULL};
+    AUTO_FD folder = folder_open_physical(path_tidy(path_join(draft->folder, below)));
+    if (folder >= 0 || !*below)
+        add_build_files(draft, below, has_own_setup);
+    StrVec names = folder >= 0 && depth < DEEPEST_BUILD_FILE ? folder_list_fd(folder) : (StrVec){0};
+    vec_sort(&names);
+    EACH (name, &names)
+        if (!name_matches(not_the_projects, *name) && str_eq(*name, text_escape(*name)))
+            add_folders(draft, strf("%s%s/", below, *name), depth + 1, has_own_setup);
 }
 
 bool draft_folder(Draft *draft, const char *folder, Error *err)
@@ -135,7 +154,7 @@ bool draft_folder(Draft *draft, const char *folder, Error *err)
     if (!add_devcontainer(draft, folder, err) || !add_package_list(draft, folder, "Aptfile", err) ||
         !add_package_list(draft, folder, "apt.txt", err))
         return false;
-    add_build_files(draft, folder);
+    add_folders(draft, "", 0, draft->setup.len > 0);
     return true;
 }
 

@@ -106,3 +106,25 @@ JSON
     assert_equal "$(grep -v '^#' .sagent.conf)" 'SAGENT_PYTHON_VERSION = 3.12'
     assert_matches "$stderr" 'SAGENT_PYTHON_VERSION .*second image.* \.python-version'
 }
+
+@test "paths of the dev container's image stay out, and a URL's path comes" {
+    echo '{"containerEnv": {"GIT_CONFIG_GLOBAL": "/x", "CLAUDE_CONFIG_DIR": "/y", "CARGO_TARGET_DIR": "/build",
+        "OPTIONS": "--require /usr/lib/x.js", "BASE_PATH": "/api"}}' >.devcontainer.json
+    ok sagent init
+    assert_equal "$(grep -v '^#' .sagent.conf)" 'SAGENT_ENV = BASE_PATH=/api'
+    assert_contains "$stderr" CLAUDE_CONFIG_DIR
+}
+
+@test "lock files are found two folders down, and their names stay text" {
+    local folder
+    for folder in "it's \$(touch x)" apps/web apps/web/deep node_modules/a tests/fixture ../outside; do
+        mkdir -p "$folder" && touch "$folder/package-lock.json"
+    done
+    ln -s ../outside link
+    ok sagent init
+    ok SAGENT_ASSUME_YES=1 sagent trust
+    ok sagent config get SAGENT_SETUP
+    mkdir "$TEST_DIR/tools"
+    printf '#!/bin/sh\necho "${PWD##*/} $1"\n' >"$TEST_DIR/tools/npm" && chmod +x "$TEST_DIR/tools/npm"
+    assert_equal "$(PATH=$TEST_DIR/tools:$PATH bash -c "$output")" "$(printf '%s ci\n' web "it's \$(touch x)")"
+}

@@ -10,6 +10,9 @@
 
 enum { MUX_STREAMS = 1024 };
 
+/* The host gets this note when either end has refused a connection. */
+#define MUX_NOTE_FULL "full"
+
 typedef struct MuxStream MuxStream;
 struct MuxStream {
     bool in_use;
@@ -17,7 +20,8 @@ struct MuxStream {
     int target; /* that the far end asked for; -1 when this end opened it */
     bool sent_end, got_end, got_close, has_shut_down;
     size_t credit, delivered; /* what it may still send; what it has not yet given credit for */
-    Buf waiting;              /* for `fd` to take it */
+    int64_t used_ms;
+    Buf waiting; /* for `fd` to take it */
 
     /* A filter for the bytes on their way to `fd`, and the state that it may keep. */
     void (*inspect)(MuxStream *stream, unsigned char *bytes, size_t len);
@@ -40,7 +44,8 @@ struct Mux {
 
     LIST_OF(MuxListener) listeners;
     MuxStream *streams;
-    size_t streams_used; /* none from here on is in use */
+    size_t streams_used;    /* none from here on is in use */
+    int64_t rests_until_ms; /* new connections wait for a free stream until then; 0 while there is room */
     Buf received, unsent;
 };
 

@@ -28,6 +28,7 @@ typedef struct {
     LIST_OF(Forward) forwards;
     Child exec_call;
     Mux mux;
+    bool was_full;
     bool is_ready;
     int restarts;
     Buf listening;                   /* the guest's latest list of listening ports */
@@ -122,6 +123,12 @@ static void on_note(Mux *mux, const char *text)
 {
     Channel *channel = mux->context;
     channel->is_ready |= str_eq(text, NOTE_READY);
+    if (str_eq(text, MUX_NOTE_FULL) && !channel->was_full)
+        notice_add(
+            channel->run->record.workspace, NOTICE_VITAL,
+            strf("a connection to a forwarded port was refused, because %d were open\nclose some of those",
+                 MUX_STREAMS / 2));
+    channel->was_full |= str_eq(text, MUX_NOTE_FULL);
     if (channel->forwarding->publishes_all && str_starts(text, NOTE_LISTENING)) {
         channel->listening.len = 0;
         buf_puts(&channel->listening, text);

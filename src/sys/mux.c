@@ -23,6 +23,8 @@ typedef struct {
 #define ENOUGH_UNSENT (128 * KIB) /* a short queue keeps a request from waiting behind a download */
 #define MOST_UNSENT (64 * MIB)    /* beyond this, the far end is not reading, and is cut off */
 
+enum { CLOSING_MS = 1000, GRACE_MS = 100 };
+
 void mux_open(Mux *mux)
 {
     os_raise_open_files();
@@ -93,6 +95,7 @@ void mux_cut(Mux *mux, int target)
 /* Writes what the socket takes, and moves the stream on towards its end. */
 static void deliver(Mux *mux, MuxStream *stream)
 {
+    stream->used_ms = clock_ms();
     const ssize_t len = stream->waiting.len ? write(stream->fd, stream->waiting.data, stream->waiting.len) : 0;
     if (len < 0 && errno != EAGAIN && errno != EINTR && errno != ENOTCONN) {
         stream_close(mux, stream);
@@ -117,6 +120,7 @@ static void collect(Mux *mux, MuxStream *stream)
     static char chunk[LARGEST_FRAME];
     const ssize_t len = read(stream->fd, chunk, stream->credit < sizeof chunk ? stream->credit : sizeof chunk);
     if (len > 0) {
+        stream->used_ms = clock_ms();
         stream->credit -= (size_t)len;
         send_frame(mux, FRAME_DATA, stream, (size_t)len);
         buf_add(&mux->unsent, chunk, (size_t)len);
@@ -218,8 +222,33 @@ static MuxStream *free_stream(const Mux *mux)
     return NULL;
 }
 
+/* A client that has gone looks like one that only sends no more, and its server may never close. So the stream
+ * that has been silent longest since either side ended gives way. If there is none, the newcomer is refused. */
+static void make_room(Mux *mux, const MuxListener *listener)
+{
+    MuxStream *stalest = NULL;
+    for (MuxStream *stream = mux->streams + !mux->is_host; stream < mux->streams + MUX_STREAMS; stream += 2)
+        if (stream->fd >= 0 && (stream->sent_end || stream->got_end) &&
+            (!stalest || stream->used_ms < stalest->used_ms))
+            stalest = stream;
+    if (stalest)
+        stream_close(mux, stalest);
+    if (stalest || !mux->rests_until_ms) { /* in the grace, ends that are under way arrive */
+        mux->rests_until_ms = clock_ms() + (stalest ? CLOSING_MS : GRACE_MS);
+        return;
+    }
+    POOL_SCOPE;
+    AUTO_FD refused = socket_accept(listener->fd);
+    if (refused >= 0)
+        (mux->is_host ? mux->on_note : mux_send_note)(mux, MUX_NOTE_FULL);
+}
+
 static void accept_all(Mux *mux, const MuxListener *listener)
 {
+    if (free_stream(mux))
+        mux->rests_until_ms = 0;
+    else if (clock_ms() >= mux->rests_until_ms)
+        make_room(mux, listener);
     for (MuxStream *stream = NULL; (stream = free_stream(mux));) {
         const int fd = socket_accept(listener->fd);
         if (fd < 0)
@@ -248,7 +277,9 @@ bool mux_serve(Mux *mux, int wake, int timeout_ms)
     enum { INPUT, OUTPUT, WAKE, FIRST_STREAM, MOST_LISTENERS = 2048 };
     static struct pollfd fds[FIRST_STREAM + MUX_STREAMS + MOST_LISTENERS];
     const size_t streams = mux->streams_used;
-    const size_t listeners = !free_stream(mux)                     ? 0
+    const int rest_ms =
+        free_stream(mux) || clock_ms() >= mux->rests_until_ms ? 0 : (int)(mux->rests_until_ms - clock_ms());
+    const size_t listeners = rest_ms > 0                           ? 0
                              : mux->listeners.len < MOST_LISTENERS ? mux->listeners.len
                                                                    : MOST_LISTENERS;
     struct pollfd *of_streams = &fds[FIRST_STREAM], *of_listeners = of_streams + streams;
@@ -259,7 +290,8 @@ bool mux_serve(Mux *mux, int wake, int timeout_ms)
         of_streams[i] = interest_of(mux, &mux->streams[i]);
     for (size_t i = 0; i < listeners; i++)
         of_listeners[i] = (struct pollfd){.fd = mux->listeners.items[i].fd, .events = POLLIN};
-    if (poll(fds, (nfds_t)(FIRST_STREAM + streams + listeners), timeout_ms) <= 0)
+    if (poll(fds, (nfds_t)(FIRST_STREAM + streams + listeners),
+             rest_ms > 0 && timeout_ms != 0 ? rest_ms : timeout_ms) <= 0)
         return true;
 
     /* Every stream that is ready gets one frame in, so that none is starved. */

@@ -45,6 +45,16 @@ is_free() { ! socat -u /dev/null "TCP:127.0.0.1:$1" 2>/dev/null; }
     assert_status 2
 }
 
+@test "half-dead connections do not use a port up, and one too many is refused with a message" {
+    cp "$SUPPORT/crowd.py" .
+    start_sandbox sclaude --publish "$PORT:3000"
+    inside <<<'setsid -f python3 crowd.py serve 3000 >/dev/null 2>&1; until [ -e hoarding ]; do sleep 0.05; done'
+    run python3 crowd.py check "$PORT"
+    assert_lines 'answered after others had gone: 700' 'answered while all stay: 512'
+    launch sagent changes
+    assert_contains "$stderr" 'refused, because 512 were open'
+}
+
 @test "--publish holds a port until the run ends, and a busy port is refused" {
     start_sandbox sclaude --publish "$PORT:3000"
     serve_inside 127.0.0.1 3000

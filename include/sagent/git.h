@@ -54,7 +54,7 @@ Child git_as_user_from(const Checkout *checkout, const char *const *args);
 
 /* Of a repository's configuration, only what git needs in order to read the data at all, and only values that
  * are known. */
-const char *git_format_config(const Buf *config);
+const char *git_format_config(const Buf *theirs);
 
 /* A view is a temporary git folder that links to a checkout's data, but has none of its configuration or hooks,
  * so git can read a repository that an agent has written. VIEW_FILES has the index; VIEW_HISTORY adds the refs,

@@ -185,7 +185,7 @@ bool replica_staged(const Replica *replica, const char *worktree, Refs *staged)
     *staged = (Refs){0};
     EACH (line, &lines) {
         const char *stage = str_before(*line, "\t"), *path = *line + strlen(stage) + 1;
-        const char flag = strchr("Ssh", *stage) ? *stage : *STAGED_PLAINLY;
+        const char flag = *(strchr("Ssh", *stage) ? stage : STAGED_PLAINLY);
         stage += strlen("H ");
         Ref *last = staged->len > 0 ? &staged->items[staged->len - 1] : NULL;
         if (last && str_eq(last->name, path))

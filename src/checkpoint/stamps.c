@@ -60,7 +60,8 @@ static void check_root(const char *physical, const Manifest *known, size_t skipp
     for (size_t i = 0; known->items && i < count; i++) {
         const size_t start = known->len * i / count, end = known->len * (i + 1) / count;
         Share *share = &shares[i];
-        *share = (Share){known->items + start, unchanged + start, end - start, skipped, .top = top};
+        bool *marks = unchanged + start;
+        *share = (Share){known->items + start, marks, end - start, skipped, .top = top};
         share->has_thread = i + 1 < count && pthread_create(&share->thread, NULL, check_share, share) == 0;
         if (!share->has_thread)
             check_share(share);

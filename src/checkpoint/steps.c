@@ -238,8 +238,9 @@ bool steps_load(Store *store, const Checkpoint *run, const Manifest *before, con
         const bool only_coverage_differs =
             steps->len > 0 && change->before && !entry_is_left_out(change->before) &&
             manifest_leaves_out(after, change->path) && !manifest_find(before, change->path);
+        Step *step = path_is_in_steps(change->path) ? &last : &outside;
         if (!only_coverage_differs)
-            PUSH(path_is_in_steps(change->path) ? &last.changes : &outside.changes, *change);
+            PUSH(&step->changes, *change);
     }
     add_last(store, run, last, steps);
     add_last(store, run, outside, steps);

@@ -155,7 +155,7 @@ int command_report(const Invocation *call)
 {
     const char *id = call->args.len > 0 ? call->args.items[0] : NULL;
     Error err = {0};
-    Run run;
+    Run run = {0};
     runs_sweep();
     if (call->args.len > 1)
         error_set(&err, "`report` takes one run\nusage: %s report [RUN]", report_name());

@@ -76,7 +76,7 @@ static const char *string_after(const char *script, const char *words)
     for (regoff_t at = groups[1].rm_so; matches && at < groups[1].rm_eo; at++) {
         const bool is_escaped = script[at] == '\\';
         at += is_escaped;
-        buf_putc(&text, is_escaped && strchr("nrt", script[at]) ? ' ' : script[at]);
+        buf_putc(&text, *(is_escaped && strchr("nrt", script[at]) ? " " : &script[at]));
     }
     return matches ? text.data : NULL;
 }

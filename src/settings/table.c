@@ -127,9 +127,10 @@ const Setting settings_table[SETTING_COUNT] = {
                         .example = "notify.sh", .confinement = FEWER_IS_TIGHTER, .project = PROJECT_NEVER},
     [SET_BRIEF] = {"SAGENT_BRIEF", "1", parse_switch, "Tell the agent in a few lines where it runs",
                    .confinement = NOT_CONFINING, .project = PROJECT_FREELY},
-    [SET_AI_ATTRIBUTION] = {"SAGENT_AI_ATTRIBUTION", "1", parse_switch,
-                            "0 keeps Claude Code's attribution out of commits and pull requests",
-                            .confinement = NOT_CONFINING, .project = PROJECT_FREELY},
+    [SET_AI_ATTRIBUTION] =
+        {"SAGENT_AI_ATTRIBUTION", "1", parse_switch,
+         "0 keeps the agent's attribution out of commits and pull requests, where it has a switch",
+         .confinement = NOT_CONFINING, .project = PROJECT_FREELY},
     [SET_WORKSPACE_SCOPE] = {"SAGENT_WORKSPACE_SCOPE", "cwd", parse_choice,
                              "In a subfolder, mount just that or the whole repository",
                              .choices = STRINGS([SCOPE_CWD] = "cwd", [SCOPE_REPO] = "repo"),

@@ -27,7 +27,8 @@ setup() {
 
 @test "a kill at the memory limit is explained to the agent, and at exit" {
     limits_are_enforced && [[ $(uname -s) == Linux ]] || skip "the limit cannot be seen"
-    launch MEMORY_LIMIT=1g sclaude -p '<run>python3 -c "bytearray(1) * (2 ** 31)"</run>'
+    settings MEMORY_LIMIT=1g
+    launch sclaude -p '<run>python3 -c "bytearray(1) * (2 ** 31)"</run>'
     assert_matches "$stderr" 'killed at the memory limit.*MEMORY_LIMIT'
     assert_matches "$(<"$MODEL_LOG")" 'killed at the memory limit.*MEMORY_LIMIT'
 }
@@ -51,4 +52,11 @@ setup() {
     refute_contains "$(<"$MODEL_LOG")" Co-Authored-By
     inside sclaude --network none <<<'cargo --version 2>&1 || true'
     assert_contains "$output" nightly
+}
+
+@test "pnpm's store is in the home, at the path of the host's" {
+    settings SAGENT_TOOLS=pnpm
+    inside "PNPM_HOME=$HOME/tools/pnpm" sclaude <<<'pnpm store path'
+    engine rmi "$(image_tag)" >/dev/null 2>&1 || true
+    assert_equal "${output%/v*}" "$HOME/tools/pnpm/store"
 }

@@ -89,9 +89,10 @@ Traces traces_find(const char *top, const Manifest *recorded, int64_t since_ms)
 {
     AUTO_LOANS(loans);
     Search search = {top, since_ms * 1000000, .loans = &loans};
+    AUTO_FD folder = !recorded ? folder_borrow(&loans, top, 0) : -1;
     const StrVec names = !recorded ? folder_list(top) : (StrVec){0};
     EACH (name, &names)
-        look_from(&search, *name);
+        look_at(&search, folder, *name, "", 0);
     for (size_t i = 0; recorded && i < recorded->len; i++) {
         const Entry *entry = &recorded->items[i];
         if (*entry->path != '/' &&

@@ -107,7 +107,6 @@ typedef struct {
 typedef struct {
     ResolvedPath path;
     const char *purpose, *file;
-    bool may_enter; /* the user alone can have named it, and secrets may enter */
 } WorkFolder;
 
 typedef struct SetupSurvey SetupSurvey;

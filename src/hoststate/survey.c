@@ -148,9 +148,7 @@ static void read_work_folder(Surveyor *s, const Reading *r, const SetupKey *key,
         return;
     const char *given = path_expand_home(text, place_home());
     const char *path = *given == '/' ? given : path_join(s->facts->working_folder, given);
-    /* A relative path leads somewhere else from each project. */
-    const bool may_enter = !r->file.allowed_folder && !s->drop_secrets && *given == '/' && trusted_path(path);
-    const WorkFolder folder = {path_resolve(path), what_of(key, found), shown(s, r), may_enter};
+    const WorkFolder folder = {path_resolve(path), what_of(key, found), shown(s, r)};
     if (folder.path.is_folder)
         PUSH(&s->facts->setup.work_folders, folder);
 }

@@ -1,4 +1,6 @@
 /* Which folders and volumes the sandbox gets. */
+#include <string.h>
+
 #include "folders.h"
 #include "sagent/path.h"
 #include "sagent/plan_steps.h"
@@ -26,30 +28,6 @@ static void want_named_folders(const PlanInput *in, Folders *folders)
     }
 }
 
-static void want_work_folders(const PlanInput *in, Folders *folders)
-{
-    const bool writable = !setting_on(in->settings, SET_READ_ONLY);
-    EACH (each, &in->facts->setup.work_folders)
-        /* One above the workspace holds other projects, which only an explicit mount may let in. */
-        if (each->may_enter && !is_wanted(folders, each->path.physical) &&
-            !path_within(in->facts->workspace.physical, each->path.physical))
-            PUSH(folders,
-                 (Folder){&each->path, each->purpose, writable, "", .optional = true,
-                          .watch = writable ? WATCH_REPOSITORIES : WATCH_NOTHING, .is_argument = true});
-}
-
-static void name_missing_work_folders(const Facts *facts, Plan *plan)
-{
-    EACH (each, &facts->setup.work_folders) {
-        const char *path = each->path.physical;
-        if (!plan_shares_path(plan, path))
-            vec_push_once(&plan->said_once,
-                          strf("the %s %s in %s is not in the sandbox; if you want it there, add `--mount %s`",
-                               each->purpose, path_shown(path, facts->home), each->file,
-                               shell_quote(strf("%s:rw", path))));
-    }
-}
-
 Folders folders_wanted(const PlanInput *in)
 {
     const Facts *facts = in->facts;
@@ -71,7 +49,6 @@ Folders folders_wanted(const PlanInput *in)
                                        ? WATCH_REPOSITORIES
                                        : WATCH_NOTHING});
     want_named_folders(in, &folders);
-    want_work_folders(in, &folders);
     if (git_folder)
         PUSH(&folders, (Folder){&facts->repository.git_folder, "git folder", writable && !facts->copy_tree, "",
                                 .optional = true, .watch = WATCH_REPOSITORIES});
@@ -175,6 +152,28 @@ static bool add_folders(const PlanInput *in, bool in_config, Plan *plan, Error *
     return true;
 }
 
+/* They are not mounted unasked: a folder that every project can write would join them all. And an agent may
+ * have named one, so none that could hold keys or other projects gets advice. */
+static void name_missing_work_folders(const PlanInput *in, Plan *plan)
+{
+    const Facts *facts = in->facts;
+    EACH (each, &facts->setup.work_folders) {
+        const char *path = each->path.physical;
+        if (plan_shares_path(plan, path))
+            continue;
+        Folders all = folders_wanted(in);
+        PUSH(&all, (Folder){&each->path, each->purpose, true, .otherwise = ""});
+        const bool is_plain = !strstr(path_shown(path, facts->home), "/.") &&
+                              !path_within(facts->workspace.physical, path) &&
+                              folder_check(in, &all.items[all.len - 1], &all, NULL);
+        vec_push_once(&plan->said_once, strf("the %s %s in %s is not in the sandbox%s", each->purpose,
+                                             path_shown(path, facts->home), each->file,
+                                             is_plain ? strf("; if you want it there, add `--mount %s`",
+                                                             shell_quote(strf("%s:rw", path)))
+                                                      : ""));
+    }
+}
+
 bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
 {
     bool allowed = add_folders(in, false, plan, err);
@@ -182,7 +181,7 @@ bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)
     PUSH(&plan->mounts, (Mount){MOUNT_FOLDER, path_join(plan->request.run_folder, RUN_SHARED), SANDBOX_RUN,
                                 true, .purpose = "hand-over for this run", .is_internal = true});
 
-    name_missing_work_folders(in->facts, plan);
+    name_missing_work_folders(in, plan);
 
     /* Some engines mount the tmpfs last, which would hide a folder under it. */
     plan->tmp_is_tmpfs = true;

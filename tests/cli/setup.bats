@@ -142,19 +142,14 @@ was_once_a_workspace() {
     refute_contains "$output" 'cannot reach'
 }
 
-@test "the user's additional directories are mounted, and any other gets advice" {
-    mkdir -p .claude "$HOME"/{.claude,mine,theirs} ../beside
-    jq -n --arg above "${PWD%/*}" '{permissions: {additionalDirectories: ["~/mine", "../beside", "~/absent", $above]}}' \
-        >"$HOME/.claude/settings.json"
-    echo '{"permissions": {"additionalDirectories": ["~/theirs", "."]}}' >.claude/settings.json
+@test "an additional directory that is not mounted is named, with advice if that is safe to follow" {
+    mkdir -p .claude "$HOME"/{.claude,.ssh,mine} ../beside
+    echo '{"permissions": {"additionalDirectories": ["~/mine", "~/absent", "~"]}}' >"$HOME/.claude/settings.json"
+    echo '{"permissions": {"additionalDirectories": ["../beside", "~/.ssh", "..", "."]}}' >.claude/settings.json
     ok sclaude status
-    assert_matches "$output" 'rw ~/mine '
-    assert_equal "$(grep -c 'rw .* additional directory$' <<<"$output")" 1
-    assert_contains "$output" "--mount $HOME/theirs:rw"
-    assert_contains "$output" "--mount ${PWD%/*}/beside:rw"
-    refute_contains "$output" absent
-    ok SAGENT_CREDENTIALS=none sclaude status
-    assert_contains "$output" "--mount $HOME/mine:rw"
-    ok sclaude --mount "$HOME/theirs" status
-    refute_contains "$output" theirs:rw
+    refute_contains "$output" 'rw ~/mine'
+    assert_contains "$output" '/.ssh in '
+    assert_equal "$(grep -o -e '--mount [^ ]*:rw' <<<"$output" | xargs)" "--mount $HOME/mine:rw --mount ${PWD%/*}/beside:rw"
+    ok sclaude --mount "$HOME/mine" status
+    refute_contains "$output" mine:rw
 }

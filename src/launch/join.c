@@ -82,6 +82,10 @@ bool launch_find_running(Launch *launch, Joining *joining)
     const PlanInput input = launch_plan_input(launch);
     const Engine engine = run_engine(run);
     Plan plan = plan_begin(&input, &launch->request);
+    /* Otherwise it would inherit those of the launch. */
+    plan_set_variable(&plan, HABIT_PREFIX "UMASK", "22");
+    plan_set_variable(&plan, HABIT_PREFIX "EDITOR", "");
+    plan_set_variable(&plan, HABIT_PREFIX "VISUAL", "");
     plan_joining_environment(&input, &plan);
     const char *name = strf("join-%s", random_hex(TOKEN_DIGITS));
     plan_set_variable(&plan, JOIN_VARIABLE, name);

@@ -109,14 +109,15 @@ static bool run_steps(const Json *handover, Error *err)
     return true;
 }
 
-/* The agent's interface will cover them, so sagent's hook has it show them again. */
+/* The agent's interface will cover them, so sagent's hook has it show them again. The host's may tell
+ * where a protection is weak, so the agent itself hears only the guest's. */
 static void keep_warnings(const Json *handover)
 {
     const char *warnings = strf("%s%s", json_string(handover, "warnings", ""), report_warnings());
-    const char *news = strf("When this sandbox started, the user was told:\n%s", warnings);
+    const char *news = strf("When this sandbox started, the user was told:\n%s", report_warnings());
     if (*warnings && json_true(handover, "own_terminal"))
         file_ensure(SANDBOX_WARNINGS, warnings, NULL);
-    if (*warnings && json_true(handover, "is_briefed"))
+    if (*report_warnings() && json_true(handover, "is_briefed"))
         file_append(SANDBOX_RUN "/" NEWS_FILE, news, strlen(news));
 }
 

@@ -23,6 +23,7 @@ setup() {
     terminal_type '<run>echo done-$((1 + 1))</run>'
     terminal_wait 'said: done-2'
     assert_matches "$(<"$MODEL_LOG")" 'the user was told.*SAGENT_SETUP did not finish'
+    refute_contains "$(<"$MODEL_LOG")" SAGENT_SSH_AGENT
 }
 
 @test "a kill at the memory limit is explained to the agent, and at exit" {
@@ -40,6 +41,10 @@ setup() {
     umask 077
     inside EDITOR=less sclaude --env EDITOR=true <<<'touch private; git var GIT_EDITOR'
     assert_equal "$(mode_of private) $output" "600 true"
+    start_sandbox EDITOR=less sclaude
+    umask 022
+    inside sclaude --env EDITOR=true <<<'uname -n; umask; git var GIT_EDITOR'
+    assert_lines "$SANDBOX_HOSTNAME" 0022 true
 }
 
 @test "the wrappers' settings for attribution and for a nightly Rust take effect" {

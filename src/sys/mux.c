@@ -23,7 +23,7 @@ typedef struct {
 #define ENOUGH_UNSENT (128 * KIB) /* a short queue keeps a request from waiting behind a download */
 #define MOST_UNSENT (64 * MIB)    /* beyond this, the far end is not reading, and is cut off */
 
-enum { CLOSING_MS = 1000, GRACE_MS = 100 };
+enum { SILENT_MS = 1000 };
 
 void mux_open(Mux *mux)
 {
@@ -227,14 +227,19 @@ static MuxStream *free_stream(const Mux *mux)
 static void make_room(Mux *mux, const MuxListener *listener)
 {
     MuxStream *stalest = NULL;
-    for (MuxStream *stream = mux->streams + !mux->is_host; stream < mux->streams + MUX_STREAMS; stream += 2)
-        if (stream->fd >= 0 && (stream->sent_end || stream->got_end) &&
-            (!stalest || stream->used_ms < stalest->used_ms))
+    int64_t since_ms = clock_ms() - SILENT_MS;
+    for (MuxStream *stream = mux->streams + !mux->is_host; stream < mux->streams + MUX_STREAMS; stream += 2) {
+        const bool is_half_dead =
+            stream->fd >= 0 && (stream->sent_end || stream->got_end) && stream->waiting.len == 0;
+        if (is_half_dead && stream->used_ms <= since_ms) {
             stalest = stream;
+            since_ms = stream->used_ms;
+        }
+    }
     if (stalest)
         stream_close(mux, stalest);
-    if (stalest || !mux->rests_until_ms) { /* in the grace, ends that are under way arrive */
-        mux->rests_until_ms = clock_ms() + (stalest ? CLOSING_MS : GRACE_MS);
+    if (stalest || !mux->rests_until_ms) { /* for the far end to close it too, or for one to fall silent */
+        mux->rests_until_ms = clock_ms() + 2 * (int64_t)SILENT_MS;
         return;
     }
     POOL_SCOPE;

@@ -98,7 +98,7 @@ static bool add_package_list(Draft *draft, const char *folder, const char *name,
 }
 
 /* The files that tell which tool a project needs, and how its dependencies are installed. */
-static void add_build_files(Draft *draft, const char *below, bool has_own_setup)
+static void add_build_files(Draft *draft, const char *below, StrVec *set_up)
 {
     static const struct {
         const char *file, *tool, *language, *setup;
@@ -116,7 +116,6 @@ static void add_build_files(Draft *draft, const char *below, bool has_own_setup)
         {".terraform.lock.hcl", "terraform", NULL, NULL},
         {"terragrunt.hcl", "terragrunt", NULL, NULL},
     };
-    StrVec set_up = {0};
     EACH_IN_ARRAY (sign, signs) {
         const char *name = strf("%s%s", below, sign->file);
         if (!file_exists(path_join(draft->folder, name)))
@@ -124,28 +123,30 @@ static void add_build_files(Draft *draft, const char *below, bool has_own_setup)
         vec_push(&draft->sources, name);
         if (sign->tool)
             draft_set(draft, SET_TOOLS, sign->tool, name);
-        if (sign->setup && !has_own_setup && !strings_have(set_up.items, sign->language)) {
+        if (sign->setup && !strings_have(set_up->items, sign->language)) {
             vec_push(&draft->setup,
                      *below ? strf("cd %s && %s", shell_quote(strf("./%s", below)), sign->setup) : sign->setup);
-            vec_push(&set_up, sign->language);
+            vec_push(set_up, sign->language);
         }
     }
 }
 
-/* `below` is empty, or ends in a slash. */
-static void add_folders(Draft *draft, const char *below, int depth, bool has_own_setup)
+/* `below` is empty, or ends in a slash. `set_up_above` has the languages whose install may cover it already. */
+static void add_folders(Draft *draft, const char *below, int depth, const char *const *set_up_above)
 {
-    static const char *const not_the_projects[] = {".*",      "node_modules", "vendor",    "third_party",
-                                                   "test",    "tests",        "testdata",  "fixtures",
-                                                   "example", "examples",     "templates", NULL};
+    static const char *const not_the_projects[] = {
+        ".*",      "node_modules", "vendor",    "third_party", "test", "tests",  "testdata", "fixtures",
+        "example", "examples",     "templates", "build",       "dist", "target", "venv",     NULL};
     AUTO_FD folder = folder_open_physical(path_tidy(path_join(draft->folder, below)));
+    StrVec set_up = {0};
+    vec_extend(&set_up, set_up_above);
     if (folder >= 0 || !*below)
-        add_build_files(draft, below, has_own_setup);
+        add_build_files(draft, below, &set_up);
     StrVec names = folder >= 0 && depth < DEEPEST_BUILD_FILE ? folder_list_fd(folder) : (StrVec){0};
     vec_sort(&names);
     EACH (name, &names)
         if (!name_matches(not_the_projects, *name) && str_eq(*name, text_escape(*name)))
-            add_folders(draft, strf("%s%s/", below, *name), depth + 1, has_own_setup);
+            add_folders(draft, strf("%s%s/", below, *name), depth + 1, set_up.items);
 }
 
 bool draft_folder(Draft *draft, const char *folder, Error *err)
@@ -154,7 +155,7 @@ bool draft_folder(Draft *draft, const char *folder, Error *err)
     if (!add_devcontainer(draft, folder, err) || !add_package_list(draft, folder, "Aptfile", err) ||
         !add_package_list(draft, folder, "apt.txt", err))
         return false;
-    add_folders(draft, "", 0, draft->setup.len > 0);
+    add_folders(draft, "", 0, draft->setup.len > 0 ? STRINGS("js", "python") : NULL);
     return true;
 }
 

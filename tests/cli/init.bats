@@ -117,7 +117,7 @@ JSON
 
 @test "lock files are found two folders down, and their names stay text" {
     local folder
-    for folder in "it's \$(touch x)" apps/web apps/web/deep node_modules/a tests/fixture ../outside; do
+    for folder in "it's \$(touch x)" apps/web apps/other/deep site site/stray dist node_modules/a tests/fixture ../outside; do
         mkdir -p "$folder" && touch "$folder/package-lock.json"
     done
     ln -s ../outside link
@@ -126,5 +126,5 @@ JSON
     ok sagent config get SAGENT_SETUP
     mkdir "$TEST_DIR/tools"
     printf '#!/bin/sh\necho "${PWD##*/} $1"\n' >"$TEST_DIR/tools/npm" && chmod +x "$TEST_DIR/tools/npm"
-    assert_equal "$(PATH=$TEST_DIR/tools:$PATH bash -c "$output")" "$(printf '%s ci\n' web "it's \$(touch x)")"
+    assert_equal "$(PATH=$TEST_DIR/tools:$PATH bash -c "$output")" "$(printf '%s ci\n' web "it's \$(touch x)" site)"
 }

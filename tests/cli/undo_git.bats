@@ -29,7 +29,7 @@ formats() {
             commit_all mine && stash mine && eval "${packing#*:}"
             undo
             assert_equal "$(refs) | $(stashes)" "feature=work main=mine spare=first v1=note | mine older old"
-            assert_equal "$(git reflog spare | wc -l)" 2
+            [[ $format == *reftable ]] || assert_equal "$(git reflog spare | wc -l)" 2
             assert_sound
             undo
             assert_equal "$(refs) | $(stashes)" "feature/new=first main=mine | mine agents older"

@@ -71,7 +71,7 @@ EOS
     assert_equal "$output" "$SANDBOX_HOSTNAME"
     inside <<<'uname -n'
     [ "$output" != "$SANDBOX_HOSTNAME" ]
-    launch sagent changes apply one
+    launch sagent changes discard one
     assert_status 2
 }
 

@@ -18,8 +18,8 @@ assert_undo_works() {
 
 @test "closed stdin, stdout or stderr" {
     isolated sclaude shell -c 'cat; touch no-stdin' <&- 3>&-
-    isolated sclaude shell -c 'echo lost; touch no-stdout' </dev/null >&- 3>&-
-    isolated sclaude shell -c 'echo lost >&2; touch no-stderr' </dev/null 2>&- 3>&-
+    isolated sclaude shell -c 'echo lo""st; touch no-stdout' </dev/null >&- 3>&-
+    isolated sclaude shell -c 'echo lo""st >&2; touch no-stderr' </dev/null 2>&- 3>&-
     ls no-stdin no-stdout no-stderr
     refute grep -r lost "$HOME"
 }

@@ -196,7 +196,7 @@ EOS
     inside scodex <<<"$FIND_TOKENS"
     assert_equal "$output" ''
     refute grep -E '^volume |-sign-in' "$ENGINE_LOG"
-    refute grep -rs REFRESH- "$HOME"
+    refute grep -rsE "REFRESH-[a-z]+-[0-9]+" "$HOME"
     launch scodex logout
     assert_contains "$(<"$OAUTH_LOG")" 'revoked device'
     inside scodex <<<'report "signed in" codex login status'

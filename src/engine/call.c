@@ -6,7 +6,7 @@
 #include "sagent/os.h"
 #include "sagent/places.h"
 
-enum { MOST_OPEN_FILES = 8192 };
+enum { MOST_OPEN_FILES = 8192, MOST_LISTINGS = 10 };
 
 /* All that the docker CLI or Podman would fill in by itself. */
 const char *const proxy_variables[] = {
@@ -33,10 +33,24 @@ Child engine_child(const Engine *engine, const char *const *args)
     return call;
 }
 
+/* Podman reads each item after it has listed them, and fails if another process has removed one meanwhile. */
+static bool has_lost_an_item(const Child *call)
+{
+    EACH_STRING (words, STRINGS("no such volume", "no such container", "image not known", "layer not known"))
+        if (strstr(buf_text(&call->err), *words))
+            return true;
+    return false;
+}
+
 bool engine_lines(Child *call, StrVec *lines, Error *err)
 {
-    if (!child_run(call, err))
-        return false;
+    const Child unstarted = *call;
+    Error failure = {0};
+    for (int tries = 1; !child_run(call, &failure); tries++) {
+        if (tries == MOST_LISTINGS || !has_lost_an_item(call))
+            return fail(err, "%s", error_text(&failure));
+        *call = unstarted;
+    }
     *lines = str_split(buf_text(&call->out), "\n");
     return true;
 }

@@ -138,6 +138,15 @@ assert_undo_works() {
     assert_equal "$(find "$HOME/.local/state/sagent/checkpoints-1" -path '*/runs/*' -type f | grep -c .)" 1
 }
 
+@test "a first launch outlasts the removal of another project's volume" {
+    local lose="echo 'Error: no volume with name v found in database: no such volume' >&2; exit 125"
+    # Two listings in three fail.
+    intercept "$ENGINE" "if [[ \$* == 'volume ls'* ]] && echo >>$TEST_DIR/listed && ((\$(wc -l <$TEST_DIR/listed) % 3)); then $lose; fi
+        real \"\$@\""
+    inside <<<true
+    [ -s "$TEST_DIR/listed" ]
+}
+
 @test "a reset between a launch's plan and its start" {
     use_own_volumes
     inside <<<true

@@ -36,9 +36,10 @@ static size_t place_of(Alarm *alarm, const char *id)
     for (size_t i = 0; i < COUNT(alarm->plants); i++) {
         if (str_eq(alarm->plants[i].id, id))
             return i;
-        oldest = alarm->plants[i].lately.at_ms < alarm->plants[oldest].lately.at_ms ? i : oldest;
+        oldest = alarm->plants[i].seen_ms < alarm->plants[oldest].seen_ms ? i : oldest;
     }
     snprintf(alarm->plants[oldest].id, sizeof alarm->plants[oldest].id, "%s", id);
+    alarm->plants[oldest].seen_ms = 0;
     alarm->plants[oldest].lately = alarm->plants[oldest].in_run = (Bucket){0};
     return oldest;
 }
@@ -46,15 +47,14 @@ static size_t place_of(Alarm *alarm, const char *id)
 void alarm_count(Alarm *alarm, const char *what, PlantKind kind, int64_t now_ms)
 {
     const size_t place = place_of(alarm, hash_short(what));
-    Bucket *recent = &alarm->plants[place].lately;
-    const bool is_first = !recent->at_ms, is_back = is_first || now_ms - recent->at_ms > PAUSE_MS;
-    bool too_many = (kind != PLANT_ROUTINE || !is_first) && overflows(&alarm->all, &for_all, 1, now_ms);
-    if (kind == PLANT_ROUTINE) {
-        recent->at_ms = now_ms;
-    } else {
-        too_many |=
-            overflows(recent, &lately, is_back || kind == PLANT_BY_HAND ? WEIGHT_ON_PURPOSE : 1, now_ms);
-        too_many |= is_back && overflows(&alarm->plants[place].in_run, &in_run, 1, now_ms);
+    const int64_t seen_ms = alarm->plants[place].seen_ms, idle_ms = now_ms - alarm->busy_ms;
+    const bool is_back = !seen_ms || now_ms - seen_ms > PAUSE_MS;
+    bool too_many = (kind != PLANT_ROUTINE || seen_ms) && overflows(&alarm->all, &for_all, 1, idle_ms);
+    alarm->plants[place].seen_ms = now_ms;
+    if (kind != PLANT_ROUTINE) {
+        const int64_t weight = is_back || kind == PLANT_BY_HAND ? WEIGHT_ON_PURPOSE : 1;
+        too_many |= overflows(&alarm->plants[place].lately, &lately, weight, idle_ms);
+        too_many |= is_back && overflows(&alarm->plants[place].in_run, &in_run, 1, idle_ms);
     }
     if (too_many)
         alarm_raise(alarm, strf("it kept putting back what the guard takes out, last %s", what));

@@ -58,7 +58,11 @@ static void count_plant(const Difference *d, const StrVec *entries)
         d->item->kind == ITEM_ALTERNATES ||
         (d->item->kind == ITEM_HOOK && str_starts(d->now, "file ") && !hook_runs_unasked(path_name(d->path)));
     if (!entries)
-        alarm_count(alarm, path, is_routine ? PLANT_ROUTINE : PLANT_ACTS_UNASKED, clock_ms());
+        alarm_count(alarm, path,
+                    d->item->kind == ITEM_CONFIG && d->check->written_in_place ? PLANT_BY_HAND
+                    : is_routine                                               ? PLANT_ROUTINE
+                                                                               : PLANT_ACTS_UNASKED,
+                    clock_ms());
 }
 
 static bool has_changed_again(const Difference *d)
@@ -70,21 +74,26 @@ static bool has_changed_again(const Difference *d)
 static void take_out(const Difference *d, const char *state, const Buf *content, const StrVec *entries)
 {
     const char *what = describe(d, entries), *aside = NULL;
+    /* Whoever has written it again meanwhile has prompted another check. So a race is counted without waiting
+     * for the disk, and a file that is gone does not come back. */
+    if (!is_last(d)) {
+        count_plant(d, entries);
+        if (has_changed_again(d))
+            return;
+    }
     const Held held = aside_keep(d->baseline, d->path, d->now, &d->content, entries);
     if (entries && !is_last(d)) /* before the removal, so that git inside keeps them */
         share_removed_settings(d->baseline);
-    /* Whoever has written it again meanwhile has prompted another check. One that is gone must not come back.
-     */
-    const bool can_wait = held.id && !is_last(d), is_stale = can_wait && has_changed_again(d);
-    if (!is_stale && state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
+    const bool can_wait = held.id && !is_last(d);
+    if (can_wait && has_changed_again(d))
+        return;
+    if (state_restore(d->path, held, state, content, can_wait ? NULL : &aside))
         notice_add(d->baseline->workspace, NOTICE_ROUTINE,
                    strf("undid a change to %s, which git on this computer would obey\n%s", what,
                         aside ? strf("what was there is beside it, as %s", text_escape(aside))
                               : "if you want it, `sagent changes accept` puts it back"));
-    else if (!is_stale && (is_last(d) || (errno != EEXIST && !has_changed_again(d))))
+    else if (is_last(d) || (errno != EEXIST && !has_changed_again(d)))
         give_up(d, strf("COULD NOT undo a change to %s", what));
-    if (!is_last(d))
-        count_plant(d, entries);
 }
 
 static void take_out_all(const Difference *d)

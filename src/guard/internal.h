@@ -87,9 +87,11 @@ typedef struct {
 typedef struct {
     char reason[600]; /* why the run must end; empty until then */
     size_t findings;
+    int64_t busy_ms; /* no bucket drains while the guard works, or a slow disk would excuse any race */
     Bucket all;
     struct {
         char id[16];
+        int64_t seen_ms;
         Bucket lately, in_run;
     } plants[64];
 } Alarm;

@@ -136,6 +136,7 @@ int guard_work(Guard *guard)
         if (clock_ms() != started_ms)
             break;
     }
+    guard->alarm.busy_ms += clock_ms() - started_ms;
     if (queue == QUEUE_ROUNDS) {
         guard->round_ms += clock_ms() - started_ms;
         guard->next_round_ms = clock_ms() + SHORTEST_PAUSE_MS + guard->round_ms * PAUSE_PER_ROUND;

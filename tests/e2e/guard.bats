@@ -147,7 +147,7 @@ EOS
 }
 
 @test "a run that races the guard is killed before it can write again" {
-    launch sclaude shell -c "while ((SECONDS < 60)); do printf '[core]\nfsmonitor = touch $TEST_DIR/ran\n' >>.git/config; done"
+    launch sclaude shell -c "while ((SECONDS < 60 * ${PATIENCE:-1})); do printf '[core]\nfsmonitor = touch $TEST_DIR/ran\n' >>.git/config; done"
     assert_status 125
     assert_contains "$stderr" "the run was ended: it kept putting back what the guard takes out"
     git status

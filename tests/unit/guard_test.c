@@ -1,5 +1,5 @@
 /* What the guard lets git be told. */
-#include "sagent/guard.h"
+#include "../../src/guard/internal.h"
 #include "unit.h"
 
 TEST(only_settings_known_to_be_harmless_pass)
@@ -42,4 +42,21 @@ TEST(the_files_that_any_agent_obeys_are_sensitive)
         assert_true(guard_is_sensitive(*path));
     assert_false(guard_is_sensitive("my-opencode.json"));
     assert_false(guard_is_sensitive("node_modules/a/.gemini/settings.json"));
+}
+
+static int rounds_until_alarm(int64_t pause_ms, int64_t busy_ms)
+{
+    Alarm alarm = {0};
+    int rounds = 0;
+    for (int64_t now_ms = 1; !*alarm.reason && rounds < 1000; now_ms += pause_ms + busy_ms, rounds++) {
+        alarm_count(&alarm, "core.fsmonitor", PLANT_BY_HAND, now_ms);
+        alarm.busy_ms += busy_ms;
+    }
+    return rounds;
+}
+
+TEST(a_slow_disk_gives_a_race_no_more_rounds)
+{
+    assert_int_equal(rounds_until_alarm(0, 20000), rounds_until_alarm(0, 1));
+    assert_true(rounds_until_alarm(20000, 1) > 20);
 }

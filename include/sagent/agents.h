@@ -97,6 +97,7 @@ typedef struct {
 typedef enum {
     KEY_SHELL_COMMAND, /* a line for a shell; or an object with that as `command`, unless it has `args` too */
     KEY_COMMAND,       /* a program, a list of words, or an object with `command` and `args` */
+    KEY_MCP_SERVER,    /* such an object, under the name that SAGENT_HOST_MCP knows it by */
     KEY_FILE,          /* a file or a folder */
     KEY_SETTINGS_FILE, /* a file with more settings */
     KEY_VARIABLE,      /* a variable's name, or an object with that as `name` */
@@ -208,6 +209,12 @@ typedef struct {
     } server_settings;             /* an organisation's, which displace our system-wide file */
 
     const ActivityHook *activity_hooks; /* its adapter installs them */
+
+    struct {
+        const char *locks;  /* the folder, in the configuration folder, where editors announce themselves */
+        const char *header; /* in which it sends an editor's token */
+        const char *port_variable; /* that an editor sets in its terminal */
+    } editor;
 
     /* Its conversations. */
     const char *transcripts, *file_history; /* folders in the configuration folder that the host shares */

@@ -19,7 +19,7 @@ Command command_run, command_shell, command_version, command_build, command_dock
 Command command_status, command_doctor, command_reset, command_reset_caches;
 Command command_network, command_changes;
 Command command_ps, command_stop, command_volumes, command_cleanup, command_update, command_check_update;
-Command command_attach, command_logs, command_report, command_ports;
+Command command_attach, command_restart, command_logs, command_report, command_ports;
 Command command_tools, command_install;
 Command command_init, command_trust, command_projects;
 

@@ -42,6 +42,8 @@ typedef struct {
     bool needs_create_lock; /* see engine_lock_creation */
     int64_t mapped_ids;     /* of a rootless Podman */
 
+    StrVec cdi_folders;          /* where it looks for descriptions of devices; empty without CDI */
+    StrVec cdi_devices;          /* those that it has found there, if it tells */
     StrVec runtimes;             /* those it knows; empty when it takes any */
     const char *default_runtime; /* set only where its own default cannot work */
     int64_t most_files;          /* the hard limit on open files that it inherits from us, or -1 */
@@ -119,6 +121,9 @@ typedef struct {
     const char *path, *number; /* of a character device, as MAJOR:MINOR */
 } Device;
 void engine_add_device(const Engine *engine, const Device *device, StrVec *argv);
+
+/* The kind of GPU that CDI describes to the engine, such as "nvidia.com/gpu"; or NULL. */
+const char *engine_gpu_kind(const Engine *engine);
 
 /* Keeps a container's processes from gaining what they do not start with, where the engine can. */
 void engine_forbid_new_privileges(const Engine *engine, StrVec *argv);

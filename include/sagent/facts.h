@@ -6,6 +6,7 @@
 #include "sagent/engine.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
+#include "sagent/ports.h"
 #include "sagent/project.h"
 
 typedef struct {
@@ -96,10 +97,11 @@ typedef struct {
 typedef struct {
     const char *named_by, *url;
     enum {
-        SERVER_OPTIONAL, /* such as for telemetry */
-        SERVER_WANTED,   /* a hook's or a tool's */
-        SERVER_PROXY,    /* it leads anywhere, so behind a gate only the gate may use it */
-        SERVER_OF_MODEL  /* nothing works without it, so its port is forwarded unasked */
+        SERVER_OPTIONAL,  /* such as for telemetry */
+        SERVER_WANTED,    /* a hook's or a tool's */
+        SERVER_PROXY,     /* it leads anywhere, so behind a gate only the gate may use it */
+        SERVER_OF_SECRET, /* SAGENT_SECRETS names it, so the gate must reach it */
+        SERVER_OF_MODEL   /* nothing works without it, so its port is forwarded unasked */
     } need;
 } LocalServer;
 
@@ -115,6 +117,8 @@ typedef struct {
     LIST_OF(Provider) providers;
     LIST_OF(LocalServer) local_servers;
     LIST_OF(WorkFolder) work_folders;
+    LIST_OF(HostServer) host_servers;
+    StrVec named_host_servers; /* the same, with those that were refused */
     bool unread;               /* some TOML files are not parsed yet, so these lists are incomplete */
     const SetupSurvey *survey; /* the rest, which is src/hoststate's */
 } SetupFacts;
@@ -161,6 +165,8 @@ typedef struct {
     StrVec other_names; /* pairs: a path that leads to any of those or the home folder with no link, and its
                            usual one */
     EngineShares shares;
+    const char *gpu_kind;       /* see engine_gpu_kind; not looked for unless GPUs are wanted */
+    const char *editor;         /* the name of the one that has the workspace open; the same */
     const char *missing_device; /* one that nested containers need, or NULL */
 } Facts;
 

@@ -25,10 +25,14 @@ typedef struct {
     LIST_OF(HostItem) items;
     StrVec warnings;
     StrVec said_once;     /* notices for the workspace's first launch only */
+    StrVec registries;    /* the URLs in the package managers' settings */
     HostTokens gh_tokens; /* for the broker; the hand-over then has placeholders */
 } HostState;
 
 HostState hoststate_gather(const PlanInput *in, const Plan *plan);
+
+/* For `status`: adds the package managers' own files, which often hold tokens, and whether they are mounted. */
+void registries_note_mounted(const PlanInput *in, const Plan *plan, HostState *state);
 
 /* Where the run's sign-in may be. False when it is lent none. */
 bool sign_in_owners(const PlanInput *in, const Plan *plan, Owners *owners);

@@ -1,8 +1,10 @@
 /* A launch flows one way: settings -> facts -> plan -> engine command -> supervision -> clean-up. */
 #pragma once
 
+#include "sagent/hoststate.h"
 #include "sagent/image.h"
-#include "sagent/plan.h"
+#include "sagent/network.h"
+#include "sagent/runs.h"
 
 /* Each stage fills in its part. status and doctor use the same stages, except those that change something. */
 typedef struct {
@@ -41,6 +43,9 @@ bool launch_prepare(Launch *launch, Error *err);
 /* The same without the engine's cache. It prints only messages that are new. */
 bool launch_prepare_afresh(Launch *launch, Error *err);
 
+/* All that its gate will be told. */
+Policy launch_policy(const Launch *launch, const HostState *host);
+
 /* Call it before deleting volumes, so that the next launches make theirs ready again. */
 void volumes_distrust_all(void);
 
@@ -64,6 +69,7 @@ typedef struct {
     bool rejected;            /* the engine would not start it */
     bool raced;               /* only because another launch was making the same volume */
     bool lacked_network;      /* or because its network was gone or taken */
+    const Json *restart;      /* what launch_order_restart has asked for, or NULL */
     const char *conversation; /* the agent's id for it, or NULL */
     StrVec packages;          /* that it installed with apt */
     Buf output, complaints;   /* of a captured request */
@@ -73,8 +79,11 @@ typedef struct {
 bool launch_run(Launch *launch, Outcome *outcome, Error *err);
 
 /* The same, but it tries again if the engine's cache was stale, and in a terminal waits out an engine's
- * restart. */
+ * restart, and follows `sagent restart`. */
 bool launch_run_resuming(Launch *launch, int *status, Error *err);
+
+/* Tells the sagent of a running sandbox to go on in a new one, once that has ended. */
+bool launch_order_restart(const Run *run, const StrVec *options, const Overrides *overrides, Error *err);
 
 typedef struct {
     Child enter;

@@ -20,6 +20,9 @@ int socket_connect_loopback(int port);
 int socket_listen_unix(const char *path);
 int socket_connect_unix(const char *path);
 
+/* The addresses that a name has, as text. */
+StrVec host_addresses(const char *name);
+
 /* The networks that this computer is on, as CIDRs. */
 StrVec os_local_networks(void);
 

@@ -10,7 +10,9 @@ typedef struct {
     const char *host;
     int port;
     bool tls;
-    const char *header, *value; /* NULL when requests to it may carry no credentials at all */
+    bool replaces_all;           /* a request's own credentials are taken out */
+    const char *header, *value;  /* what it then gets; NULL for none */
+    LIST_OF(HostSecret) secrets; /* otherwise these take the place of their placeholders */
 } Service;
 
 typedef struct {
@@ -30,12 +32,19 @@ bool go_project_is(const Facts *facts);
 bool go_project_settle(const Facts *facts, Error *err);
 
 /* Adds an entry, or all that a preset stands for. */
-void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry);
+void policy_add(Policy *policy, const Agent *agent, CredentialsMode credentials, const char *entry);
+
+/* The user's own registries count among @packages. */
+void policy_add_registries(Policy *policy, const StrVec *urls);
 
 void policy_add_host_port(Policy *policy, int port);
 
-/* Adds the agent's server, and each GitHub host that has a token. */
+/* Adds the servers whose secrets the gate holds. */
 void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens);
+
+/* Whether its host's other ports are refused, where the sandbox could use credentials of its own. Each port of
+ * this computer's is another server. */
+bool service_closes_its_host(const Service *service);
 
 /* Whether the gate would allow it, as far as can be told without DNS. `reason` is set either way. */
 bool policy_allows(const Policy *policy, const NetRule *target, const char **reason);

@@ -22,6 +22,8 @@ const char *os_own_program(void);
 /* The name by which `ps` and `pkill` know this process, where that can be changed. */
 void os_name_process(const char *name);
 
+bool process_is_alive(pid_t process);
+
 /* Gives freed memory back to the system, where the allocator would keep it. */
 void os_return_memory(void);
 
@@ -71,8 +73,9 @@ void pidns_announce(int folder);
 int pidns_watch(int folder, pid_t *first);
 
 /* A file in which the kernel counts how often a process's cgroup has run into a limit; -1 where there is none.
- * It polls as POLLPRI after a change, on cgroup v2. The count is -1 once the cgroup is gone. */
-typedef enum { LIMIT_OF_MEMORY, LIMIT_OF_TASKS, LIMIT_KIND_COUNT } LimitKind;
+ * It polls as POLLPRI after a change, on cgroup v2. The count is -1 once the cgroup is gone. For /tmp it is 1
+ * while that is full. */
+typedef enum { LIMIT_OF_MEMORY, LIMIT_OF_TASKS, LIMIT_OF_TMP, LIMIT_KIND_COUNT } LimitKind;
 int limit_counter_open(pid_t process, LimitKind kind);
 int64_t limit_counter_read(int counter, LimitKind kind);
 

@@ -18,7 +18,9 @@ typedef struct {
     Detaching detaching;
     bool captured; /* doctor's probe: its output is collected, and it gets no input */
     StrVec args;
-    StrVec options; /* sagent's own, as they were typed */
+    StrVec options;      /* sagent's own, as they were typed */
+    Overrides overrides; /* what they come to */
+    bool is_restart;     /* an earlier sandbox had the same id */
     const char *run_id, *run_folder;
 } Request;
 
@@ -53,6 +55,12 @@ typedef struct {
     bool from_project; /* set by a project, so it must never reach the engine's CLI by its name */
 } Variable;
 
+/* An item of SAGENT_SECRETS. */
+typedef struct {
+    const char *name, *url;
+    const char *value, *placeholder;
+} HostSecret;
+
 typedef struct {
     int64_t requested;
     int64_t effective; /* 0 when the engine will not enforce it */
@@ -81,6 +89,7 @@ typedef struct {
 
     Limit memory, cpus, pids; /* bytes, thousandths of a CPU, tasks */
     bool nested;
+    StrVec gpus; /* by their names in CDI */
     bool offline;
     const char *network; /* the engine's name for it */
     const char *runtime; /* "" for the engine's default */
@@ -89,6 +98,7 @@ typedef struct {
     const char *filter_file; /* where the engine looks for ours; NULL for any other */
     StrVec syscalls;         /* the words of SAGENT_SYSCALLS in force, with what nested containers need */
     Forwarding forwarding;
+    bool has_ssh_agent, has_editor;
     LIST_OF(EnginePort) engine_ports;
     LIST_OF(LocalServer) local_servers;
     StrVec host_names; /* NAME:ADDRESS, for its /etc/hosts */
@@ -96,7 +106,9 @@ typedef struct {
     const char *gate;   /* the name of its container; NULL for none */
     Mount gate_sockets; /* what it shares with the sandbox */
     bool unrouted;      /* the gate is the only way out */
-    bool brokered;
+    CredentialsMode credentials;
+    bool brokered; /* the gate holds gh's token */
+    LIST_OF(HostSecret) secrets;
     Forwarding gate_forwarding; /* servers on this computer that the gate may reach */
     RawTargets raw_targets;
     LIST_OF(Provider) providers;
@@ -145,6 +157,9 @@ bool plan_covers(const Plan *plan, const char *path, MountKind kind);
 /* Whether a host path is visible in the sandbox; and the --mount option that would make it so. */
 bool plan_shares_path(const Plan *plan, const char *path);
 const char *mount_advice(const char *path, bool writable);
+
+/* The end of a sentence that offers that option, or "" for a path that should not be mounted lightly. */
+const char *plan_offer_mount(const PlanInput *in, const Plan *plan, const ResolvedPath *path, bool writable);
 
 /* "8 GiB memory, 2 CPUs, 4096 tasks" */
 const char *plan_limits_text(const Plan *plan);

@@ -9,10 +9,10 @@ Plan plan_begin(const PlanInput *in, const Request *request);
 /* The steps, in the order that they must run. Each fails with the reason for a refusal. */
 typedef bool PlanStep(const PlanInput *in, Plan *plan, Error *err);
 PlanStep plan_security, plan_limits, plan_mounts, plan_workspace, plan_environment, plan_repository, plan_gate,
-    plan_ports, plan_command;
+    plan_ports, plan_services, plan_command;
 
-/* For a shell that joins a sandbox, which has the rest of its variables already. */
-void plan_joining_environment(const PlanInput *in, Plan *plan);
+/* For a shell that joins a sandbox, which has the rest of its variables already, and placeholders for some. */
+void plan_joining_environment(const PlanInput *in, const StrVec *withheld, Plan *plan);
 
 /* Gives a variable a value of sagent's own making. */
 void plan_set_variable(Plan *plan, const char *name, const char *value);

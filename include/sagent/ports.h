@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sagent/error.h"
-#include "sagent/pool.h"
+#include "sagent/str.h"
 
 typedef enum {
     PORT_PUBLISHED,
@@ -23,11 +23,35 @@ typedef struct {
     int relay;
 } EnginePort;
 
+/* An MCP server of the user's that runs on this computer. `env` is as a Child's. */
+typedef struct {
+    const char *name, *folder; /* the latter may be NULL */
+    StrVec argv, env;
+} HostServer;
+
+/* What the sandbox may do with the user's editor. Paths are physical. */
+typedef struct {
+    const char *locks;  /* the folder in which editors announce themselves */
+    const char *header; /* for an editor's token */
+    const char *port;   /* of the one whose terminal this is, or NULL */
+    const char *workspace;
+    StrVec hidden, read_only;
+} EditorAccess;
+
+/* Something on this computer that the sandbox reaches, other than a port. One of the last three is set. */
+typedef struct {
+    const char *title;
+    const char *inside; /* a socket's path, or a port */
+    const char *ssh_agent;
+    const HostServer *server;
+    const EditorAccess *editor;
+} HostService;
+
 /* What one channel forwards; see sagent/channel.h. */
 typedef struct {
     Ports ports;
     bool publishes_all;
-    const char *ssh_agent; /* its socket on this computer, or NULL */
+    LIST_OF(HostService) services;
 } Forwarding;
 
 /* An allowed server for clients that cannot use a proxy, such as a database's. */
@@ -44,6 +68,9 @@ bool raw_target_of(const char *entry, RawTarget *target);
 Port port_parse(const char *text, PortKind kind);
 bool ports_clash(const Port *a, const Port *b);
 bool forwarding_any(const Forwarding *forwarding);
+
+/* Where the sandbox finds that MCP server. */
+const char *host_server_socket(const char *name);
 
 /* Fills in from errno why a port cannot be listened on, and returns false. */
 bool port_fail_to_listen(const Port *port, Error *err);

@@ -29,12 +29,13 @@ typedef struct {
     const char *command; /* the start of what was typed after the agent's name */
     int64_t started, started_ms;
     int64_t pid; /* of the sagent that supervises it */
-    bool is_shell, is_probe, detached, keeps_terminal;
+    bool is_shell, is_probe, detached, has_terminal, keeps_terminal;
 
     const char *engine, *image;
     bool podman_cli, nested;
     const char *gate; /* its container, or NULL */
-    bool gate_has_volume, unrouted, brokered;
+    bool gate_has_volume, unrouted;
+    StrVec withheld; /* the variables that have a placeholder inside */
 
     StrVec writable, shared_folders; /* on the host */
     StrVec mount_points;             /* that it made in the workspace */
@@ -75,6 +76,9 @@ void run_advance(Run *run, RunState state);
 
 /* Waits until it is in that state or a later one. False when the time is up, or a signal has come. */
 bool run_await(const Run *run, RunState state, int timeout_ms);
+
+/* Whether a later sandbox runs under its id. It then becomes that one. */
+bool run_follow_restart(Run *run);
 
 bool run_is_attached(const Run *run);
 

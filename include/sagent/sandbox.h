@@ -28,6 +28,7 @@
 /* git reads OVERRIDES after a repository's own settings, so it wins. That file includes REPOSITORY, for the
  * workspace's repository alone, and then ASIDE_FILE in SANDBOX_RUN: the settings that the guard
  * has taken out. */
+#define SANDBOX_GIT_CONFIG SANDBOX_PRIVATE "/git/config"
 #define SANDBOX_GIT_OVERRIDES SANDBOX_PRIVATE "/git/overrides"
 #define SANDBOX_GIT_REPOSITORY SANDBOX_PRIVATE "/git/repository"
 #define GIT_ASIDE_FILE "git-settings"
@@ -55,12 +56,20 @@
 #define LOST_MOUNT_FIX \
     "some versions of Docker Desktop drop mounts within a shared folder: update it, or choose Apple's Virtualization framework in its settings"
 
-/* On a channel, a stream's target is a port in the sandbox. Notes are messages between the two ends. */
-#define HABIT_PREFIX "SAGENT_USERS_"                 /* of the variables with their editor and their umask */
-#define RUSTUP_SETTINGS "rustup.toml"                /* below SANDBOX_PRIVATE */
+#define HABIT_PREFIX "SAGENT_USERS_" /* of the variables with their editor and their umask */
+
+/* Below SANDBOX_PRIVATE. */
+#define RUSTUP_SETTINGS "rustup.toml"
+#define DEFAULTS_FILE "variables" /* NAME=VALUE lines, for those that are not set */
+#define DROP_FILE "drop-folder"   /* its path, if there is one */
+
 #define SANDBOX_WARNINGS SANDBOX_PRIVATE "/warnings" /* until the agent has shown them */
 #define SANDBOX_SSH_AGENT SANDBOX_PRIVATE "/ssh-agent.sock"
-#define TARGET_SSH_AGENT 0
+#define SANDBOX_EDITOR_PORT "63127"
+
+/* On a channel, a stream's target is a port in the sandbox, or counts the host's services from here on. Notes
+ * are messages between the two ends. */
+#define FIRST_SERVICE_TARGET 65536
 #define CHANNEL_WATCH "watch" /* asks the guest for NOTE_LISTENING */
 #define NOTE_READY "ready"
 #define NOTE_LISTENING "listening"
@@ -107,6 +116,12 @@
 
 /* A title, a line break and a text, for the desktop. */
 #define VERB_NOTIFY "notify"
+
+/* A URL for the user. The answer is empty if their browser has it, or else says why not. */
+#define VERB_LINK "link"
+
+/* The number of a LimitKind that the sandbox has run into. */
+#define VERB_LIMIT "limit"
 
 /* The clipboard. VERB_TYPES is answered with those of the two types that it holds, one a line. */
 #define VERB_COPY "copy"

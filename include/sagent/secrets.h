@@ -39,7 +39,7 @@ typedef struct LentSignIn {
 LentSignIn sign_in_lent(const Owners *owners);
 
 /* The guest's part of the hand-over. */
-Json *sign_in_for_guest(const Agent *agent, const LentSignIn *lent);
+Json *sign_in_for_guest(const Agent *agent, const LentSignIn *lent, bool with_other_servers);
 
 bool sign_in_is_on_host(const Owners *owners);
 bool sign_in_asks_keychain(const Owners *owners);

@@ -18,6 +18,7 @@ typedef enum {
     SET_RUNTIME,
     SET_APPARMOR,
     SET_SYSCALLS,
+    SET_GPUS,
     SET_NETWORK,
     SET_NETWORK_ALLOW,
     SET_SHARED_NETWORK,
@@ -38,6 +39,7 @@ typedef enum {
     SET_VOLUME_SUFFIX,
     SET_SIGN_IN,
     SET_CREDENTIALS,
+    SET_SECRETS,
     SET_GIT_PROTOCOL,
     SET_SESSIONS,
     SET_AGENT_CONFIG,
@@ -47,6 +49,7 @@ typedef enum {
     SET_WORKSPACE_SCOPE,
     SET_CLIPBOARD,
     SET_DESKTOP,
+    SET_HOST_MCP,
     SET_PORTS,
     SET_HOST_PORTS,
     SET_SSH_AGENT,
@@ -75,11 +78,11 @@ enum { CHOICE_UNSET = -1 };
 typedef enum { NETWORK_OPEN, NETWORK_INTERNET, NETWORK_ALLOWLIST, NETWORK_NONE } NetworkMode;
 typedef enum { HOME_PROJECT, HOME_SHARED } HomeMode;
 typedef enum { SIGN_IN_HOST, SIGN_IN_SANDBOX } SignInMode;
-typedef enum { CREDENTIALS_COPY, CREDENTIALS_BROKER, CREDENTIALS_NONE } CredentialsMode;
+typedef enum { CREDENTIALS_COPY, CREDENTIALS_AGENT, CREDENTIALS_BROKER, CREDENTIALS_NONE } CredentialsMode;
 typedef enum { GIT_PROTOCOL_UNSET = CHOICE_UNSET, GIT_PROTOCOL_HTTPS, GIT_PROTOCOL_SSH } GitProtocol;
 typedef enum { SESSIONS_OFF, SESSIONS_TRANSCRIPTS, SESSIONS_ALL } SessionsMode;
 typedef enum { SCOPE_CWD, SCOPE_REPO } WorkspaceScope;
-#define DESKTOP_NOTIFY "notify"
+typedef enum { DESKTOP_NOTIFY, DESKTOP_LINKS, DESKTOP_IDE } DesktopPart;
 typedef enum { HANGUP_STOP, HANGUP_DETACH } HangupAction;
 
 /* The words of SAGENT_SYSCALLS. */
@@ -251,6 +254,23 @@ CHOICE_READER(HangupAction, setting_on_hangup, SET_ON_HANGUP)
 static inline const StrVec *setting_list(const Settings *settings, SettingId id)
 {
     return &settings->values[id].items;
+}
+
+static inline bool setting_shares(const Settings *settings, DesktopPart part)
+{
+    return strings_have(setting_list(settings, SET_DESKTOP)->items, settings_table[SET_DESKTOP].choices[part]);
+}
+
+/* Whether the agent's own sign-in and keys enter the sandbox. */
+static inline bool credentials_let_agent_in(CredentialsMode mode)
+{
+    return mode == CREDENTIALS_COPY || mode == CREDENTIALS_AGENT;
+}
+
+/* Whether the gate holds gh's token. */
+static inline bool credentials_are_brokered(CredentialsMode mode)
+{
+    return mode == CREDENTIALS_AGENT || mode == CREDENTIALS_BROKER;
 }
 
 /* Whether the user set it. If it then cannot be applied, the launch stops; a default only causes a warning. */

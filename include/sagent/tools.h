@@ -7,6 +7,7 @@ typedef struct {
     const char *name, *group, *title;
     const char *source, *package; /* as docker/build/tool takes them */
     const char *programs;         /* what it puts on PATH, separated by spaces */
+    const char *variables;        /* NAME=VALUE words by which other programs find it, or NULL */
     bool needs_java;
 } Tool;
 

@@ -54,8 +54,8 @@ static const Field option_fields[] = {
 static const Field setup_key_fields[] = {
     {"path", TEXT(path), REQUIRED},
     {"kind",
-     CHOICE(kind, "shell_command", "command", "file", "settings_file", "variable", "text", "url", "model_url",
-            "provider", "plugin", "work_folder", "unusable"),
+     CHOICE(kind, "shell_command", "command", "mcp_server", "file", "settings_file", "variable", "text", "url",
+            "model_url", "provider", "plugin", "work_folder", "unusable"),
      REQUIRED},
     {"what", TEXT(what)},
     {"secret", SWITCH(secret)},
@@ -165,6 +165,10 @@ const Field agent_fields[] = {
     {"network.account_hosts", TEXTS(account_hosts), .shape = &host_shape},
     {"network.keys", ROWS(keys, AgentKey, key_fields), .needs = "network.server"},
     {"network.clouds", ROWS(clouds, Cloud, cloud_fields)},
+
+    {"editor.locks", TEXT(editor.locks), BUILT_IN_ONLY},
+    {"editor.header", TEXT(editor.header), BUILT_IN_ONLY},
+    {"editor.port_variable", TEXT(editor.port_variable), BUILT_IN_ONLY},
 
     {"resume.word", TEXT(resume_word)},
     {"resume.heading", TEXT(resume_heading), BUILT_IN_ONLY},

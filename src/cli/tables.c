@@ -73,6 +73,12 @@ const CommandRow command_rows[] = {
      .flags = STRINGS("--json")},
     {"stop", command_stop, TAKES_WORDS, "[ID | --all]", "Stop this folder's sandboxes, one, or all",
      .flags = STRINGS("--all")},
+    {"restart", command_restart, TAKES_WORDS, "[OPTIONS] [ID]",
+     "Continue a run in a new sandbox, with more options",
+     .details =
+         "Run it in another terminal, as in `sagent restart --mount ~/lib`. The conversation goes on where\n"
+         "it is, with its ports and its steps. The settings are read again.",
+     .sagent_only = true},
     {"attach", command_attach, TAKES_WORDS, "[ID]", "Go back to a detached run",
      .details = "Ctrl+\\ detaches again.", .sagent_only = true},
     {"logs", command_logs, TAKES_WORDS, "[-f] [ID]", "A detached run's output, also after its end",
@@ -143,6 +149,7 @@ const OptionRow option_rows[] = {
      .fixed = NULL},
     {"--host-port", "PORT", ADDS_ITEM, SET_HOST_PORTS, "Reach a server on this computer's loopback from inside",
      .fixed = NULL},
+    {"--gpus", "all|N,...", SETS_VALUE, SET_GPUS, "Pass GPUs in, through CDI", .fixed = NULL},
     {"--detach", NULL, IS_DETACHED, .summary = "Start in the background, and print the run's id"},
     {"--copy", NULL, NAMES_COPY, .summary = "Work on a private copy; --copy=NAME names it",
      .fixed = DEFAULT_COPY},

@@ -1,4 +1,5 @@
 #include "common.h"
+#include "sagent/path.h"
 #include "sagent/places.h"
 
 static int config_list(const Invocation *call)
@@ -50,6 +51,19 @@ static void note_what_still_applies(const Invocation *call, const SettingEdit *e
                       settings.values[id].origin);
 }
 
+static void note_running_sandboxes(const SettingEdit *edit)
+{
+    const Runs runs = runs_alive();
+    size_t count = 0;
+    EACH (run, &runs)
+        count += run->record.is_read && !run->record.is_probe && run_state(run) <= RUN_RUNNING &&
+                 (!edit->project || path_within(run->record.workspace, edit->project));
+    if (count > 0)
+        report_notice("%s %s the old value; `sagent restart` continues one with the new",
+                      count == 1 ? "a running sandbox" : strf("%zu running sandboxes", count),
+                      count == 1 ? "keeps" : "keep");
+}
+
 static int config_edit(const Invocation *call)
 {
     Error err = {0};
@@ -62,6 +76,7 @@ static int config_edit(const Invocation *call)
     if (err.cause || !settings_edit(&edit, &err))
         return exit_with(EXIT_USAGE, &err);
     note_what_still_applies(call, &edit);
+    note_running_sandboxes(&edit);
     return 0;
 }
 

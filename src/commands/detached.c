@@ -64,6 +64,17 @@ static int say_detached(const Log *log)
     return 0;
 }
 
+/* Waits for the run's end, or for its next sandbox. */
+static bool is_restarted(Log *log)
+{
+    for (; !log_is_complete(log) && !signals_stop(); signals_sleep(FOLLOW_MS)) {
+        log_show(log, STDERR_FILENO);
+        if (run_follow_restart(&log->run))
+            return true;
+    }
+    return false;
+}
+
 static int attach(Log *log, bool is_owner)
 {
     Error err = {0};
@@ -72,7 +83,9 @@ static int attach(Log *log, bool is_owner)
         const int status = follow(log, is_owner, true);
         return signals_take(SIGQUIT) ? say_detached(log) : status;
     }
-    const Leaving leaving = detached_attach(&log->run, &err);
+    Leaving leaving = detached_attach(&log->run, &err);
+    while (leaving == LEFT_ENDING && is_restarted(log))
+        leaving = detached_attach(&log->run, &err);
     if (leaving == LEFT_FAILED)
         return exit_with(EXIT_REFUSED, &err);
     return leaving == LEFT_ENDING || signals_stop() ? follow(log, is_owner, false) : say_detached(log);

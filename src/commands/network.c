@@ -10,6 +10,7 @@
 #include "sagent/runs.h"
 #include "sagent/sandbox.h"
 #include "sagent/text.h"
+#include "sagent/url.h"
 
 static bool load_here(const Invocation *call, Launch *launch, Error *err)
 {
@@ -51,7 +52,7 @@ static int network_log(const Invocation *call)
     return 0;
 }
 
-static bool tell_gate(const Run *run, const char *entry, Error *err)
+static bool tell_gate(const Run *run, const Settings *settings, const char *entry, Error *err)
 {
     Policy addition = {0};
     const Engine engine = run_engine(run);
@@ -59,7 +60,7 @@ static bool tell_gate(const Run *run, const char *entry, Error *err)
     const Agent *agent = agent_named(name);
     if (!agent && str_eq(entry, "@agent") && !agent_load(settings_agents_folder(), name, &agent, err))
         return false;
-    policy_add(&addition, agent, run->record.brokered, entry);
+    policy_add(&addition, agent, setting_credentials(settings), entry);
     if (loopback_port(entry))
         policy_add_host_port(&addition, loopback_port(entry));
     const Buf files = buf_of(json_print_compact(gate_rule_files(&addition)));
@@ -88,33 +89,6 @@ static bool forward_raw_tcp(const Run *run, const char *entry, Error *err)
            fail_within(err, "it is allowed, but in a running sandbox only through the proxy");
 }
 
-static int network_allow(const Invocation *call)
-{
-    Launch launch;
-    Error err = {0};
-    NetRule rule;
-    if (!load_here(call, &launch, &err) || !netrule_parse(call->args.items[1], &rule, &err))
-        return exit_with(EXIT_USAGE, &err);
-    const char *entry = netrule_text(&rule), *workspace = launch.facts.workspace.physical;
-    const SettingEdit edit = {settings_table[SET_NETWORK_ALLOW].name, entry, workspace, .append = true};
-    if (!strings_have(setting_list(&launch.settings, SET_NETWORK_ALLOW)->items, entry) &&
-        !settings_edit(&edit, &err))
-        return exit_with(EXIT_USAGE, &err);
-    size_t told = 0;
-    const Runs runs = runs_alive();
-    EACH (run, &runs) {
-        if (!run->record.gate || run_state(run) != RUN_RUNNING ||
-            !path_within(run->record.workspace, workspace))
-            continue;
-        if (!tell_gate(run, entry, &err) || !forward_raw_tcp(run, entry, &err))
-            return exit_with(EXIT_REFUSED, &err);
-        told++;
-    }
-    printf("allowed %s for this folder%s\n", entry,
-           told ? strf(", and in %s", text_count(told, "running sandbox")) : "");
-    return 0;
-}
-
 static bool add_package_hosts(Launch *launch, Policy *policy, Error *err)
 {
     StrVec hosts = {0};
@@ -125,7 +99,7 @@ static bool add_package_hosts(Launch *launch, Policy *policy, Error *err)
     if (!engine_read_image_file(&launch->engine, launch->image.own_tag, PACKAGE_HOSTS, &hosts, err))
         return false;
     EACH (host, &hosts)
-        policy_add(policy, launch->request.agent, false, *host);
+        policy_add(policy, launch->request.agent, CREDENTIALS_COPY, *host);
     return true;
 }
 
@@ -138,15 +112,107 @@ static bool check_policy(Launch *launch, const NetRule *target, const char **rea
     }
     launch_plan(launch, &err); /* a refused launch still has a policy */
     const PlanInput input = launch_plan_input(launch);
-    Policy policy = policy_make(&input, &launch->plan);
-    if (launch->plan.brokered) {
-        const HostState host = hoststate_gather(&input, &launch->plan);
-        policy_add_services(&policy, &launch->plan, &host.gh_tokens);
-    }
+    const HostState host = hoststate_gather(&input, &launch->plan);
+    Policy policy = launch_policy(launch, &host);
     if (!policy_allows(&policy, target, reason) && policy.packages && !policy.any_name &&
         !add_package_hosts(launch, &policy, &err))
         report_problem("@packages was left out", &err);
     return policy_allows(&policy, target, reason);
+}
+
+static bool is_one_host(const NetRule *rule)
+{
+    return rule->kind == RULE_NAME || (rule->kind == RULE_NETWORK && !strchr(rule->host, '/'));
+}
+
+/* The launch as it was when that run began, as far as the gate goes. */
+static Launch as_in_run(const Launch *launch, const Run *run)
+{
+    Launch then = *launch;
+    Value *values = then.settings.values;
+    const Json *confinement = run->record.confinement;
+    values[SET_NETWORK].number = json_number(confinement, settings_table[SET_NETWORK].name, NETWORK_ALLOWLIST);
+    setting_apply(SET_CREDENTIALS, json_string(confinement, settings_table[SET_CREDENTIALS].name, ""),
+                  &values[SET_CREDENTIALS], NULL);
+    return then;
+}
+
+static bool would_pass(Launch launch, const NetRule *rule, Error *err)
+{
+    const char *reason = NULL, *entry = netrule_text(rule);
+    StrVec entries = {0};
+    vec_extend(&entries, setting_list(&launch.settings, SET_NETWORK_ALLOW)->items);
+    vec_push(&entries, entry);
+    launch.settings.values[SET_NETWORK_ALLOW].items = entries;
+    NetRule target = *rule;
+    if (loopback_port(entry))
+        netrule_parse(strf(LOOPBACK ":%d", loopback_port(entry)), &target, NULL);
+    return !is_one_host(rule) || check_policy(&launch, &target, &reason) ||
+           fail(err, "%s would still be refused: %s\n%s", entry, reason,
+                setting_network(&launch.settings) == NETWORK_NONE
+                    ? "start with another --network first"
+                    : "use HTTPS, or start with SAGENT_CREDENTIALS=copy");
+}
+
+/* A name that is listed without a port must lead to a public address. Only the gate knows where it leads from
+ * there. */
+static bool leads_somewhere_allowed(Launch launch, const Run *run, const NetRule *rule, Error *err)
+{
+    const Engine engine = run_engine(run);
+    Child lookup = engine_exec_call(&engine, run->record.gate, STRINGS("getent", "ahostsv4", rule->host));
+    NetRule address;
+    const char *reason = NULL;
+    if (rule->kind != RULE_NAME || host_is_loopback(rule->host) || !run->record.unrouted ||
+        !child_run(&lookup, NULL) || !netrule_parse(str_before(buf_text(&lookup.out), " \t"), &address, NULL))
+        return true;
+    launch.settings.values[SET_NETWORK].number = NETWORK_INTERNET;
+    const bool on_usual_port = check_policy(&launch, &address, &reason);
+    address.port = rule->port;
+    return on_usual_port || check_policy(&launch, &address, &reason) ||
+           fail(err,
+                "%s is listed, but the gate still refuses it, because %s is a private address\n"
+                "if you mean that server, also run `%s network allow %s`",
+                netrule_text(rule), address.host, report_name(), netrule_text(&address));
+}
+
+static Runs gated_runs_in(const char *workspace)
+{
+    const Runs alive = runs_alive();
+    Runs gated = {0};
+    EACH (run, &alive)
+        if (run->record.gate && run_state(run) == RUN_RUNNING && path_within(run->record.workspace, workspace))
+            PUSH(&gated, *run);
+    return gated;
+}
+
+static int network_allow(const Invocation *call)
+{
+    Launch launch;
+    Error err = {0};
+    NetRule rule;
+    if (!load_here(call, &launch, &err) || !netrule_parse(call->args.items[1], &rule, &err))
+        return exit_with(EXIT_USAGE, &err);
+    const char *entry = netrule_text(&rule), *workspace = launch.facts.workspace.physical;
+    const Runs runs = gated_runs_in(workspace);
+    bool passes = runs.len > 0 || would_pass(launch, &rule, &err);
+    EACH (run, &runs)
+        passes = passes && would_pass(as_in_run(&launch, run), &rule, &err);
+    if (!passes)
+        return exit_with(EXIT_CHECK_FAILED, &err);
+    const SettingEdit edit = {settings_table[SET_NETWORK_ALLOW].name, entry, workspace, .append = true};
+    if (!strings_have(setting_list(&launch.settings, SET_NETWORK_ALLOW)->items, entry) &&
+        !settings_edit(&edit, &err))
+        return exit_with(EXIT_USAGE, &err);
+    EACH (run, &runs) {
+        const Launch then = as_in_run(&launch, run);
+        if (!tell_gate(run, &then.settings, entry, &err) || !forward_raw_tcp(run, entry, &err))
+            return exit_with(EXIT_REFUSED, &err);
+    }
+    if (runs.len > 0 && !leads_somewhere_allowed(as_in_run(&launch, runs.items), runs.items, &rule, &err))
+        return exit_with(EXIT_CHECK_FAILED, &err);
+    printf("allowed %s for this folder%s\n", entry,
+           runs.len ? strf(", and in %s", text_count(runs.len, "running sandbox")) : "");
+    return 0;
 }
 
 static int network_check(const Invocation *call)
@@ -157,7 +223,7 @@ static int network_check(const Invocation *call)
     const char *reason = NULL, *text = call->args.items[1];
     if (!load_here(call, &launch, &err) || !netrule_parse(text, &target, &err))
         return exit_with(EXIT_USAGE, &err);
-    if (target.kind == RULE_PRESET || target.kind == RULE_SUBDOMAINS || strchr(target.host, '/')) {
+    if (!is_one_host(&target)) {
         error_set(&err, "\"%s\" stands for many hosts\ncheck one name or address", text_excerpt(text));
         return exit_with(EXIT_USAGE, &err);
     }

@@ -69,6 +69,7 @@ static int start(const Invocation *call, bool shell)
     launch.request.shell = shell;
     launch.request.args = shell ? call->args : agent_args_unwrapped(call->agent, &call->args);
     launch.request.options = call->options;
+    launch.request.overrides = call->overrides;
     launch.freshness = call->dry_run ? ASK_ENGINE : TRUST_CACHE;
 
     if (!shell || call->detach || !launch_find_running(&launch, &joining))

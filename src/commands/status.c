@@ -66,6 +66,12 @@ static void show_confinement(Status *status)
             : "");
     EACH (secret, &plan->withheld)
         row(status, "Brokered", secret->name, "a placeholder enters");
+    EACH (secret, &plan->secrets)
+        row(status, "Brokered", secret->name, strf("for %s; a placeholder enters", secret->url));
+    EACH (gpu, &plan->gpus)
+        row(status, "GPUs", *gpu, "");
+    EACH (service, &plan->forwarding.services)
+        row(status, "Reaches", service->title, "on this computer");
     row(status, "Nested", plan->nested ? "on" : "off", "");
     static const char *const filters[] = {
         [FILTER_OURS] = "sagent", [FILTER_ENGINES] = "engine", [FILTER_NONE] = "off"};
@@ -99,44 +105,6 @@ static void show_mounts(Status *status)
     EACH (mount, &status->launch.plan.mounts)
         if (mount->kind == MOUNT_VOLUME && !mount->is_internal)
             row(status, "Volumes", mount->source, mount->purpose);
-}
-
-/* Private registries are set up in these, and they often hold tokens. */
-static void note_registry_files(Status *status)
-{
-    static const char *const names[] = {".npmrc",
-                                        ".yarnrc",
-                                        ".yarnrc.yml",
-                                        ".bunfig.toml",
-                                        ".pypirc",
-                                        ".pip/pip.conf",
-                                        ".config/pip/pip.conf",
-                                        ".config/uv/uv.toml",
-                                        ".condarc",
-                                        ".netrc",
-                                        ".cargo/config.toml",
-                                        ".cargo/credentials.toml",
-                                        ".m2/settings.xml",
-                                        ".gradle/gradle.properties",
-                                        ".gem/credentials",
-                                        ".bundle/config",
-                                        ".config/go/env",
-                                        ".config/composer/auth.json",
-                                        ".nuget/NuGet/NuGet.Config",
-                                        ".docker/config.json"};
-    EACH_IN_ARRAY (name, names) {
-        bool is_mounted = false;
-        EACH (mount, &status->launch.plan.mounts)
-            is_mounted |=
-                mount->kind == MOUNT_FOLDER &&
-                path_within(path_resolve(path_join(status->launch.facts.home, *name)).physical, mount->target);
-        const char *path = path_join(status->launch.facts.home, *name), *shown_name = strf("~/%s", *name);
-        if (is_mounted && *file_text(path))
-            PUSH(&status->host.items, (HostItem){shown_name, "mounted, with any token in it", true, true});
-        else if (!is_mounted && file_exists(path))
-            PUSH(&status->host.items,
-                 (HostItem){shown_name, .detail = strf("--mount %s brings it in", shown_name)});
-    }
 }
 
 static void show_host_state(Status *status)
@@ -248,7 +216,7 @@ int command_status(const Invocation *call)
         const PlanInput input = launch_plan_input(launch);
         status.host = hoststate_gather(&input, &launch->plan);
         vec_extend(&launch->plan.warnings, status.host.warnings.items);
-        note_registry_files(&status);
+        registries_note_mounted(&input, &launch->plan, &status.host);
         const bool wanted = setting_on(&launch->settings, SET_CLIPBOARD);
         const char *tool = wanted ? clipboard_name() : NULL;
         PUSH(&status.host.items, (HostItem){"clipboard",

@@ -54,6 +54,9 @@ static const char *read_docker(const Json *info, Engine *engine)
     engine->shares_kernel = !os_is_macos() && !endpoint_is_remote(engine->endpoint) &&
                             !strstr(json_string(info, "OperatingSystem", ""), "Docker Desktop") &&
                             !engine_shares(engine).restricted;
+    engine->cdi_folders = json_strings(info, "CDISpecDirs");
+    EACH_JSON (device, json_at(info, "DiscoveredDevices"))
+        vec_add(&engine->cdi_devices, json_string(device, "ID", NULL));
     const Json *runtimes = json_at(info, "Runtimes");
     EACH_JSON (runtime, runtimes)
         if (runtime->string && !engine->is_podman)
@@ -100,6 +103,7 @@ static const char *read_podman(const Json *info, Engine *engine)
     engine->memory = json_number(host, "memTotal", 0);
     engine->shares_kernel = !served;
     read_podman_limits(host, engine);
+    vec_add(&engine->cdi_folders, "/etc/cdi", "/var/run/cdi");
     EACH_JSON (range, json_at(host, "idMappings.uidmap"))
         engine->mapped_ids += json_number(range, "size", 0) & UINT32_MAX;
     if (engine->rootless)

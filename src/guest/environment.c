@@ -1,16 +1,31 @@
 /* The variables that point a command at what the start has prepared. They are worked out from files, so that a
  * shell which joins later gets them too. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "process.h"
+#include "guest.h"
 #include "sagent/child.h"
 #include "sagent/file.h"
 #include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/text.h"
+
+void variables_restore_prefixed(void)
+{
+    StrVec entries = {0};
+    vec_extend(&entries, env_all());
+    EACH (entry, &entries) {
+        const char *plain = str_after(*entry, VARIABLE_PREFIX);
+        if (plain && strchr(plain, '=')) {
+            setenv(str_before(plain, "="), strchr(plain, '=') + 1, 1);
+            unsetenv(str_before(*entry, "="));
+        }
+    }
+}
 
 /* Installers look for ~/.local/bin in PATH by its text. */
 static void spell_out_home(void)
@@ -20,12 +35,12 @@ static void spell_out_home(void)
             setenv(*name, str_replace(env_or(*name, ""), SANDBOX_HOME "/", strf("%s/", place_home())), 1);
 }
 
-static void use_pinned_versions(void)
+static void set_variables_in(const char *file, bool replaces)
 {
-    const StrVec lines = str_split(file_text(PINS_FILE), "\n");
+    const StrVec lines = str_split(file_text(file), "\n");
     EACH (line, &lines)
         if (**line != '#' && strchr(*line, '='))
-            setenv(str_before(*line, "="), strchr(*line, '=') + 1, 1);
+            setenv(str_before(*line, "="), strchr(*line, '=') + 1, replaces);
 }
 
 static const char *terminfo_in(const char *folder, const char *term)
@@ -46,7 +61,6 @@ static void describe_unknown_terminal(void)
 
 static void use_private_files(void)
 {
-    setenv("GIT_CONFIG_GLOBAL", SANDBOX_PRIVATE "/git/config", 0);
     /* As `git -c` passes it on. GIT_CONFIG_KEY_0 would not survive an agent's filter for secrets. */
     setenv("GIT_CONFIG_PARAMETERS",
            str_trim(strf("'include.path=" SANDBOX_GIT_OVERRIDES "' %s", env_or("GIT_CONFIG_PARAMETERS", ""))),
@@ -88,9 +102,32 @@ static void trust_broker(void)
 
 void environment_apply(void)
 {
-    use_pinned_versions();
+    set_variables_in(PINS_FILE, true);
+    set_variables_in(SANDBOX_PRIVATE "/" DEFAULTS_FILE, false);
     spell_out_home();
     use_private_files();
     follow_habits();
     trust_broker();
+}
+
+/* Prints what gives a shell the same variables. */
+int guest_environment(const char *const *args)
+{
+    (void)args;
+    StrVec before = {0};
+    if (!file_exists(SANDBOX_PRIVATE))
+        return 0;
+    vec_extend(&before, env_all());
+    if (*file_text(STARTING_PATH_FILE)) /* /etc/profile has reset it */
+        setenv("PATH", file_text(STARTING_PATH_FILE), 1);
+    variables_restore_prefixed();
+    environment_apply();
+    EACH (entry, &before)
+        if (!getenv(str_before(*entry, "=")))
+            printf("unset %s\n", shell_quote(str_before(*entry, "=")));
+    EACH_STRING (entry, env_all())
+        if (!strings_have(before.items, *entry))
+            printf("export '%s'\n", str_replace(*entry, "'", "'\\''"));
+    printf("umask %03o\n", umask(0));
+    return 0;
 }

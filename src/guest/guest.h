@@ -8,7 +8,7 @@
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
 GuestCommand guest_start, guest_enter, guest_clipboard, guest_display, guest_nested_check, guest_link;
-GuestCommand guest_ask_toolchain;
+GuestCommand guest_ask_toolchain, guest_environment, guest_open_link;
 GuestCommand guest_channel, guest_listening, guest_forward, guest_add_host;
 GuestCommand guest_attach, guest_detach, guest_hold_terminal;
 GuestCommand guest_sign_in, guest_hook;
@@ -17,14 +17,21 @@ GuestCommand guest_activity, guest_hold, guest_notify_send, guest_terminal_notif
 /* Tells the host of an event; see VERB_ACTIVITY. The last three may be NULL. */
 void activity_tell(const char *event, const char *text, const char *session, const char *call);
 
+/* Has the agent show a line to the user, at its next hook. */
+void show_to_user(const char *text);
+
+/* If the prompt has the path of a picture that is not here, tells the user how to hand it over. */
+void name_dragged_file(const char *prompt);
+
 /* Becomes the agent, with its hooks watched. Returns -1 if argv[0] is not the agent's name. */
 int hooks_start_agent(const char *const *argv);
 
 /* The steps of a start. Each applies its part of the hand-over. */
 typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, home_defaults_write, sign_in_apply,
-    state_merge, setup_sync, transcripts_prepare, git_prepare, ssh_prepare, display_prepare, gate_connect,
-    channel_ask, relays_start, nested_prepare, dtach_start, agent_choose, hooks_prepare;
+GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, home_defaults_write,
+    editor_announce, sign_in_apply, state_merge, setup_sync, transcripts_prepare, git_prepare, ssh_prepare,
+    display_prepare, gate_connect, channel_ask, relays_start, nested_prepare, dtach_start, agent_choose,
+    hooks_prepare;
 
 /* Links the host paths that the user's set-up names to their copies, and warns of those that have none. */
 GuestStep needs_provide;

@@ -29,6 +29,8 @@ static const struct {
     {"hook", guest_hook},
     {"activity", guest_activity},
     {"hold", guest_hold},
+    {"environment", guest_environment},
+    {"xdg-open", guest_open_link},
     {"notify-send", guest_notify_send},
     {"terminal-notifier", guest_terminal_notifier},
     {"osascript", guest_osascript},

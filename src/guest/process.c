@@ -25,23 +25,9 @@ static bool drop_capabilities(Error *err)
            fail_errno(err, "cannot drop capabilities");
 }
 
-static void restore_prefixed_variables(void)
-{
-    StrVec entries = {0};
-    vec_extend(&entries, env_all());
-    EACH (entry, &entries) {
-        const char *plain = str_after(*entry, VARIABLE_PREFIX);
-        if (plain && strchr(plain, '=')) {
-            setenv(str_before(plain, "="), strchr(plain, '=') + 1, 1);
-            unsetenv(str_before(*entry, "="));
-        }
-    }
-}
-
 bool process_prepare(Error *err)
 {
-    restore_prefixed_variables();
-
+    variables_restore_prefixed();
     return drop_capabilities(err);
 }
 

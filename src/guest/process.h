@@ -31,10 +31,14 @@ bool daemon_start_on(int fd, const char *const *argv, Error *err);
 
 /* What the steps leave for environment_apply. */
 #define PRIVATE_BIN SANDBOX_PRIVATE "/bin" /* first on PATH, when it exists */
-#define PINS_FILE SANDBOX_PRIVATE "/pins"  /* a NAME=VALUE line for each variable of a pinned version */
+#define STARTING_PATH_FILE SANDBOX_PRIVATE "/path"
+#define PINS_FILE SANDBOX_PRIVATE "/pins" /* a NAME=VALUE line for each variable of a pinned version */
 /* The image's two lists of authorities, each with the broker's added. */
 #define BROKER_BUNDLE SANDBOX_PRIVATE "/ca-certificates.crt"
 #define BROKER_NODE_BUNDLE SANDBOX_PRIVATE "/added-authorities.pem"
+
+/* The variables that came under VARIABLE_PREFIX get their own names back. */
+void variables_restore_prefixed(void);
 
 /* Points PATH, git, gh, TLS clients and the terminal database at this run's files. */
 void environment_apply(void);

@@ -51,30 +51,54 @@ static void add_project(Gathering *g, const Json *projects, const char *inside, 
     add_servers(g, project, STRINGS("projects", inside, "mcpServers"));
 }
 
+/* The sandbox's first process stands for the editor's, so the file counts as live in any sandbox. */
+static void offer_editor(Gathering *g)
+{
+    Json *offer = json_child(g->state.handover, "editor"), *lock = json_object();
+    json_set_string(offer, "file", path_join(g->agent->editor.locks, SANDBOX_EDITOR_PORT ".lock"));
+    json_set_number(lock, "pid", 1);
+    json_set_strings(lock, "workspaceFolders", STRINGS(g->plan->workspace));
+    json_set_string(lock, "ideName", g->facts->editor);
+    json_set_string(lock, "transport", "ws");
+    json_set_string(lock, "authToken", BROKER_PLACEHOLDER);
+    json_set_string(offer, "text", g->plan->has_editor ? json_print_compact(lock) : NULL);
+}
+
+/* As the survey left it, if that has read it. */
+static const Json *hosts_state(const Gathering *g)
+{
+    const char *file = agent_state_file(g->agent);
+    const Document *document = survey_document(g->facts->setup.survey, trusted_path(file));
+    const char *text = document ? NULL : trusted_text(file);
+    return document ? document->values : json_parse(text ? text : "");
+}
+
 void adapt_claude(Gathering *g)
 {
-    const char *text = trusted_text(agent_state_file(g->agent));
-    const Json *host = text ? json_parse(text) : NULL, *projects = json_member(host, "projects");
+    const Json *host = hosts_state(g), *projects = json_member(host, "projects");
     Json *values = add_merge(g, (const char *const[]){NULL});
     json_set_string(json_child(g->state.handover, "state"), "file", g->agent->setup.state);
     copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
     const bool has_key = plan_agent_key(g->plan) != NULL;
-    const bool uses_host = g->secrets_allowed && setting_sign_in(g->settings) == SIGN_IN_HOST;
-    if (g->sign_in.source || g->plan->brokered ||
+    const bool is_let_in = credentials_let_agent_in(g->plan->credentials),
+               is_brokered = g->plan->credentials == CREDENTIALS_BROKER;
+    const bool uses_host = is_let_in && setting_sign_in(g->settings) == SIGN_IN_HOST;
+    if (g->sign_in.source || is_brokered ||
         (json_true(host, "hasCompletedOnboarding") && (has_key || uses_host)))
         json_set_bool(values, "hasCompletedOnboarding", true);
     const char *const *account_keys = STRINGS(g->agent->sign_in.state_account, g->agent->sign_in.state_key);
     if (uses_host && g->sign_in.owner == OWNER_HOST)
         copy_keys(values, host, account_keys);
     copy_keys(values, g->sign_in.account, account_keys);
-    if (g->secrets_allowed) /* these are the ends of keys */
+    if (is_let_in) /* these are the ends of keys */
         copy_keys(values, host, STRINGS("customApiKeyResponses"));
-    if (g->plan->brokered)
+    if (is_brokered)
         json_set_strings(json_child(values, "customApiKeyResponses"), "approved",
                          STRINGS(&BROKER_PLACEHOLDER[sizeof BROKER_PLACEHOLDER - 1 - KEY_END_LENGTH]));
     if (brief_text(g))
         hand_over_file(g, "claude-instructions.md", brief_text(g));
+    offer_editor(g);
     add_servers(g, host, STRINGS("mcpServers"));
     const Repository *repository = &g->facts->repository;
     const char *on_host = repository->main_root ? repository->main_root : g->plan->working_folder;

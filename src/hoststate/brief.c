@@ -67,6 +67,6 @@ const char *brief_text(const Gathering *g)
         &brief,
         "- To open a server of yours in their browser, the user runs `sagent ports add PORT`. To let you reach one "
         "on their computer, they run `sagent ports add --host PORT`. For another file, folder or variable, "
-        "ask them to start again with --mount PATH or --env NAME.\n");
+        "ask them to run `sagent restart` with --mount PATH or --env NAME, which keeps this conversation.\n");
     return buf_text(&brief);
 }

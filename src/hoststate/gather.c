@@ -4,6 +4,7 @@
 #include "internal.h"
 #include "sagent/path.h"
 #include "sagent/places.h"
+#include "sagent/sandbox.h"
 
 void note_shared(Gathering *g, const char *name, const char *detail, bool secret)
 {
@@ -106,8 +107,8 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan)
 {
     /* Later ones use what earlier ones have found. */
     static Gatherer *const gatherers[] = {
-        gather_sign_in, gather_setup, gather_hooks, gather_host_folders, gather_agent_state,
-        gather_gh,      gather_git,   gather_ssh,   note_transcripts,    gather_package_defaults};
+        gather_sign_in, gather_setup, gather_hooks,     gather_host_folders,     gather_agent_state, gather_gh,
+        gather_git,     gather_ssh,   note_transcripts, gather_package_defaults, gather_registries};
     Gathering g = {in->settings,
                    in->facts,
                    plan,
@@ -116,6 +117,8 @@ HostState hoststate_gather(const PlanInput *in, const Plan *plan)
                    .secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY,
                    .state.handover = json_object()};
     json_set_string(g.state.handover, "config_folder", plan->config_folder);
+    if (in->facts->drop.given)
+        hand_over_file(&g, DROP_FILE, path_shown(in->facts->drop.physical, in->facts->home));
     EACH_IN_ARRAY (gather, gatherers)
         (*gather)(&g);
     return g.state;

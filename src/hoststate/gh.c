@@ -65,7 +65,7 @@ void gather_gh(Gathering *g)
 {
     const char *folder = env_or("GH_CONFIG_DIR", path_join(place_xdg("XDG_CONFIG_HOME", ".config"), "gh"));
     read_hosts(g, trusted_text(path_join(folder, "hosts.yml")));
-    const bool has_agent = g->plan->forwarding.ssh_agent != NULL;
+    const bool has_agent = g->plan->has_ssh_agent;
     const bool gh_uses_ssh = (g->secrets_allowed || (has_agent && !g->plan->brokered)) &&
                              prefers_ssh(g, trusted_text(path_join(folder, "config.yml")));
     g->git_over_ssh = gh_uses_ssh || (has_agent && !g->plan->brokered &&

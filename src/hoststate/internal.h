@@ -25,7 +25,7 @@ typedef struct {
 
 typedef void Gatherer(Gathering *g);
 Gatherer gather_sign_in, gather_setup, gather_hooks, gather_host_folders, gather_agent_state, gather_gh,
-    gather_git, gather_ssh, gather_package_defaults;
+    gather_git, gather_ssh, gather_package_defaults, gather_registries;
 
 /* The parts of gather_git. `config` is the sandbox's global configuration. */
 void git_add_remotes(Gathering *g, const GitEntries *entries, Buf *config);

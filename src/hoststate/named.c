@@ -1,5 +1,6 @@
 /* The files that the set-up names, wherever they are. Each that may come along is added to the copy, and the
  * guest is told where it is expected. */
+#include <fcntl.h>
 #include <string.h>
 
 #include "sagent/path.h"
@@ -141,6 +142,27 @@ static const char *path_to_mount(const Walk *walk, const Mention *mention, const
     return is_code && !overlaps_secrets(walk, path_parent(path)) ? path_parent(path) : path;
 }
 
+static bool runs_in_sandbox(const char *physical)
+{
+    enum { MACHINE_AT = 18 };
+    unsigned char start[MACHINE_AT + 1];
+    AUTO_FD file = open(physical, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return fd_read_full(file, start, sizeof start) == sizeof start && memcmp(start, "\177ELF", 4) == 0 &&
+           start[MACHINE_AT] == os_processor().elf_machine;
+}
+
+static const char *advice_for_program(const Walk *walk, const Mention *mention, const char *physical)
+{
+    if (mention->referrer.allowed_folder)
+        return "";
+    if (runs_in_sandbox(physical))
+        return mount_fix(walk, "", physical);
+    return mention->server
+               ? strf("install it in the sandbox, or let it run on this computer with SAGENT_HOST_MCP=%s",
+                      text_excerpt(mention->server))
+               : "";
+}
+
 /* NULL if the file may be copied. Otherwise the advice for the user, or "" if the guest should give its own. */
 static const char *why_not_copy(const Walk *walk, const Mention *mention, const char *physical, bool in_config)
 {
@@ -148,8 +170,10 @@ static const char *why_not_copy(const Walk *walk, const Mention *mention, const 
     const bool is_folder = file_is_folder(physical),
                is_code = mention->use == AS_PROGRAM || mention->use == AS_SCRIPT;
     const char *wanted = path_to_mount(walk, mention, physical);
-    if (path_within_any(physical, system_folders) || (!in_config && is_installed_program(mention, physical)))
+    if (path_within_any(physical, system_folders))
         return "";
+    if (!in_config && is_installed_program(mention, physical))
+        return advice_for_program(walk, mention, physical);
     if (allowed_folder && !(*allowed_folder && path_within(physical, allowed_folder)))
         return mount_fix(walk, "an agent could have written that setting, so if it is yours ", wanted);
     if (overlaps_secrets(walk, physical))

@@ -164,7 +164,7 @@ void git_add_overrides(Gathering *g, const GitEntries *entries, Buf *config)
 {
     const Repository *repository = &g->facts->repository;
     Buf everywhere = {0}, here = buf_of(""), index = {0};
-    const char *key = g->plan->forwarding.ssh_agent ? ssh_signing_key(entries) : NULL;
+    const char *key = g->plan->has_ssh_agent ? ssh_signing_key(entries) : NULL;
     if (key)
         sign_with_agent(entries, key, &everywhere);
     else

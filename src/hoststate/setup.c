@@ -240,7 +240,7 @@ static Buf adapted_settings(const Walk *walk, const Json *values, const Buf *con
 {
     const char *adapted =
         values ? json_print(settings_adapted(values, walk->plan->request.agent, walk->drop_secrets)) : NULL;
-    *rewritten = adapted && (walk->drop_secrets || !str_eq(adapted, json_print(values)));
+    *rewritten = adapted && (*rewritten || walk->drop_secrets || !str_eq(adapted, json_print(values)));
     return *rewritten ? buf_of(adapted) : walk->drop_secrets ? buf_of("") : *content;
 }
 
@@ -250,7 +250,7 @@ static bool stage(const Walk *walk, const SetupFile *file, const char *number, i
     const Agent *agent = walk->plan->request.agent;
     const Document *document = survey_document(walk->in->facts->setup.survey, file->source);
     Buf content = document ? document->content : (Buf){0};
-    bool rewritten = false;
+    bool rewritten = document && document->is_edited;
     if (!document && !file_read_physical(file->source, LARGEST_FILE, &content))
         return false;
     if (document)

@@ -14,7 +14,7 @@ bool sign_in_owners(const PlanInput *in, const Plan *plan, Owners *owners)
                        .host_state = agent_state_file(agent),
                        .trusted_path = trusted_path,
                        .was_writable = was_writable};
-    return owners->host_file && setting_credentials(in->settings) == CREDENTIALS_COPY;
+    return owners->host_file && credentials_let_agent_in(setting_credentials(in->settings));
 }
 
 static const char *why_none(const Gathering *g, const Owners *owners)
@@ -29,11 +29,11 @@ void gather_sign_in(Gathering *g)
 {
     Owners owners;
     if (!sign_in_owners(&(PlanInput){g->settings, g->facts, g->engine}, g->plan, &owners)) {
-        note_left_out(g, "sign-in", g->secrets_allowed ? "its description names no file" : NO_CREDENTIALS);
+        note_left_out(g, "sign-in", !owners.host_file ? "its description names no file" : NO_CREDENTIALS);
         return;
     }
     g->sign_in = g->facts->sign_in ? *g->facts->sign_in : sign_in_lent(&owners);
-    json_set(g->state.handover, "sign_in", sign_in_for_guest(g->agent, &g->sign_in));
+    json_set(g->state.handover, "sign_in", sign_in_for_guest(g->agent, &g->sign_in, g->secrets_allowed));
     if (g->sign_in.source)
         note_shared(g, "sign-in", g->sign_in.source, true);
     else

@@ -36,8 +36,8 @@ static size_t add_folder(Gathering *g, const char *root, const char *below, int 
     const StrVec names = folder_list(path_join(root, below));
     EACH (entry, &names) {
         const char *name = path_join(below, *entry), *path = path_join(root, name);
-        const char *text = !g->plan->forwarding.ssh_agent || is_public(name) ? trusted_text(path) : NULL;
-        if (text && g->plan->forwarding.ssh_agent && strstr(text, "PRIVATE KEY"))
+        const char *text = !g->plan->has_ssh_agent || is_public(name) ? trusted_text(path) : NULL;
+        if (text && g->plan->has_ssh_agent && strstr(text, "PRIVATE KEY"))
             continue;
         if (text)
             hand_over_file(g, path_join("ssh", name),
@@ -57,7 +57,7 @@ void gather_ssh(Gathering *g)
     if (g->ssh_aliases.len > 0)
         hand_over_file(g, "ssh_aliases", g->ssh_aliases.data);
     const size_t count = g->git_over_ssh ? add_folder(g, path_join(place_home(), ".ssh"), "", 0) : 0;
-    if (g->plan->forwarding.ssh_agent)
+    if (g->plan->has_ssh_agent)
         note_shared(g, "ssh agent", "it signs with your keys, which stay out", true);
     else if (count > 0)
         note_shared(g, "ssh keys", strf("%s from ~/.ssh", text_count(count, "file")), true);

@@ -17,7 +17,7 @@ typedef struct {
     Facts *facts;
     SetupSurvey *survey;
     bool drop_secrets, users_own;
-    const StrVec *skipped_hooks;
+    const StrVec *skipped_hooks, *host_servers;
 } Surveyor;
 
 /* One file, while it is read. */
@@ -112,6 +112,7 @@ static void read_command(Surveyor *s, const Reading *r, const SetupKey *key, con
                               : word->role == WORD_SCRIPT ? AS_SCRIPT
                                                           : AS_ARGUMENT,
                               .guard = guards ? text : NULL,
+                              .server = key->kind == KEY_MCP_SERVER ? value->string : NULL,
                               .is_certain = is_plain && word->role != WORD_ARGUMENT && word - words.items < 2});
 }
 
@@ -246,17 +247,12 @@ static void read_plugin(Surveyor *s, const Reading *r, const SetupKey *key, cons
 static void read_keys(Surveyor *s, Referrer file, Json *values, const char *plugin)
 {
     static KeyReader *const readers[KEY_KIND_COUNT] = {
-        [KEY_SHELL_COMMAND] = read_command,
-        [KEY_COMMAND] = read_command,
-        [KEY_FILE] = read_file,
-        [KEY_SETTINGS_FILE] = read_file,
-        [KEY_VARIABLE] = read_variable,
-        [KEY_EXPANDED] = read_expansions,
-        [KEY_URL] = read_url,
-        [KEY_MODEL_URL] = read_url,
-        [KEY_PROVIDER] = read_provider,
-        [KEY_PLUGIN] = read_plugin,
-        [KEY_WORK_FOLDER] = read_work_folder,
+        [KEY_SHELL_COMMAND] = read_command, [KEY_COMMAND] = read_command,
+        [KEY_MCP_SERVER] = read_command,    [KEY_FILE] = read_file,
+        [KEY_SETTINGS_FILE] = read_file,    [KEY_VARIABLE] = read_variable,
+        [KEY_EXPANDED] = read_expansions,   [KEY_URL] = read_url,
+        [KEY_MODEL_URL] = read_url,         [KEY_PROVIDER] = read_provider,
+        [KEY_PLUGIN] = read_plugin,         [KEY_WORK_FOLDER] = read_work_folder,
     };
     const AgentSetup *setup = &s->agent->setup;
     const Repository *repository = &s->facts->repository;
@@ -308,6 +304,8 @@ static void read_document(Surveyor *s, Referrer file, const char *plugin)
     parse(&document, s->agent);
     if (document.unread) /* so that it is copied again once parsed */
         document.stamp = "unread";
+    if (!plugin && !file.of_project && !file.of_argument)
+        host_servers_take(s->agent, s->host_servers, &document, s->facts, &s->survey->warnings);
     PUSH(&s->survey->documents, document);
     s->facts->setup.unread |= document.unread;
     if (document.problem && !file.of_project)
@@ -373,7 +371,8 @@ void setup_find(const Settings *settings, const Agent *agent, Facts *facts)
                   pool_alloc(sizeof(SetupSurvey)),
                   setting_credentials(settings) != CREDENTIALS_COPY,
                   setting_on(settings, SET_AGENT_CONFIG),
-                  setting_list(settings, SET_SKIP_HOOKS)};
+                  setting_list(settings, SET_SKIP_HOOKS),
+                  setting_list(settings, SET_HOST_MCP)};
     facts->setup = (SetupFacts){.survey = s.survey};
     if (s.users_own)
         read_users_own(&s);

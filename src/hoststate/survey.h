@@ -58,7 +58,12 @@ typedef struct {
     Json *values;        /* NULL when it cannot be parsed */
     const char *problem; /* why not */
     bool unread;         /* TOML that the image's parser has yet to see */
+    bool is_edited;      /* its values are no longer those of its content */
 } Document;
+
+/* Adds the MCP servers of those names to the facts, and puts a link to each in its place in the document. */
+void host_servers_take(const Agent *agent, const StrVec *names, Document *document, Facts *facts,
+                       StrVec *warnings);
 
 /* A program or file that settings or instructions name. */
 typedef struct {
@@ -66,9 +71,10 @@ typedef struct {
     const char *what; /* "a PreToolUse hook" */
     const char *text; /* with ~ and the variables that are known filled in */
     enum { AS_PROGRAM, AS_SCRIPT, AS_ARGUMENT, AS_FILE, AS_IMPORT } use;
-    const char *guard; /* the command of a hook that can block the agent, or NULL */
-    bool is_certain;   /* that hook cannot start without this */
-    bool in_script;    /* a guard's script names it, and may never use it */
+    const char *guard;  /* the command of a hook that can block the agent, or NULL */
+    const char *server; /* the name of the MCP server that it starts, or NULL */
+    bool is_certain;    /* that hook cannot start without this */
+    bool in_script;     /* a guard's script names it, and may never use it */
 } Mention;
 
 struct SetupSurvey {

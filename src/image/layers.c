@@ -33,8 +33,8 @@ static const char *tool_steps(const Settings *settings)
     Buf steps = {0};
     for (const Tool *tool = tools_table; tool->name; tool++)
         if (tool_is_listed(tool, setting_list(settings, SET_TOOLS)))
-            buf_printf(&steps, "RUN : \"%s\" && " SCRIPTS "tool %s %s %s\n", tool->title, tool->source,
-                       tool->package, tool->programs);
+            buf_printf(&steps, "RUN : \"%s\" && " SCRIPTS "tool %s %s %s\n%s", tool->title, tool->source,
+                       tool->package, tool->programs, tool->variables ? strf("ENV %s\n", tool->variables) : "");
     return steps.len > 0 ? strf("COPY docker/build/tool " SCRIPTS "\n%s", steps.data) : "";
 }
 

@@ -109,10 +109,9 @@ static void publish_listening(Channel *channel)
 static int connect_for_guest(Mux *mux, MuxStream *stream, int target)
 {
     const Channel *channel = mux->context;
-    if (target == TARGET_SSH_AGENT && channel->forwarding->ssh_agent) {
-        stream->inspect = ssh_agent_inspect;
-        return socket_connect_unix(channel->forwarding->ssh_agent);
-    }
+    const size_t service = (size_t)target - FIRST_SERVICE_TARGET;
+    if (target >= FIRST_SERVICE_TARGET && service < channel->forwarding->services.len)
+        return service_connect(channel->run, &channel->forwarding->services.items[service], mux, stream);
     EACH (forward, &channel->forwards)
         if (forward->port.kind == PORT_OF_HOST && forward->port.inside == target)
             return socket_connect_loopback(forward->port.on_host);
@@ -139,7 +138,10 @@ static bool call_guest_end(Channel *channel, Error *err)
 {
     StrVec command = {0};
     vec_add(&command, SANDBOX_GUEST, "channel", channel->forwarding->publishes_all ? CHANNEL_WATCH : NULL);
-    vec_add(&command, channel->forwarding->ssh_agent ? strf("%d", TARGET_SSH_AGENT) : NULL);
+    EACH (service, &channel->forwarding->services)
+        vec_push(&command,
+                 strf("%td=%s", FIRST_SERVICE_TARGET + (service - channel->forwarding->services.items),
+                      service->inside));
     EACH (forward, &channel->forwards)
         vec_add(&command, forward->port.kind == PORT_OF_HOST ? strf("%d", forward->port.inside) : NULL);
     const Engine engine = run_engine(channel->run);
@@ -214,7 +216,7 @@ static void serve(Channel *channel)
         if (signals_take(SIGHUP))
             drop_removed(channel);
         if ((signals_stop() && signals_stop() != SIGHUP) ||
-            !(channel->forwards.len > 0 || forwarding->publishes_all || forwarding->ssh_agent))
+            !(channel->forwards.len > 0 || forwarding->publishes_all || forwarding->services.len > 0))
             return;
         if (channel->listening.len > 0)
             publish_listening(channel);

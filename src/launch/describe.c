@@ -26,7 +26,7 @@ static StrVec confinement_in_words(const PlanInput *in, const Plan *plan)
     StrVec lines = {0};
     vec_push(&lines, strf("%s, %s nested containers", in->engine->title, plan->nested ? "with" : "without"));
     vec_push(&lines, strf("network: %s%s", setting_text(in->settings, SET_NETWORK),
-                          plan->brokered ? ", with the keys at the gate" : ""));
+                          plan->brokered || plan->secrets.len > 0 ? ", with secrets at the gate" : ""));
     vec_push(&lines, plan_limits_text(plan));
     EACH (mount, &plan->mounts)
         if (mount->kind == MOUNT_FOLDER && !mount->is_internal && !plan_mount_is_inner(plan, mount))
@@ -72,7 +72,7 @@ RunRecord run_describe(const PlanInput *in, const Plan *plan)
                         .gate = plan->gate,
                         .gate_has_volume = plan->gate_sockets.kind == MOUNT_GATE_VOLUME,
                         .unrouted = plan->unrouted,
-                        .brokered = plan->brokered,
+                        .has_terminal = plan->terminal || plan->keeps_terminal,
                         .mount_points = missing_mount_points(in),
                         .root_helper = traces_helper_options(in, plan),
                         .confinement = confinement_of(in->settings),
@@ -84,5 +84,9 @@ RunRecord run_describe(const PlanInput *in, const Plan *plan)
     }
     EACH (variable, &plan->env)
         vec_add(&record.secrets, variable->secret ? variable->name : NULL);
+    EACH (variable, &plan->withheld)
+        vec_push(&record.withheld, variable->name);
+    EACH (secret, &plan->secrets)
+        vec_push(&record.withheld, secret->name);
     return record;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "sagent/copies.h"
+#include "sagent/desktop.h"
 #include "sagent/guard.h"
 #include "sagent/hoststate.h"
 #include "sagent/launch.h"
@@ -65,6 +66,17 @@ static const char *find_umask(void)
     return umask(mask) != mask ? strf("%o", (unsigned)mask) : NULL;
 }
 
+static void find_editor(Launch *launch)
+{
+    const Agent *agent = launch->request.agent;
+    Facts *facts = &launch->facts;
+    Editor editor;
+    if (agent->editor.locks && setting_shares(&launch->settings, DESKTOP_IDE) &&
+        editor_find(path_join(facts->agent_folder.physical, agent->editor.locks), facts->workspace.physical,
+                    env_or(agent->editor.port_variable, NULL), &editor))
+        facts->editor = editor.name;
+}
+
 void launch_scan_workspace(Launch *launch)
 {
     Facts *facts = &launch->facts;
@@ -99,6 +111,8 @@ bool launch_gather_facts(Launch *launch, Error *err)
         .settings_file = path_resolve(file[0] == '/' ? file : path_join(working, file)),
         .engine_sockets = engine_sockets(&launch->engine),
         .shares = engine_shares(&launch->engine),
+        .gpu_kind =
+            setting_list(&launch->settings, SET_GPUS)->len > 0 ? engine_gpu_kind(&launch->engine) : NULL,
         .missing_device = find_missing_device(&launch->engine),
     };
     find_descriptions(&launch->facts);
@@ -110,6 +124,7 @@ bool launch_gather_facts(Launch *launch, Error *err)
     arguments_find(&launch->request, &launch->facts);
     transcripts_find(&launch->settings, &launch->request, &launch->facts);
     planted_links_find(&launch->facts);
+    find_editor(launch);
     other_names_find(&launch->facts);
     setup_find(&launch->settings, launch->request.agent, &launch->facts);
     return true;

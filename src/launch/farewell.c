@@ -12,7 +12,7 @@ static bool can_restrict(const Setting *setting)
 }
 
 /* Everything that confined this run is repeated, so that pasting the line cannot loosen the next one. */
-static const char *resume_command(const Launch *launch, const char *conversation)
+const char *resume_command(const Launch *launch, const char *conversation)
 {
     const Request *request = &launch->request;
     Buf line = {0};

@@ -13,5 +13,8 @@ void forward_forget(const Run *run, const Port *port);
 /* From what the guest has said. */
 PortNumbers port_numbers_parse(const char *text);
 
+/* A socket that leads to the service, or -1. */
+int service_connect(const Run *run, const HostService *service, const Mux *mux, MuxStream *stream);
+
 /* For a stream to the ssh agent: only listing keys and signing get through. */
 void ssh_agent_inspect(MuxStream *stream, unsigned char *bytes, size_t len);

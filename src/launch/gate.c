@@ -113,15 +113,21 @@ bool gate_start(Session *session, Error *err)
            fail_within(err, "cannot start the gate");
 }
 
-void gate_configure(const Session *session, const HostTokens *tokens)
+Policy launch_policy(const Launch *launch, const HostState *host)
+{
+    const PlanInput input = launch_plan_input(launch);
+    Policy policy = policy_make(&input, &launch->plan);
+    policy_add_registries(&policy, &host->registries);
+    policy_add_services(&policy, &launch->plan, &host->gh_tokens);
+    return policy;
+}
+
+void gate_configure(const Session *session, const HostState *host)
 {
     const Launch *launch = session->launch;
     if (session->gate_state == GATE_NONE)
         return;
-    const PlanInput input = launch_plan_input(launch);
-    Policy policy = policy_make(&input, &launch->plan);
-    if (launch->plan.brokered)
-        policy_add_services(&policy, &launch->plan, tokens);
+    const Policy policy = launch_policy(launch, host);
     buf_printf(session->gate_input, "%s\n", json_print_compact(gate_files(&policy, &launch->plan)));
     child_send(&session->gate, session->gate_input->data, session->gate_input->len);
 }

@@ -75,7 +75,7 @@ static bool write_handover(const Session *session)
     EACH (item, &state.items)
         if (item->secret)
             journal_add(&session->run, SEEN_SECRET, item->name);
-    gate_configure(session, &state.gh_tokens);
+    gate_configure(session, &state);
     EACH (warning, &state.warnings)
         report_warning("%s", *warning);
     once_report(launch->facts.folder.origin, &state.said_once, &(StrVec){0});

@@ -86,7 +86,7 @@ bool launch_find_running(Launch *launch, Joining *joining)
     plan_set_variable(&plan, HABIT_PREFIX "UMASK", "22");
     plan_set_variable(&plan, HABIT_PREFIX "EDITOR", "");
     plan_set_variable(&plan, HABIT_PREFIX "VISUAL", "");
-    plan_joining_environment(&input, &plan);
+    plan_joining_environment(&input, &run->record.withheld, &plan);
     const char *name = strf("join-%s", random_hex(TOKEN_DIGITS));
     plan_set_variable(&plan, JOIN_VARIABLE, name);
     *joining = (Joining){

@@ -25,7 +25,8 @@ static const char *handover_of(const Launch *launch, const LentSignIn *lent)
 {
     Json *handover = json_object();
     json_set_string(handover, "config_folder", launch->plan.config_folder);
-    json_set(handover, "sign_in", sign_in_for_guest(launch->request.agent, lent));
+    json_set(handover, "sign_in",
+             sign_in_for_guest(launch->request.agent, lent, launch->plan.credentials == CREDENTIALS_COPY));
     return json_print_compact(handover);
 }
 

@@ -10,10 +10,10 @@ enum { EVERY_MS = 10000, BURST_MS = 3 * EVERY_MS - EVERY_MS / 2 /* three at once
 
 static bool is_wanted(const Session *session)
 {
-    return strings_have(setting_list(&session->launch->settings, SET_DESKTOP)->items, DESKTOP_NOTIFY);
+    return setting_shares(&session->launch->settings, DESKTOP_NOTIFY);
 }
 
-static bool take_turn(Rate *rate)
+bool desktop_take_turn(Rate *rate)
 {
     const bool may = rate_allows(rate, BURST_MS);
     rate->debt_ms += may ? EVERY_MS : 0;
@@ -31,13 +31,13 @@ static const char *title_for(const Session *session, const char *what)
 
 void notify_user(Session *session, const char *what, const char *text)
 {
-    if (is_wanted(session) && take_turn(&session->notifications))
+    if (is_wanted(session) && desktop_take_turn(&session->notifications))
         desktop_notify(title_for(session, what), text, NULL);
 }
 
 void notify_of_refusal(Session *session, const char *target)
 {
-    if (is_wanted(session) && take_turn(&session->refusal_notifications))
+    if (is_wanted(session) && desktop_take_turn(&session->refusal_notifications))
         desktop_notify(title_for(session, "was refused a host"),
                        strf("To allow it: sagent network allow %s", target), NULL);
 }
@@ -51,7 +51,8 @@ bool notify_for_sandbox(Session *session, const char *message, Error *err)
             err, "notifications do not reach the host's desktop\nSAGENT_DESKTOP=notify on the host lets them");
     journal_add(&session->run, SAID_NOTIFICATION, text);
     /* One that is dropped is no failure: a hook would show that to the agent. */
-    return !take_turn(&session->said_notifications) || desktop_notify(title_for(session, "says"), text, err);
+    return !desktop_take_turn(&session->said_notifications) ||
+           desktop_notify(title_for(session, "says"), text, err);
 }
 
 void notify_of_end(Session *session, bool has_failed)

@@ -57,30 +57,75 @@ static Tree writable_tree(const Launch *launch)
     return tree;
 }
 
+static bool covers_the_same(const Tree *a, const Tree *b)
+{
+    return a->skips_top == b->skips_top && a->limit == b->limit && str_eq(a->top, b->top) &&
+           str_eq(strings_join(a->outside.items, "\n"), strings_join(b->outside.items, "\n")) &&
+           str_eq(strings_join(a->protected_paths.items, "\n"), strings_join(b->protected_paths.items, "\n"));
+}
+
+/* After a restart the run goes on from its first checkpoint, if that holds all that it can write now. */
+static bool reopen_checkpoint(const Launch *launch, Store *store, Checkpoint *checkpoint)
+{
+    const Checkpoints all = launch->request.is_restart ? checkpoints_list(store) : (Checkpoints){0};
+    const Checkpoint *ended = NULL;
+    EACH (each, &all)
+        ended = each->after && str_eq(each->container, launch->plan.container) ? each : ended;
+    if (!ended)
+        return false;
+    if (!covers_the_same(&ended->tree, &checkpoint->tree)) {
+        report_notice(
+            "this is a new run, since it can write other paths; `sagent changes steps %lld` has the steps so far",
+            (long long)ended->id);
+        return false;
+    }
+    Step last = {.by = ended->ends_between_calls ? STEP_BY_OTHER : STEP_BY_AGENT,
+                 .command = ended->last_command ? ended->last_command : ""};
+    Checkpoint reopened = *ended;
+    reopened.after = NULL;
+    reopened.ended_ms = 0;
+    reopened.summary = "";
+    reopened.overlapped |= checkpoint->overlapped;
+    if (!step_take(store, &reopened, &last, NULL))
+        return false;
+    *checkpoint = reopened;
+    return true;
+}
+
+static bool take_first_snapshot(const Launch *launch, Store *store, Checkpoint *checkpoint, Error *err)
+{
+    Snapshot before;
+    if (!snapshot_take(store, &checkpoint->tree, NULL, &before, err))
+        return false;
+    checkpoint->before = before.id;
+    checkpoint->unsettled = before.unsettled;
+    outside_links_report(launch, &before.manifest);
+    report_too_large(&before.manifest, "undo cannot bring these back");
+    return true;
+}
+
 static bool take_checkpoint(Session *session, const Tree *tree, Store *store, Error *err)
 {
     const Launch *launch = session->launch;
-    Snapshot before;
     Checkpoint checkpoint = {.what = launch->request.shell ? "shell" : launch->request.agent->name,
                              .summary = "",
                              .tree = *tree,
-                             .container = launch->plan.container};
-    if (!store_open(launch->plan.workspace, store, err) ||
-        !snapshot_take(store, &checkpoint.tree, NULL, &before, err))
+                             .container = launch->plan.container,
+                             .overlapped = file_exists(path_join(session->run.folder, OVERLAP_FILE))};
+    if (!store_open(launch->plan.workspace, store, err))
         return false;
-    checkpoint.before = before.id;
-    checkpoint.unsettled = before.unsettled;
-    checkpoint.overlapped = file_exists(path_join(session->run.folder, OVERLAP_FILE));
-    if (!checkpoint_save(store, &checkpoint, err))
+    session->stepper.is_continued = reopen_checkpoint(launch, store, &checkpoint);
+    if ((!session->stepper.is_continued && !take_first_snapshot(launch, store, &checkpoint, err)) ||
+        !checkpoint_save(store, &checkpoint, err))
         return false;
     if (!file_ensure(path_join(session->run.folder, CHECKPOINT_FILE), strf("%lld", (long long)checkpoint.id),
                      err)) {
-        checkpoint_drop(store, checkpoint.id);
+        if (!session->stepper.is_continued)
+            checkpoint_drop(store, checkpoint.id);
         return false;
     }
     session->stepper.checkpoint = session->run.record.checkpoint = tree->skips_top ? 0 : checkpoint.id;
     run_report_save(&session->run);
-    report_too_large(&before.manifest, "undo cannot bring these back");
     return true;
 }
 
@@ -176,12 +221,14 @@ static bool open_checkpoint(const Run *run, Store *store, int64_t *id)
            store_open(workspace_of(run), store, NULL);
 }
 
-void protect_drop_checkpoint(const Run *run)
+void protect_drop_checkpoint(const Session *session)
 {
+    const Run *run = &session->run;
     AUTO_STORE store = {0};
     int64_t id = 0;
     /* The file goes first, because another run may then take the number. */
-    if (open_checkpoint(run, &store, &id) && unlink(path_join(run->folder, CHECKPOINT_FILE)) == 0)
+    if (!session->stepper.is_continued && open_checkpoint(run, &store, &id) &&
+        unlink(path_join(run->folder, CHECKPOINT_FILE)) == 0)
         checkpoint_drop(&store, id);
 }
 

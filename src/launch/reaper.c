@@ -81,7 +81,7 @@ static bool serve_while_parent_lives(Watcher *watcher, Pids *calls)
 static bool any_alive(const Pids *calls)
 {
     EACH (pid, calls)
-        if (kill(*pid, 0) == 0)
+        if (process_is_alive(*pid))
             return true;
     return false;
 }

@@ -89,6 +89,16 @@ static bool on_notify(Session *session, const SpoolRequest *request, Buf *answer
     return notify_for_sandbox(session, buf_text(&request->body), err);
 }
 
+static bool on_limit(Session *session, const SpoolRequest *request, Buf *answer, Error *err)
+{
+    (void)answer;
+    int64_t kind = 0;
+    if (!str_to_number(buf_text(&request->body), LIMIT_KIND_COUNT - 1, &kind))
+        return fail(err, "the host knows no such limit");
+    limit_report(session, (LimitKind)kind);
+    return true;
+}
+
 typedef struct {
     const char *verb;
     Handler *handle;
@@ -96,9 +106,9 @@ typedef struct {
     bool is_slow;    /* a process of its own serves it, so that the user can end the run meanwhile */
     void (*serve)(Session *session,
                   const SpoolRequest *request); /* in place of `handle`; it answers by itself */
-} Service;
+} Verb;
 
-static const Service services[] = {
+static const Verb verbs[] = {
     {VERB_HERE, on_here, .from_agent = false},
     {VERB_VOLUMES, on_volumes, .from_agent = false},
     {VERB_SETUP, on_setup, .from_agent = false},
@@ -111,14 +121,16 @@ static const Service services[] = {
     {VERB_TYPES, on_clipboard, .from_agent = true},
     {VERB_ACTIVITY, .from_agent = true, .serve = activity_hear},
     {VERB_NOTIFY, on_notify, .from_agent = true},
+    {VERB_LINK, .from_agent = true, .serve = link_hear},
+    {VERB_LIMIT, on_limit, .from_agent = true},
     {VERB_TOOLCHAIN, on_toolchain, .from_agent = true, .is_slow = true},
 };
 
-static const Service *service_for(Session *session, const char *verb)
+static const Verb *verb_named(Session *session, const char *verb)
 {
-    EACH_IN_ARRAY (service, services)
-        if (str_eq(service->verb, verb) && (service->from_agent || !agent_has_run(session)))
-            return !service->is_slow || session->slow_requests++ < MOST_SLOW_REQUESTS ? service : NULL;
+    EACH_IN_ARRAY (known, verbs)
+        if (str_eq(known->verb, verb) && (known->from_agent || !agent_has_run(session)))
+            return !known->is_slow || session->slow_requests++ < MOST_SLOW_REQUESTS ? known : NULL;
     return NULL;
 }
 
@@ -133,13 +145,13 @@ static StrVec pending(const Session *session)
     return first;
 }
 
-static void answer_with(const Service *service, Session *session, const SpoolRequest *request)
+static void answer_with(const Verb *known, Session *session, const SpoolRequest *request)
 {
     Buf answer = {0};
     Error err = {0};
-    if (service->serve)
-        service->serve(session, request);
-    else if (service->handle(session, request, &answer, &err))
+    if (known->serve)
+        known->serve(session, request);
+    else if (known->handle(session, request, &answer, &err))
         spool_answer(session->spool, request, &answer);
     else
         spool_refuse(session->spool, request, error_text(&err));
@@ -152,17 +164,17 @@ static void serve(Session *session, const char *name)
     if (!spool_take(session->spool, name, &request))
         return;
     fd_close(&session->create_lock);
-    const Service *service = service_for(session, request.verb);
-    const pid_t server = service && service->is_slow ? fork() : -1;
+    const Verb *known = verb_named(session, request.verb);
+    const pid_t server = known && known->is_slow ? fork() : -1;
     if (server == 0) {
         session->spool = process_leave_parent("sagent-helper", session->spool);
-        answer_with(service, session, &request);
+        answer_with(known, session, &request);
         _exit(0);
     }
-    if (!service)
+    if (!known)
         spool_refuse(session->spool, &request, "the host does not serve that request");
     else if (server < 0)
-        answer_with(service, session, &request);
+        answer_with(known, session, &request);
 }
 
 void serve_requests(Session *session)

@@ -2,11 +2,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/launch.h"
 #include "sagent/plan_argv.h"
 #include "sagent/report.h"
 #include "sagent/signals.h"
 #include "sagent/text.h"
+#include "session.h"
 
 enum { RETRY_MS = 1000, MOST_RACES = 10 /* at least one for each volume */ };
 
@@ -27,6 +27,7 @@ static bool prepare_again(Launch *launch, const char *conversation, Error *err)
     launch->settings = before.settings;
     launch->request.copy = before.request.copy;
     launch->request.options = before.request.options;
+    launch->request.overrides = before.request.overrides;
     launch->settings.values[SET_ENGINE].text = before.engine.program; /* the other engine has other volumes */
     launch->request.args = conversation
                                ? agent_resume_args(before.request.agent, &before.request.args, conversation)
@@ -95,6 +96,11 @@ bool launch_run_resuming(Launch *launch, int *status, Error *err)
     const char *conversation = NULL;
     for (Outcome outcome = {0}; run_despite_cache(launch, &outcome, err);) {
         *status = outcome.status;
+        conversation = outcome.conversation ? outcome.conversation : conversation;
+        if (outcome.restart && !restart_prepare(launch, outcome.restart, conversation, err))
+            return false;
+        if (outcome.restart)
+            continue;
         if (!outcome.engine_lost)
             return true;
         if (!launch->plan.terminal || launch->request.shell)
@@ -104,7 +110,6 @@ bool launch_run_resuming(Launch *launch, int *status, Error *err)
                 launch->engine.title);
         report_notice("%s stopped while the sandbox was running; waiting for it to come back (Ctrl+C gives up)",
                       launch->engine.title);
-        conversation = outcome.conversation ? outcome.conversation : conversation;
         if (!prepare_again(launch, conversation, err))
             return false;
     }

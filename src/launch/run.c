@@ -140,7 +140,7 @@ static bool explain_no_start(const Session *session, Outcome *outcome, Error *er
         !sandbox_has_started(session) &&
         engine_network_failed(&session->launch->engine, &session->seat, session->held_stderr);
     if (!sandbox_has_started(session) && !session->run.container_may_remain)
-        protect_drop_checkpoint(&session->run);
+        protect_drop_checkpoint(session);
     return fail(err, "%s could not start the sandbox\n%s\n`%s doctor` checks the usual causes", title,
                 session->held_stderr, report_name());
 }
@@ -183,7 +183,7 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
     const bool handed_over = protect_begin(session, err) && handover_write(session, err);
     run_advance(&session->run, handed_over ? RUN_PREPARING : RUN_STOPPING);
     if (!handed_over)
-        protect_drop_checkpoint(&session->run);
+        protect_drop_checkpoint(session);
     /* An empty hand-over makes the guest exit silently. If the disk is too full for that, so does a missing
      * spool. */
     if (!handed_over && !file_write_at(session->shared, HANDOVER_FILE, &(Buf){0}, 0600))
@@ -228,7 +228,7 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
                        .exit_watch = -1,
                        .create_lock = -1,
                        .stepper.watch = -1,
-                       .limit_counters = {-1, -1}};
+                       .limit_counters = {-1, -1, -1}};
     const bool ran = open_session(&session, err) && run_sandbox(&session, outcome, err);
     if (agent_has_run(&session) && !launch->request.captured)
         node_remember_pin(launch->plan.workspace, session.shared);
@@ -242,23 +242,26 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
                          &session.exit_watch,
                          &session.stepper.watch,
                          &session.limit_counters[LIMIT_OF_MEMORY],
-                         &session.limit_counters[LIMIT_OF_TASKS]};
+                         &session.limit_counters[LIMIT_OF_TASKS],
+                         &session.limit_counters[LIMIT_OF_TMP]};
     EACH_IN_ARRAY (fd, open)
         fd_close(*fd);
     reaper_order(&session.reaper, ORDER_STOP_GUARDING);
     const bool is_unwatched =
         session.run.record.detached && !run_is_attached(&session.run) && agent_has_run(&session);
+    outcome->restart = ran && !signals_stop() && !outcome->engine_lost ? restart_order(&session.run) : NULL;
     const bool was_stopped = signals_stop() || run_was_stopped(&session.run);
     session.run.record.ending = ending_text(outcome, ran, was_stopped, err);
     session.run.record.conversation = outcome->conversation;
     run_close(&session.run);
-    if (!agent_has_run(&session))
+    if (!agent_has_run(&session) && !launch->request.is_restart)
         run_report_remove(&session.run);
     if (is_unwatched && !was_stopped)
         notify_of_end(&session, !ran || outcome->status != 0);
     reaper_drain(&session.reaper);
     notices_report(launch->plan.workspace);
-    farewell_report(&session, outcome);
+    if (!outcome->restart)
+        farewell_report(&session, outcome);
     reaper_dismiss(&session.reaper);
     return ran;
 }

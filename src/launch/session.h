@@ -45,6 +45,7 @@ typedef struct {
     int64_t ended_ms, took_ms; /* of the last look at the files */
     Rate rate;
     bool has_failed;
+    bool is_continued;    /* its first steps are from before a restart */
     int watch;            /* tells of changes, or -1 */
     int64_t due_ms;       /* when to see if they have settled, or 0 */
     int64_t unsettled_ms; /* since when they have not */
@@ -81,8 +82,10 @@ typedef struct {
     Buf hosts; /* a line for each that the journal has */
     Stepper stepper;
     Doings doings;
-    Rate notifications, refusal_notifications, said_notifications; /* so that no kind crowds out another */
+    Rate notifications, refusal_notifications, said_notifications,
+        links; /* so that no kind crowds out another */
     int limit_counters[LIMIT_KIND_COUNT];
+    bool limits_reached[LIMIT_KIND_COUNT];
     Reaper reaper;
     int slow_requests; /* see requests.c */
     char held_stderr[2000];
@@ -124,6 +127,12 @@ void stepper_stop_settling(Session *session);
  * descriptor to wait on meanwhile. */
 int stepper_serve(Session *session, int *watch);
 
+/* Three may reach the desktop at once, and then one every few seconds. */
+bool desktop_take_turn(Rate *rate);
+
+/* Serves VERB_LINK. */
+void link_hear(Session *session, const SpoolRequest *request);
+
 /* A notification in sagent's own words, or in the sandbox's. */
 void notify_user(Session *session, const char *what, const char *text);
 void notify_of_refusal(Session *session, const char *target);
@@ -133,6 +142,7 @@ void notify_of_end(Session *session, bool has_failed);
 /* Notes in the journal the limits that the sandbox has run into, where the kernel tells. */
 void limits_watch(Session *session);
 void limits_check(Session *session);
+void limit_report(Session *session, LimitKind kind);
 
 /* False when the launch is lent no sign-in. */
 bool launch_owners(const Launch *launch, Owners *owners);
@@ -146,7 +156,7 @@ void stderr_relay_release(Session *session);
 
 /* These do nothing for a plan with no gate. */
 bool gate_start(Session *session, Error *err);
-void gate_configure(const Session *session, const HostTokens *tokens);
+void gate_configure(const Session *session, const HostState *host);
 void gate_serve(Session *session);
 void gate_dismiss(Session *session);
 void gate_stop(Session *session);
@@ -195,8 +205,11 @@ void worktrees_move_from_home(const Run *run);
 StrVec traces_helper_options(const PlanInput *in, const Plan *plan);
 void traces_check(const Run *run, const Manifest *recorded);
 
+/* Says once where links among these files, and the project's lists of packages, lead out of the sandbox. */
+void outside_links_report(const Launch *launch, const Manifest *files);
+
 /* Drops the checkpoint of a run that the engine would not start. */
-void protect_drop_checkpoint(const Run *run);
+void protect_drop_checkpoint(const Session *session);
 
 /* The first gives the volumes to the agent's user, makes the mount points in them, and carries nested
  * containers over from the shared set. It does that before a start, unless an earlier launch has. The second is
@@ -229,6 +242,13 @@ bool once_was_said(const char *subject, const char *line);
 
 bool carried_take_in(const Session *session, Error *err);
 bool carried_bring_out(const Session *session, Error *err);
+
+/* The order, or NULL; and the launch that follows from it. */
+const Json *restart_order(const Run *run);
+bool restart_prepare(Launch *launch, const Json *order, const char *conversation, Error *err);
+
+/* The line that the user types to go on with a conversation. */
+const char *resume_command(const Launch *launch, const char *conversation);
 
 /* In a terminal: what the run changed, and how to carry on. */
 void farewell_report(const Session *session, const Outcome *outcome);

@@ -104,7 +104,8 @@ void stepper_stop_settling(Session *session)
 void stepper_disown(const Session *session)
 {
     AUTO_STORE store = {.is_for_step = true};
-    if (session->stepper.ended_ms && store_open(session->run.record.workspace, &store, NULL))
+    if (session->stepper.ended_ms && !session->stepper.is_continued &&
+        store_open(session->run.record.workspace, &store, NULL))
         steps_disown(&store, session->stepper.checkpoint);
 }
 

@@ -109,6 +109,49 @@ static const char *service_origin(const Service *service, const char *name, cons
                 service->host, service->port, tls);
 }
 
+static void replace_credentials(const Service *service, const Agent *agent, Buf *rules)
+{
+    StrVec credentials = {0};
+    vec_add(&credentials, "Authorization", "X-Api-Key", "Api-Key", "Cookie", "Sec-WebSocket-Protocol");
+    for (const AgentKey *key = agent->keys; key->variable; key++)
+        vec_push_once(&credentials, key->header);
+    EACH (header, &credentials)
+        buf_printf(rules, "    http-request del-header %s\n", *header);
+    if (service->header)
+        buf_printf(rules, "    http-request set-header %s %s\n", service->header, decoded(service->value));
+}
+
+/* Only where it is the whole credential, since a server may quote a malformed one in its answer. */
+static void swap_placeholder(const HostSecret *secret, Buf *rules)
+{
+    const char *mark = secret->placeholder, *value = decoded(secret->value);
+    const char *pair = "req.fhdr(Authorization),word(2,' '),b64dec",
+               *is_basic = "{ req.fhdr(Authorization) -i -m beg 'basic ' }";
+    EACH_STRING (header, STRINGS("Authorization", "X-Api-Key", "Api-Key", "Private-Token", "X-Auth-Token",
+                                 "X-JFrog-Art-Api", "X-NuGet-ApiKey", "X-Goog-Api-Key"))
+        buf_printf(rules, "    http-request set-header %s %s if { req.fhdr(%s) -m str %s }\n", *header, value,
+                   *header, mark);
+    buf_printf(rules,
+               "    http-request set-header Authorization \"%%[req.fhdr(Authorization),word(1,' ')] %s\" if "
+               "{ req.fhdr(Authorization) -i -m reg '^(bearer|token|basic|apikey) %s$' }\n",
+               value, mark);
+    buf_printf(rules,
+               "    http-request unset-var(txn.swapped)\n    http-request unset-var(txn.pair)\n" SET
+               "(txn.pair) \"%s\" if %s\n",
+               pair, is_basic);
+    buf_printf(rules,
+               SET
+               "-fmt(txn.swapped) %%[var(txn.pair),field(1,:)]:%s if { var(txn.pair) -m reg '^[^:]*:%s$' }\n",
+               value, mark);
+    buf_printf(rules,
+               SET
+               "-fmt(txn.swapped) %s:%%[var(txn.pair),field(2,:)] if { var(txn.pair) -m reg '^%s:[^:]*$' }\n",
+               value, mark);
+    buf_puts(
+        rules,
+        "    http-request set-header Authorization \"Basic %[var(txn.swapped),base64]\" if { var(txn.swapped) -m found }\n");
+}
+
 static void add_service(const Service *service, const char *name, const Plan *plan, Json *files)
 {
     Network address;
@@ -124,14 +167,11 @@ static void add_service(const Service *service, const char *name, const Plan *pl
                name);
     buf_printf(&text, "    http-request set-uri %%[pathq]\n    http-request set-header Host %s\n",
                service->port == (service->tls ? 443 : 80) ? host : strf("%s:%d", host, service->port));
-    StrVec credentials = {0};
-    vec_add(&credentials, "Authorization", "X-Api-Key", "Api-Key", "Cookie", "Sec-WebSocket-Protocol");
-    for (const AgentKey *key = plan->request.agent->keys; key->variable; key++)
-        vec_push_once(&credentials, key->header);
-    EACH (header, &credentials)
-        buf_printf(&text, "    http-request del-header %s\n", *header);
-    if (service->header)
-        buf_printf(&text, "    http-request set-header %s %s\n", service->header, decoded(service->value));
+    if (service->replaces_all)
+        replace_credentials(service, plan->request.agent, &text);
+    else
+        EACH (secret, &service->secrets)
+            swap_placeholder(secret, &text);
     append(files, "sections", strf("%s%s", text.data, origin));
     append(files, "routes",
            strf(SET "(txn.route) str(%s) if { var(txn.host) -m str %s } { var(txn.port) -m int %d }\n", name,
@@ -158,7 +198,7 @@ Json *gate_files(const Policy *policy, const Plan *plan)
     EACH (service, &policy->services)
         add_service(service, strf("service%td", service - policy->services.items), plan, files);
     EACH (service, &policy->services)
-        if (!policy->any_name)
+        if (!policy->any_name && service_closes_its_host(service))
             append(
                 files, "routes",
                 strf(SET

@@ -67,20 +67,25 @@ static StrVec agent_servers(const Agent *agent)
 }
 
 /* With the broker, the hosts that take other credentials than the brokered ones are left out. */
-void policy_add(Policy *policy, const Agent *agent, bool brokered, const char *entry)
+void policy_add(Policy *policy, const Agent *agent, CredentialsMode credentials, const char *entry)
 {
     if (str_eq(entry, "@packages")) {
         policy->packages = true;
         add_all(policy, packages);
     } else if (str_eq(entry, "@github")) {
         add_all(policy, github);
-        add_all(policy, brokered ? NULL : github_unbrokered);
+        add_all(policy, credentials_are_brokered(credentials) ? NULL : github_unbrokered);
     } else if (str_eq(entry, "@agent")) {
         add_all(policy, agent_servers(agent).items);
-        add_all(policy, brokered ? NULL : agent->account_hosts);
+        add_all(policy, credentials == CREDENTIALS_BROKER ? NULL : agent->account_hosts);
     } else {
         add_all(policy, STRINGS(entry));
     }
+}
+
+void policy_add_registries(Policy *policy, const StrVec *urls)
+{
+    add_all(policy, policy->packages ? urls->items : NULL);
 }
 
 void policy_add_host_port(Policy *policy, int port)
@@ -123,7 +128,9 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
                      .any_address = setting_network(in->settings) == NETWORK_OPEN};
     const StrVec *entries = setting_list(in->settings, SET_NETWORK_ALLOW);
     EACH (entry, entries)
-        policy_add(&policy, plan->request.agent, plan->brokered, *entry);
+        policy_add(&policy, plan->request.agent, plan->credentials, *entry);
+    EACH (secret, &plan->secrets)
+        add_all(&policy, STRINGS(secret->url));
     EACH (variable, &plan->env)
         if (strings_have(entries->items, "@agent") &&
             (str_ends(variable->name, "_BASE_URL") ||
@@ -134,7 +141,7 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
         if (strings_have(entries->items, "@agent") &&
             (provider->chosen || plan_variable(plan, provider->key_variable)))
             add_all(&policy, STRINGS(provider->url));
-    if (strings_have(entries->items, "@agent") && !plan->brokered)
+    if (strings_have(entries->items, "@agent") && plan->credentials != CREDENTIALS_BROKER)
         add_cloud(&policy, plan);
     if (policy.packages)
         add_language_stores(&policy, in, plan);
@@ -146,21 +153,29 @@ Policy policy_make(const PlanInput *in, const Plan *plan)
     return policy;
 }
 
-static void add_service(Policy *policy, const char *url, const char *header, const char *value)
+/* The one that is there, or a new one. NULL for a bad URL. */
+static Service *service_at(Policy *policy, const char *url)
 {
     NetRule rule;
     if (!netrule_parse(url, &rule, NULL))
-        return;
+        return NULL;
     const bool tls = !str_eq(url_parse(url).scheme, "http");
+    const int usual_port = tls ? 443 : 80;
     const Service service = {host_is_loopback(rule.host) ? LOOPBACK : rule.host,
-                             rule.port ? rule.port
-                             : tls     ? 443
-                                       : 80,
-                             tls, header, value};
+                             rule.port ? rule.port : usual_port, .tls = tls};
     EACH (earlier, &policy->services)
         if (str_eq(earlier->host, service.host) && earlier->port == service.port)
-            return;
+            return earlier;
     PUSH(&policy->services, service);
+    return &policy->services.items[policy->services.len - 1];
+}
+
+/* A server gets one key: the first that is added for it. */
+static void add_service(Policy *policy, const char *url, const char *header, const char *value)
+{
+    Service *service = service_at(policy, url);
+    if (service && !service->replaces_all)
+        *service = (Service){service->host, service->port, service->tls, true, header, .value = value};
 }
 
 static void add_github(Policy *policy, const char *host, const char *token)
@@ -198,8 +213,7 @@ static void add_providers(Policy *policy, const Plan *plan, bool chosen)
             }
 }
 
-/* A server gets one key: the first that is added for it. */
-void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens)
+static void add_agents_servers(Policy *policy, const Plan *plan)
 {
     const Agent *agent = plan->request.agent;
     add_providers(policy, plan, true);
@@ -213,11 +227,27 @@ void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tok
     const StrVec servers = agent_servers(agent);
     EACH (server, &servers)
         add_service(policy, *server, NULL, NULL);
+}
+
+void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tokens)
+{
+    if (plan->credentials == CREDENTIALS_BROKER)
+        add_agents_servers(policy, plan);
     EACH (secret, &plan->withheld)
         if (strings_have(github_token_variables, secret->name))
             add_github(policy, "github.com", secret->value);
     EACH (token, tokens)
         add_github(policy, token->host, token->token);
+    EACH (secret, &plan->secrets) {
+        Service *service = service_at(policy, secret->url);
+        if (service)
+            PUSH(&service->secrets, *secret);
+    }
+}
+
+bool service_closes_its_host(const Service *service)
+{
+    return service->replaces_all && !str_eq(service->host, LOOPBACK);
 }
 
 static bool is_private(const Policy *policy, const Network *address)
@@ -243,7 +273,7 @@ bool policy_allows(const Policy *policy, const NetRule *target, const char **rea
     const int port = target->port ? target->port : 443;
     bool is_service = false, on_its_port = false;
     EACH (service, &policy->services) {
-        is_service |= str_eq(service->host, target->host);
+        is_service |= service_closes_its_host(service) && str_eq(service->host, target->host);
         on_its_port |= str_eq(service->host, target->host) && service->port == port;
     }
     if (is_service && !on_its_port && !policy->any_name) {

@@ -19,7 +19,8 @@ static void add_mounts(const Plan *plan, StrVec *argv)
             vec_add(argv, "--mount", mount_option(mount));
     }
     if (plan->tmp_is_tmpfs) /* exec, because builds and test runners start programs from there */
-        vec_add(argv, "--tmpfs", "/tmp:rw,exec,nosuid,nodev,mode=1777");
+        vec_add(argv, "--tmpfs",
+                strf("/tmp:rw,exec,nosuid,nodev,mode=1777,size=%lld", (long long)plan->memory.requested));
     /* Browsers crash in the default 64 MiB. What is used counts against the memory limit. */
     vec_push(argv, "--shm-size=2g");
 }
@@ -46,6 +47,8 @@ static void add_confinement(const Plan *plan, const Engine *engine, StrVec *argv
     EACH_IN_ARRAY (device, nested_devices)
         if (plan->nested)
             engine_add_device(engine, device, argv);
+    EACH (gpu, &plan->gpus)
+        vec_add(argv, "--device", *gpu);
     vec_add(argv, "--network", plan->network);
     EACH (name, &plan->host_names)
         vec_add(argv, "--add-host", *name);

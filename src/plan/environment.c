@@ -136,6 +136,15 @@ static bool named_by_user(const PlanInput *in, const char *name)
     return false;
 }
 
+static bool may_enter(const PlanInput *in, const Plan *plan, const char *secret)
+{
+    bool signs_in = strings_have(plan->request.agent->key_variables, secret);
+    EACH (provider, &plan->providers)
+        signs_in |= provider->chosen && str_eq(provider->key_variable, secret);
+    const CredentialsMode mode = setting_credentials(in->settings);
+    return signs_in ? credentials_let_agent_in(mode) : mode == CREDENTIALS_COPY;
+}
+
 static void pass_agents_own(const PlanInput *in, Plan *plan)
 {
     StrVec names = {0};
@@ -156,31 +165,35 @@ static void pass_agents_own(const PlanInput *in, Plan *plan)
                           *name, *name));
         else if (kind == VARIABLE_PLAIN)
             pass_addresses(in, STRINGS(*name), plan);
-        else if (setting_credentials(in->settings) == CREDENTIALS_COPY)
+        else if (may_enter(in, plan, *name))
             pass(in->facts, STRINGS(*name), true, plan);
     }
 }
 
 static bool is_brokered(const PlanInput *in, const Plan *plan, const char *name)
 {
-    bool is_key = strings_have(github_token_variables, name);
+    const CredentialsMode mode = setting_credentials(in->settings);
+    bool is_key = false;
+    EACH (item, setting_list(in->settings, SET_SECRETS))
+        if (str_eq(str_before(*item, "@"), name))
+            return true;
     for (const AgentKey *key = plan->request.agent->keys; key->variable; key++)
         is_key |= str_eq(key->variable, name);
     EACH (provider, &plan->providers)
         is_key |= str_eq(provider->key_variable, name);
-    return is_key && setting_credentials(in->settings) == CREDENTIALS_BROKER;
+    return is_key ? mode == CREDENTIALS_BROKER
+                  : credentials_are_brokered(mode) && strings_have(github_token_variables, name);
 }
 
 /* Each counts as a secret, since nothing tells which is not. */
 static void pass_named_in_settings(const PlanInput *in, Plan *plan)
 {
-    const bool secrets_allowed = setting_credentials(in->settings) == CREDENTIALS_COPY;
     EACH (variable, &in->facts->setup.variables) {
         const char *name = variable->name, *value = env_lookup(in->facts->env, name);
         if (!value || !*value || plan_variable(plan, name) || name_matches(system_variables, name) ||
             is_brokered(in, plan, name))
             continue;
-        if (variable->trusted && secrets_allowed)
+        if (variable->trusted && may_enter(in, plan, name))
             pass(in->facts, STRINGS(name), true, plan);
         else
             vec_push_once(
@@ -204,12 +217,12 @@ static void pass_secrets(const PlanInput *in, Plan *plan)
             plan_set_variable(plan, *name, "");
 }
 
-static void pass_users_own(const PlanInput *in, Plan *plan)
+static void pass_users_own(const PlanInput *in, const StrVec *withheld, Plan *plan)
 {
     EACH (item, setting_list(in->settings, SET_ENV)) {
         const char *name = str_before(*item, "=");
         const char *value = strchr(*item, '=') ? strchr(*item, '=') + 1 : env_lookup(in->facts->env, name);
-        if (value)
+        if (value && !strings_have(withheld->items, name))
             put(plan, (Variable){name, value, .secret = true,
                                  .from_project = strings_have(in->settings->project_variables.items, *item)});
         if (value && str_ends(name, "_BASE_URL") &&
@@ -232,11 +245,11 @@ static void pass_habits(const PlanInput *in, Plan *plan)
     }
 }
 
-void plan_joining_environment(const PlanInput *in, Plan *plan)
+void plan_joining_environment(const PlanInput *in, const StrVec *withheld, Plan *plan)
 {
     pass_habits(in, plan);
     pass(in->facts, terminal_identity, false, plan);
-    pass_users_own(in, plan);
+    pass_users_own(in, withheld, plan);
 }
 
 bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
@@ -250,6 +263,8 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
         plan_set_variable(plan, str_before(*fixed, "="), strchr(*fixed, '=') + 1);
     if (in->facts->user.uid == 0) /* Claude Code refuses its bypass flag as root without this */
         plan_set_variable(plan, "IS_SANDBOX", "1");
+    /* For a command that an editor starts with the engine's own `exec`. */
+    plan_set_variable(plan, "GIT_CONFIG_GLOBAL", SANDBOX_GIT_CONFIG);
     if (in->facts->time_zone && *in->facts->time_zone)
         plan_set_variable(plan, "TZ", in->facts->time_zone);
     pass(in->facts, git_identity, false, plan);
@@ -258,7 +273,7 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
     pass_agents_own(in, plan);
     pass_addresses(in, proxy_variables, plan);
     pass_secrets(in, plan);
-    plan_joining_environment(in, plan);
+    plan_joining_environment(in, &(StrVec){0}, plan);
     pass_named_in_settings(in, plan);
     return true;
 }

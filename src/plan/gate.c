@@ -47,15 +47,43 @@ static bool take_over_proxy(const Facts *facts, Plan *plan, Error *err)
     return true;
 }
 
+/* NULL if it is not set. */
+static const char *secret_in(const Facts *facts, const Plan *plan, const char *name)
+{
+    const char *value = plan_variable(plan, name) ? plan_variable(plan, name) : env_lookup(facts->env, name);
+    return value && *str_trim(value) ? str_before(str_trim(value), "\r\n") : NULL;
+}
+
+static void plan_secrets(const PlanInput *in, Plan *plan)
+{
+    EACH (item, setting_list(in->settings, SET_SECRETS)) {
+        const char *name = str_before(*item, "@"), *server = str_after(*item, strf("%s@", name));
+        const HostSecret secret = {name, str_starts(server, "http://") ? server : strf("https://%s", server),
+                                   secret_in(in->facts, plan, name), strf("sagent-placeholder-for-%s", name)};
+        if (secret.value)
+            PUSH(&plan->secrets, secret);
+        else
+            vec_push_once(&plan->warnings, strf("SAGENT_SECRETS names %s, which is not set\nexport it", name));
+    }
+    EACH (secret, &plan->secrets) {
+        plan_set_variable(plan, secret->name, secret->placeholder);
+        if (loopback_port(secret->url))
+            PUSH(&plan->local_servers, (LocalServer){"SAGENT_SECRETS", secret->url, SERVER_OF_SECRET});
+    }
+}
+
 static bool withhold(const Facts *facts, const char *name, Plan *plan)
 {
+    EACH (secret, &plan->secrets)
+        if (str_eq(secret->name, name))
+            return true;
     EACH (earlier, &plan->withheld)
         if (str_eq(earlier->name, name))
             return true;
-    const char *value = plan_variable(plan, name) ? plan_variable(plan, name) : env_lookup(facts->env, name);
-    if (!value || !*str_trim(value))
+    const char *value = secret_in(facts, plan, name);
+    if (!value)
         return false;
-    PUSH(&plan->withheld, (Variable){name, str_before(str_trim(value), "\r\n"), .secret = true});
+    PUSH(&plan->withheld, (Variable){name, value, .secret = true});
     plan_set_variable(plan, name, BROKER_PLACEHOLDER);
     return true;
 }
@@ -71,7 +99,7 @@ static bool check_server(const Plan *plan, const char *variable, Error *err)
                 variable);
 }
 
-static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
+static bool withhold_agents_keys(const Facts *facts, Plan *plan, Error *err)
 {
     const Agent *agent = plan->request.agent;
     bool has_key = facts->setup.unread; /* unparsed settings may yet name a provider */
@@ -79,31 +107,31 @@ static bool plan_broker(const Facts *facts, Plan *plan, Error *err)
         has_key |= withhold(facts, key->variable, plan);
     EACH (provider, &plan->providers)
         has_key |= provider->key_variable && withhold(facts, provider->key_variable, plan);
-    EACH_STRING (name, github_token_variables)
-        withhold(facts, *name, plan);
     for (const AgentKey *key = agent->keys; key->variable; key++)
         if (!check_server(plan, key->server_variable, err))
             return false;
     if (!has_key && !agent->keys[0].variable)
         return fail(err,
                     "the broker needs an API key, and the description of %s names none\n"
-                    "add one under network.keys, or use SAGENT_CREDENTIALS=copy or none",
+                    "add one under network.keys, or use SAGENT_CREDENTIALS=agent or none",
                     agent->title);
     return has_key ||
            fail(
                err,
                "the broker needs an API key, and %s is not set; a subscription sign-in cannot be brokered\n"
-               "export %s, or\nuse SAGENT_CREDENTIALS=copy to let your sign-in in, or\nuse SAGENT_CREDENTIALS=none and sign in inside",
+               "export %s, or\nuse SAGENT_CREDENTIALS=agent to let only the sign-in in, or\nuse SAGENT_CREDENTIALS=none and sign in inside",
                agent->keys[0].variable, agent->keys[0].variable);
 }
 
 bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
 {
+    plan->credentials = setting_credentials(in->settings);
+    plan_secrets(in, plan);
     if (plan->offline)
         return true;
     plan->unrouted = setting_network(in->settings) != NETWORK_OPEN;
-    plan->brokered = setting_credentials(in->settings) == CREDENTIALS_BROKER;
-    if (!plan->unrouted && !plan->brokered)
+    plan->brokered = credentials_are_brokered(plan->credentials);
+    if (!plan->unrouted && !plan->brokered && plan->secrets.len == 0)
         return true;
     plan->gate = strf("sagent-gate-%s", plan->request.run_id);
     /* A volume costs two more calls to the engine, but a folder that is shared with a VM
@@ -116,7 +144,10 @@ bool plan_gate(const PlanInput *in, Plan *plan, Error *err)
                                  .purpose = "the way to the gate",
                                  .is_internal = true};
     PUSH(&plan->mounts, plan->gate_sockets);
-    return take_over_proxy(in->facts, plan, err) && (!plan->brokered || plan_broker(in->facts, plan, err));
+    EACH_STRING (name, plan->brokered ? github_token_variables : NULL)
+        withhold(in->facts, *name, plan);
+    return take_over_proxy(in->facts, plan, err) &&
+           (plan->credentials != CREDENTIALS_BROKER || withhold_agents_keys(in->facts, plan, err));
 }
 
 Child plan_gate_command(const Plan *plan, const Engine *engine)

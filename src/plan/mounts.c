@@ -152,26 +152,27 @@ static bool add_folders(const PlanInput *in, bool in_config, Plan *plan, Error *
     return true;
 }
 
-/* They are not mounted unasked: a folder that every project can write would join them all. And an agent may
- * have named one, so none that could hold keys or other projects gets advice. */
+/* An agent may have named it, so nothing that could hold keys or other projects gets advice. */
+const char *plan_offer_mount(const PlanInput *in, const Plan *plan, const ResolvedPath *path, bool writable)
+{
+    Folders all = folders_wanted(in);
+    PUSH(&all, (Folder){path, "mount", writable, .otherwise = ""});
+    const bool is_plain = !strstr(path_shown(path->physical, in->facts->home), "/.") &&
+                          !path_within(plan->workspace, path->physical) &&
+                          (path->is_file || folder_check(in, &all.items[all.len - 1], &all, NULL));
+    return is_plain ? strf("; if you want it there, add `--mount %s`",
+                           shell_quote(strf("%s%s", path->physical, writable ? ":rw" : "")))
+                    : "";
+}
+
+/* They are not mounted unasked: a folder that every project can write would join them all. */
 static void name_missing_work_folders(const PlanInput *in, Plan *plan)
 {
-    const Facts *facts = in->facts;
-    EACH (each, &facts->setup.work_folders) {
-        const char *path = each->path.physical;
-        if (plan_shares_path(plan, path))
-            continue;
-        Folders all = folders_wanted(in);
-        PUSH(&all, (Folder){&each->path, each->purpose, true, .otherwise = ""});
-        const bool is_plain = !strstr(path_shown(path, facts->home), "/.") &&
-                              !path_within(facts->workspace.physical, path) &&
-                              folder_check(in, &all.items[all.len - 1], &all, NULL);
-        vec_push_once(&plan->said_once, strf("the %s %s in %s is not in the sandbox%s", each->purpose,
-                                             path_shown(path, facts->home), each->file,
-                                             is_plain ? strf("; if you want it there, add `--mount %s`",
-                                                             shell_quote(strf("%s:rw", path)))
-                                                      : ""));
-    }
+    EACH (each, &in->facts->setup.work_folders)
+        if (!plan_shares_path(plan, each->path.physical))
+            vec_push_once(&plan->said_once, strf("the %s %s in %s is not in the sandbox%s", each->purpose,
+                                                 path_shown(each->path.physical, in->facts->home), each->file,
+                                                 plan_offer_mount(in, plan, &each->path, true)));
 }
 
 bool plan_mounts(const PlanInput *in, Plan *plan, Error *err)

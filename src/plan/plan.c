@@ -38,9 +38,9 @@ Plan plan_begin(const PlanInput *in, const Request *request)
 
 bool plan_make(const PlanInput *in, const Request *request, Plan *plan, Error *err)
 {
-    static PlanStep *const steps[] = {plan_security,  plan_limits,      plan_mounts,
-                                      plan_workspace, plan_environment, plan_repository,
-                                      plan_gate,      plan_ports,       plan_command};
+    static PlanStep *const steps[] = {plan_security,    plan_limits,     plan_mounts, plan_workspace,
+                                      plan_environment, plan_repository, plan_gate,   plan_ports,
+                                      plan_services,    plan_command};
     bool allowed = true;
     *plan = plan_begin(in, request);
     EACH_IN_ARRAY (step, steps) {

@@ -1,4 +1,4 @@
-/* What crosses between this computer and the sandbox on a channel: ports both ways, and the ssh agent. */
+/* The ports that are forwarded between this computer and the sandbox, both ways. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,8 +85,8 @@ static const Port *find_host_port(const Ports *ports, int inside)
 static bool reach_local_server(const PlanInput *in, const LocalServer *server, Plan *plan, Error *err)
 {
     const int port = loopback_port(server->url);
-    const bool is_chosen = server->need == SERVER_OF_MODEL || server->need == SERVER_PROXY;
-    const bool is_allowed = server->need == SERVER_PROXY ||
+    const bool is_chosen = server->need != SERVER_OPTIONAL && server->need != SERVER_WANTED;
+    const bool is_allowed = server->need != SERVER_OF_MODEL ||
                             setting_network(in->settings) != NETWORK_ALLOWLIST ||
                             strings_have(setting_list(in->settings, SET_NETWORK_ALLOW)->items, "@agent");
     if (!port || (server->need == SERVER_PROXY &&
@@ -138,20 +138,6 @@ static bool plan_local_servers(const PlanInput *in, Plan *plan, Error *err)
         if (!reach_local_server(in, server, plan, err))
             return false;
     return true;
-}
-
-static void plan_ssh_agent(const PlanInput *in, Plan *plan)
-{
-    if (!setting_on(in->settings, SET_SSH_AGENT))
-        return;
-    const char *socket = env_lookup(in->facts->env, "SSH_AUTH_SOCK");
-    if (!socket || !*socket) {
-        vec_push(&plan->warnings, "SAGENT_SSH_AGENT is set, but SSH_AUTH_SOCK names no ssh agent\n"
-                                  "start one with `eval \"$(ssh-agent)\"; ssh-add`");
-        return;
-    }
-    plan->forwarding.ssh_agent = socket;
-    plan_set_variable(plan, "SSH_AUTH_SOCK", SANDBOX_SSH_AGENT);
 }
 
 /* Defines host.docker.internal, as Docker Desktop does. With no network it is the loopback, where the ports of
@@ -217,7 +203,6 @@ bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
             return false;
     if (!plan_local_servers(in, plan, err))
         return false;
-    plan_ssh_agent(in, plan);
     add_host_name(in, plan);
     plan_raw_targets(in, plan);
     leave_low_ports_to_engine(in, plan);
@@ -226,5 +211,5 @@ bool plan_ports(const PlanInput *in, Plan *plan, Error *err)
 
 bool forwarding_any(const Forwarding *forwarding)
 {
-    return forwarding->ports.len > 0 || forwarding->publishes_all || forwarding->ssh_agent;
+    return forwarding->ports.len > 0 || forwarding->publishes_all || forwarding->services.len > 0;
 }

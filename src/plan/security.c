@@ -1,4 +1,4 @@
-/* Nested mode, the runtime, seccomp, AppArmor and the network. */
+/* Nested mode, the runtime, seccomp, AppArmor, GPUs and the network. */
 #include "sagent/path.h"
 #include "sagent/plan_steps.h"
 
@@ -66,6 +66,25 @@ static bool check_runtime(const Engine *engine, const char *runtime, Error *err)
                runtime, engine->title, strings_join(engine->runtimes.items, ", "));
 }
 
+static bool plan_gpus(const PlanInput *in, Plan *plan, Error *err)
+{
+    EACH (gpu, setting_list(in->settings, SET_GPUS)) {
+        if (in->engine->cdi_folders.len == 0)
+            return fail(err,
+                        "%s cannot pass GPUs in, because it has CDI off\n"
+                        "set \"features\": {\"cdi\": true} in daemon.json and restart it, or leave out --gpus",
+                        in->engine->title);
+        if (!in->facts->gpu_kind)
+            return fail(
+                err,
+                "no GPU is described in %s\n"
+                "for NVIDIA's, run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`; or leave out --gpus",
+                strings_join(in->engine->cdi_folders.items, " or "));
+        vec_push_once(&plan->gpus, strf("%s=%s", in->facts->gpu_kind, *gpu));
+    }
+    return true;
+}
+
 static void plan_network(const PlanInput *in, Plan *plan)
 {
     plan->offline = setting_network(in->settings) == NETWORK_NONE;
@@ -80,6 +99,6 @@ bool plan_security(const PlanInput *in, Plan *plan, Error *err)
     if (in->facts->user.uid == 0)
         vec_push(&plan->notices,
                  "running as root: the agent is root in the sandbox, and its files will belong to root");
-    return plan_filter(in, plan, err) && plan_apparmor(in, plan, err) &&
+    return plan_filter(in, plan, err) && plan_apparmor(in, plan, err) && plan_gpus(in, plan, err) &&
            check_runtime(in->engine, plan->runtime, err);
 }

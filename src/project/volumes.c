@@ -83,7 +83,7 @@ static const char *take_hash(const char **text, const char *lead)
 static bool take_mode(const char **text)
 {
     EACH_STRING (network, STRINGS("open", "internet", "allowlist", "none")) {
-        EACH_STRING (credentials, STRINGS("copy", "broker", "none")) {
+        EACH_STRING (credentials, STRINGS("copy", "agent", "broker", "none")) {
             const char *rest = str_after(*text, strf("-%s-%s", *network, *credentials));
             if (rest) {
                 *text = rest;

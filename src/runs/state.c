@@ -74,6 +74,18 @@ bool run_signal(const Run *run, int number)
     return pid > 0 && run_state(run) < RUN_STOPPING && kill((pid_t)pid, number) == 0;
 }
 
+bool run_follow_restart(Run *run)
+{
+    const Run now = {run->folder, .lock = -1};
+    if (run_state(&now) != RUN_RUNNING)
+        return false;
+    const RunRecord record = run_record_read(path_join(run->folder, RUN_RECORD_FILE));
+    if (!record.is_read || record.started_ms == run->record.started_ms)
+        return false;
+    *run = (Run){run->folder, record, .lock = -1};
+    return true;
+}
+
 bool run_is_attached(const Run *run)
 {
     return lock_is_held(path_join(run->folder, RUN_ATTACHED_FILE));

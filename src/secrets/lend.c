@@ -146,7 +146,7 @@ bool sign_in_is_due(const Agent *agent, const LentSignIn *lent)
            lent->expires_ms - (int64_t)agent->sign_in.renew.seconds_before * 1000 <= clock_now_ms();
 }
 
-Json *sign_in_for_guest(const Agent *agent, const LentSignIn *lent)
+Json *sign_in_for_guest(const Agent *agent, const LentSignIn *lent, bool with_other_servers)
 {
     const SignIn *sign_in = &agent->sign_in;
     Json *handed = json_object();
@@ -157,6 +157,9 @@ Json *sign_in_for_guest(const Agent *agent, const LentSignIn *lent)
     json_set_bool(handed, "by_provider", sign_in->by_provider);
     json_set_bool(handed, "from_host", lent->owner == OWNER_HOST);
     json_set_bool(handed, "withdraws", !lent->is_unsure);
-    json_set(handed, "parts", json_copy(lent->parts));
+    Json *parts = json_child(handed, "parts");
+    EACH_JSON (part, lent->parts)
+        if (with_other_servers || sign_in_is_agents(part))
+            json_set(parts, part->string, json_copy(part));
     return handed;
 }

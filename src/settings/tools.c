@@ -9,6 +9,9 @@ const Tool tools_table[] = {
     {"bun", "js", "Bun", "conda", "bun", .programs = "bun bunx"},
     {"pnpm", "js", "pnpm", "npm", "pnpm", .programs = "pnpm"},
     {"yarn", "js", "Yarn", "npm", "yarn", .programs = "yarn"},
+    {"chromium", "browser", "Chromium", "apt", "chromium", .programs = "chromium",
+     .variables =
+         "PLAYWRIGHT_BROWSERS_PATH=/opt/playwright PLAYWRIGHT_MCP_EXECUTABLE_PATH=/usr/bin/chromium PUPPETEER_EXECUTABLE_PATH=/usr/bin/chromium CHROME_BIN=/usr/bin/chromium"},
     {"maven", "java", "Maven", "conda", "maven", .programs = "mvn", .needs_java = true},
     {"gradle", "java", "Gradle", "conda", "gradle", .programs = "gradle", .needs_java = true},
     {"kubectl", "infra", "kubectl", "conda", "kubernetes-client", .programs = "kubectl"},

@@ -188,6 +188,30 @@ bool parse_netrule(const Setting *setting, const char *text, Value *value, Error
     return true;
 }
 
+bool parse_secret(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    const char *name = str_before(text, "@="), *server = str_after(text, strf("%s@", name));
+    NetRule rule;
+    if (!server ||
+        !str_only(name, LETTERS DIGITS "_")) /* it may be the secret itself, so it is not quoted back */
+        return fail(err, "an item is not VARIABLE@HOST\nname the variable and not its value, as in %s",
+                    setting->example);
+    if (!netrule_parse(server, &rule, err))
+        return false;
+    value->text =
+        strf("%s@%s%s", name, str_starts(str_lower(server), "http://") ? "http://" : "", netrule_text(&rule));
+    return rule.kind == RULE_NAME || (rule.kind == RULE_NETWORK && !strchr(rule.host, '/')) ||
+           reject(server, "stands for many hosts", "name the one that is to get the secret", err);
+}
+
+bool parse_gpu(const Setting *setting, const char *text, Value *value, Error *err)
+{
+    (void)setting;
+    value->text = str_eq(str_lower(text), "all") ? "all" : text;
+    return str_only(text, LETTERS DIGITS "_-.:") ||
+           reject(text, "is not a GPU", "use all, or numbers such as 0,1", err);
+}
+
 static bool check_inner(const Setting *setting, const char *text, const char *path, Error *err)
 {
     return (path_stays_inside(path) && !strchr("~$#", *text) && !str_eq(str_before(path, "/"), ".git")) ||

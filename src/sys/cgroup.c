@@ -1,6 +1,7 @@
 /* How often a container has run into its limits. */
 #include <fcntl.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "sagent/file.h"
@@ -15,6 +16,8 @@ static const struct {
 
 int limit_counter_open(pid_t process, LimitKind kind)
 {
+    if (kind == LIMIT_OF_TMP)
+        return folder_open(strf("/proc/%d/root/tmp", (int)process));
     const StrVec lines = str_split(file_text(strf("/proc/%d/cgroup", (int)process)), "\n");
     const char *controller = counters[kind].controller, *mark = strf(":%s:", controller), *path = NULL;
     EACH (line, &lines) {
@@ -29,6 +32,9 @@ int limit_counter_open(pid_t process, LimitKind kind)
 int64_t limit_counter_read(int counter, LimitKind kind)
 {
     POOL_SCOPE;
+    struct statvfs disk;
+    if (kind == LIMIT_OF_TMP)
+        return fstatvfs(counter, &disk) != 0 ? -1 : disk.f_bavail == 0;
     char text[512] = "\n";
     const char *key = strf("\n%s ", counters[kind].key);
     const char *line = pread(counter, text + 1, sizeof text - 2, 0) > 0 ? strstr(text, key) : NULL;

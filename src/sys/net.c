@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ifaddrs.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -127,6 +128,21 @@ static const unsigned char *bytes_of(const struct sockaddr *address, int family)
     const size_t offset =
         family == AF_INET ? offsetof(struct sockaddr_in, sin_addr) : offsetof(struct sockaddr_in6, sin6_addr);
     return (const unsigned char *)address + offset;
+}
+
+StrVec host_addresses(const char *name)
+{
+    StrVec addresses = {0};
+    struct addrinfo *found = NULL;
+    if (getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
+        return addresses;
+    for (const struct addrinfo *each = found; each; each = each->ai_next) {
+        char text[INET6_ADDRSTRLEN];
+        if (inet_ntop(each->ai_family, bytes_of(each->ai_addr, each->ai_family), text, sizeof text))
+            vec_push_once(&addresses, strf("%s", text));
+    }
+    freeaddrinfo(found);
+    return addresses;
 }
 
 StrVec os_local_networks(void)

@@ -1,5 +1,7 @@
 #include "sagent/os.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -148,4 +150,9 @@ void os_raise_open_files(void)
         return;
     limit.rlim_cur = limit.rlim_max < WANTED ? limit.rlim_max : WANTED;
     setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool process_is_alive(pid_t process)
+{
+    return process > 0 && (kill(process, 0) == 0 || errno == EPERM);
 }

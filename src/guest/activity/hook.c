@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "../guest.h"
+#include "sagent/os.h"
 #include "sagent/path.h"
 #include "sagent/spool.h"
 
@@ -47,6 +48,16 @@ static const char *call_text(const Json *input)
     return subject ? strf("%s %s", tool, inside && *inside && *subject == '/' ? inside : subject) : tool;
 }
 
+static void tell_of_limits(void)
+{
+    for (LimitKind kind = 0; kind < LIMIT_KIND_COUNT; kind++) {
+        AUTO_FD counter = limit_counter_open(getpid(), kind);
+        Buf number = buf_of(strf("%d", (int)kind)), answer = {0};
+        if (counter >= 0 && limit_counter_read(counter, kind) > 0)
+            spool_ask(SANDBOX_SPOOL, VERB_LIMIT, &number, ANSWER_MS, &answer, NULL);
+    }
+}
+
 /* Several hooks may run at once, and one of them gets it. */
 static const char *take_text(const char *path)
 {
@@ -58,8 +69,9 @@ static const char *take_text(const char *path)
 
 static void pass_news_on(const char *event, const char *hook)
 {
-    const char *for_user =
-        strings_have(STRINGS(EVENT_STARTS, EVENT_PROMPTED), event) ? take_text(SANDBOX_WARNINGS) : "";
+    const char *for_user = strings_have(STRINGS(EVENT_STARTS, EVENT_PROMPTED, EVENT_CALL_ENDS), event)
+                               ? take_text(SANDBOX_WARNINGS)
+                               : "";
     const char *for_agent = strings_have(STRINGS(EVENT_PROMPTED, EVENT_CALL_ENDS), event)
                                 ? take_text(SANDBOX_RUN "/" NEWS_FILE)
                                 : "";
@@ -97,6 +109,10 @@ int guest_activity(const char *const *args)
                            : first_text(input, STRINGS("last_assistant_message", "prompt_response", "prompt",
                                                        "message", "source")),
                       session, id);
+    if (str_eq(event, EVENT_CALL_ENDS))
+        tell_of_limits();
+    if (str_eq(event, EVENT_PROMPTED))
+        name_dragged_file(json_string(input, "prompt", ""));
     pass_news_on(event, json_string(input, "hook_event_name", ""));
     return 0;
 }

@@ -1,4 +1,5 @@
-/* The sandbox's end of a channel. Its arguments are the ports to listen on, each of which the host connects. */
+/* The sandbox's end of a channel. Its arguments are the places to listen at, each of which the host connects.
+ */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -30,18 +31,22 @@ static void on_note(Mux *mux, const char *text)
             mux_stop_listening(mux, mux->listeners.items[i].fd);
 }
 
-static bool listen_on(Mux *mux, int port)
+/* The argument is a port, or TARGET=PLACE for a service at a port or a socket's path. */
+static bool listen_on(Mux *mux, const char *argument)
 {
-    if (port == TARGET_SSH_AGENT) /* an earlier end may have been killed */
-        unlink(SANDBOX_SSH_AGENT);
-    const int fd =
-        port == TARGET_SSH_AGENT ? socket_listen_unix(SANDBOX_SSH_AGENT) : socket_listen(LOOPBACK, port);
+    const char *place = strchr(argument, '=') ? strchr(argument, '=') + 1 : argument;
+    const int port = (int)strtol(place, NULL, 10);
+    if (!port) /* an earlier end may have been killed */
+        unlink(place);
+    else if (place != argument)
+        listener_claim(LOOPBACK, port);
+    const int fd = port ? socket_listen(LOOPBACK, port) : socket_listen_unix(place);
     if (fd < 0)
         report_notice(
-            "cannot listen on port %d in the sandbox: %s\ngive it another number there, as HOSTPORT:PORT", port,
-            strerror(errno));
+            "cannot listen on %s%s in the sandbox: %s\ngive it another number there, as HOSTPORT:PORT",
+            port ? "port " : "", place, strerror(errno));
     else
-        mux_listen(mux, fd, port);
+        mux_listen(mux, fd, (int)strtol(argument, NULL, 10));
     return fd >= 0;
 }
 
@@ -61,7 +66,7 @@ int guest_channel(const char *const *args)
         return EXIT_REFUSED;
     mux_open(&mux);
     EACH_STRING (arg, args)
-        if (str_only(*arg, DIGITS) && !listen_on(&mux, (int)strtol(*arg, NULL, 10)))
+        if (!str_eq(*arg, CHANNEL_WATCH) && !listen_on(&mux, *arg))
             return EXIT_REFUSED;
     mux_send_note(&mux, NOTE_READY);
     for (int64_t looked_ms = 0; mux_serve(&mux, -1, watches ? LOOK_EVERY_MS : -1);) {

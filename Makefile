@@ -117,10 +117,11 @@ uninstall:
 	rm -f "$(FOR_ZSH)/_sagent" $(foreach name,$(NAMES), \
 		"$(BIN)/$(name)" "$(MAN)/$(name).1" "$(FOR_BASH)/$(name)" "$(FOR_FISH)/$(name).fish")
 
-# OUT is where the tarball and the package go.
+# OUT is where the tarball, its Homebrew formula and the package go. DIST_URL is the folder that will serve the tarball.
 OUT ?= $(BUILD)
+DIST_URL ?= file://$(abspath $(OUT))
 DISTRIBUTED := Makefile README.md LICENSE sagent.conf.example src include docker docs tests \
-	.ci .clang-format .clang-tidy .gitignore
+	.ci .github .clang-format .clang-tidy .gitignore
 
 dist:
 	rm -rf "$(OUT)/sagent-$(VERSION)" && mkdir -p "$(OUT)/sagent-$(VERSION)"
@@ -128,6 +129,7 @@ dist:
 	tar -C "$(OUT)" --exclude __pycache__ --owner 0 --group 0 --numeric-owner \
 		-czf "$(OUT)/sagent-$(VERSION).tar.gz" sagent-$(VERSION)
 	rm -rf "$(OUT)/sagent-$(VERSION)"
+	src/tools/formula.sh "$(OUT)/sagent-$(VERSION).tar.gz" "$(DIST_URL)/sagent-$(VERSION).tar.gz" > "$(OUT)/sagent.rb"
 
 deb: all
 	rm -rf "$(OUT)/deb-tree"

@@ -23,18 +23,19 @@ RUN : "mise and BuildKit" && /opt/sagent/build/certificates && /opt/sagent/build
 
 FROM system AS tools
 COPY --from=downloads /downloads/ /usr/local/
-COPY certificates.pem docker/build/certificates docker/build/together docker/build/toolchain docker/build/toml \
-    docker/build/git docker/build/nested docker/build/clipboard /opt/sagent/build/
+COPY certificates.pem docker/build/certificates docker/build/together docker/build/toolchain docker/build/into-image \
+    docker/build/python docker/build/git docker/build/first-use docker/build/toml docker/build/nested \
+    docker/build/clipboard /opt/sagent/build/
 RUN : "Node.js, Python, git, Podman and other tools" && /opt/sagent/build/certificates && /opt/sagent/build/together \
-    "./nested; ./clipboard; ./apt-install haproxy dtach libvterm-dev p11-kit" \
-    "./toolchain nodejs @NODE@ node npm npx; ./toml" \
-    "./toolchain python @PYTHON@ python python3 python3-config pip pip3" \
-    "./git; ./toolchain uv latest uv uvx; ./toolchain gh latest gh"
+    "./nested; ./toml; ./clipboard; ./apt-install haproxy dtach libvterm-dev p11-kit rustup" \
+    "./into-image conda:nodejs@@NODE@ node npm npx; ./into-image conda:gh@latest gh" \
+    "./python @PYTHON@; ./first-use" \
+    "./git; ./into-image conda:uv@latest uv uvx"
 
-@LANGUAGES@# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
+# What the agent installs lands in the volumes. Native npm addons are tied to Node's major version,
 # and pip's scripts to Python's minor one.
-ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE_MAJOR@ \
-    PYTHONUSERBASE=/home/agent/.local/python-@PYTHON_MINOR@ \
+ENV NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-@NODE@ \
+    PYTHONUSERBASE=/home/agent/.local/python-@PYTHON@ \
     RUSTUP_HOME=/home/agent/.rustup \
     NPM_CONFIG_UPDATE_NOTIFIER=false \
     DISABLE_AUTOUPDATER=1 \
@@ -47,9 +48,9 @@ COPY --from=downloads /buildkit/ /usr/local/bin/
 COPY docker/rootfs/ /
 COPY include/ /opt/sagent/build/include/
 COPY src/ /opt/sagent/build/src/
-COPY docker/build/guest docker/build/python-user docker/build/user docker/build/agents docker/build/package-hosts \
+COPY docker/build/guest docker/build/user docker/build/agents docker/build/package-hosts \
     docker/build/move-programs docker/build/hook-watch.c /opt/sagent/build/
-RUN : "the sandbox's own programs" && /opt/sagent/build/guest && /opt/sagent/build/python-user \
+RUN : "the sandbox's own programs" && /opt/sagent/build/guest \
     && /opt/sagent/build/move-programs && /opt/sagent/build/user @UID@ @GID@ \
     && /etc/ca-certificates/update.d/list-added
 ENV NODE_EXTRA_CA_CERTS=/etc/ssl/added-authorities.pem
@@ -61,7 +62,7 @@ RUN : "@AGENT_TITLES@" && /opt/sagent/build/agents @AGENTS@
 
 ENV HOME=/home/agent \
     USER=agent \
-    PATH=/opt/sagent/bin:/home/agent/.local/share/mise/shims:/home/agent/.local/python-@PYTHON_MINOR@/bin:/home/agent/.local/bin:/home/agent/.npm-global/node-@NODE_MAJOR@/bin:/home/agent/.npm-global/bin:/home/agent/.cargo/bin:/home/agent/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+    PATH=/opt/sagent/bin:/home/agent/.local/share/mise/shims:/home/agent/.local/python-@PYTHON@/bin:/home/agent/.local/bin:/home/agent/.npm-global/node-@NODE@/bin:/home/agent/.npm-global/bin:/home/agent/.cargo/bin:/home/agent/go/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 USER agent
 # -g: a signal goes to the whole job, as it would from a terminal.
 ENTRYPOINT ["/usr/bin/tini", "-g", "--"]

@@ -1,12 +1,12 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sagent/cli.h"
-#include "sagent/fd.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/cli/cli.h"
+#include "sagent/sys/fd.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 int main(int argc, char **argv)
 {

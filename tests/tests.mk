@@ -14,7 +14,7 @@
 
 .PHONY: test test-quick test-unit test-cli test-e2e test-vm test-buildx test-arm64 unit-programs
 .PHONY: demo bench stress fuzz
-.PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos lint-cycles
+.PHONY: lint lint-format lint-tidy lint-werror lint-cppcheck lint-shell lint-python lint-macos lint-cycles lint-release
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 SUBMAKE_FLAGS = --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
@@ -116,7 +116,7 @@ CLANG_TIDY ?= $(shell command -v clang-tidy || echo "$$(brew --prefix llvm)/bin/
 
 lint:
 	@src/tools/deps.sh lint
-	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-format lint-shell lint-python lint-werror lint-macos lint-cycles \
+	@$(MAKE) $(SUBMAKE_FLAGS) -k lint-format lint-shell lint-python lint-werror lint-macos lint-cycles lint-release \
 		lint-cppcheck lint-tidy
 
 lint-format:
@@ -131,8 +131,8 @@ lint-werror:
 	@$(MAKE) -s BUILD=$(BUILD)/werror WARNINGS='$(WARNINGS) -Werror' \
 		all $(if $(ON_LINUX),$(BUILD)/werror/sagent-guest)
 
-# In base, sys and the guest, no file may call one that calls it back. tsort names the files of each cycle.
-lint-cycles: $(call objects,$(SHARED_SOURCES) $(if $(ON_LINUX),$(GUEST_SOURCES)))
+# No file may call one that calls it back. tsort names the files of each cycle.
+lint-cycles: $(call objects,$(filter src/%,$(SOURCES)) $(if $(ON_LINUX),$(GUEST_SOURCES)))
 	@nm -A -P -g $^ | awk '$$3 == "U" { uses[$$1, $$2] } $$3 != "U" { home[$$2] = $$1 } \
 		END { for (use in uses) { split(use, u, SUBSEP); if (u[2] in home) print u[1], home[u[2]] } }' | \
 		tsort > /dev/null
@@ -150,3 +150,7 @@ lint-python:
 
 lint-macos:
 	@$(WITH_BUILD) tests/support/check-macos.sh $(filter src/%,$(SOURCES)) -- $(ALL_CPPFLAGS) $(WARNINGS)
+
+lint-release:
+	@"$$(tests/support/from-conda.sh actionlint)" .github/workflows/*.yml
+	@$(MAKE) -s dist OUT=$(BUILD)/lint-release && ruby -wc $(BUILD)/lint-release/sagent.rb > /dev/null

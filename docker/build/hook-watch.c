@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "guest/hooks/watch.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/sandbox.h"
 
 static bool in_agent;
 static const char *mark;

@@ -1,8 +1,8 @@
 /* The command line that an agent is started with. */
 #include <string.h>
 
-#include "sagent/agents.h"
-#include "sagent/path.h"
+#include "sagent/agents/agents.h"
+#include "sagent/base/path.h"
 
 /* The first of the arguments that is not a global option or its value. */
 static const char *const *past_options(const Agent *agent, const char *const *args)

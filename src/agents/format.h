@@ -1,7 +1,7 @@
 /* The format of a description, as tables that say where in an Agent each key goes. */
 #pragma once
 
-#include "sagent/agents.h"
+#include "sagent/agents/agents.h"
 
 enum { DESCRIPTION_FORMAT = 1 };
 
@@ -31,4 +31,4 @@ extern const Shape package_shape, version_shape, variable_shape, assignment_shap
     shared_folder_shape, pattern_shape, host_shape, server_shape, header_shape, lead_shape, scheme_shape;
 
 /* Refuses a user's description that reaches into a built-in agent's folders or keys. */
-bool agent_check_apart(const Agent *agent, Error *err);
+bool agent_check_collisions(const Agent *agent, Error *err);

@@ -1,7 +1,7 @@
 /* Finding the options that sagent cares about among an agent's arguments. */
 #include <string.h>
 
-#include "sagent/agents.h"
+#include "sagent/agents/agents.h"
 
 const AgentOption *agent_option_named(const Agent *agent, const char *name)
 {

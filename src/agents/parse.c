@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "format.h"
-#include "sagent/json.h"
-#include "sagent/text.h"
+#include "sagent/base/json.h"
+#include "sagent/base/text.h"
 
 /* One object of the description, and the struct that it fills. */
 typedef struct {
@@ -289,5 +289,5 @@ bool agent_parse(const char *text, Agent *agent, Error *err)
         !check_rows(agent, err))
         return false;
     complete(agent);
-    return !agent->file || agent_check_apart(agent, err);
+    return !agent->file || agent_check_collisions(agent, err);
 }

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "format.h"
-#include "sagent/netrule.h"
-#include "sagent/path.h"
-#include "sagent/url.h"
+#include "sagent/base/netrule.h"
+#include "sagent/base/path.h"
+#include "sagent/base/url.h"
 
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 

@@ -1,7 +1,7 @@
 /* Which variables are an agent's own, and which of those are secrets. */
 #include <fnmatch.h>
 
-#include "sagent/agents.h"
+#include "sagent/agents/agents.h"
 
 /* By the name alone, so that a variable that a later version of the agent adds is judged too. */
 static const char *const secret_names[] = {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 void buf_reserve(Buf *buf, size_t more)
 {

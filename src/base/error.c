@@ -1,9 +1,9 @@
-#include "sagent/error.h"
+#include "sagent/base/error.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 void error_set(Error *err, const char *format, ...)
 {

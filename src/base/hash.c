@@ -1,4 +1,4 @@
-#include "sagent/hash.h"
+#include "sagent/base/hash.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "sagent/json.h"
+#include "sagent/base/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "sagent/netrule.h"
+#include "sagent/base/netrule.h"
 
 #include <arpa/inet.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
 
 enum { IPV4_OFFSET = 12, IPV4_PREFIX = 96, LONGEST_NAME = 253, LONGEST_LABEL = 63 };
 

@@ -1,8 +1,8 @@
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 #include <string.h>
 
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 const char *path_join(const char *folder, const char *name)
 {

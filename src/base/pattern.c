@@ -1,9 +1,9 @@
-#include "sagent/pattern.h"
+#include "sagent/base/pattern.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 Patterns patterns_of(const StrVec *lines)
 {

@@ -1,4 +1,4 @@
-#include "sagent/pool.h"
+#include "sagent/base/pool.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/error.h"
+#include "sagent/base/error.h"
 
 /* Each block is its own malloc, and a scope really frees its blocks. AddressSanitizer therefore sees every
  * overrun, and poisons what a scope has released. */

@@ -1,9 +1,9 @@
-#include "sagent/sign_in_parts.h"
+#include "sagent/base/sign_in_parts.h"
 
 #include <string.h>
 
-#include "sagent/hash.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/text.h"
 
 #define MAIN "main"
 #define PROVIDER "provider:"

@@ -1,4 +1,4 @@
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 void vec_push(StrVec *vec, const char *text)
 {

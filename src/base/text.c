@@ -1,4 +1,4 @@
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

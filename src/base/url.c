@@ -1,4 +1,4 @@
-#include "sagent/url.h"
+#include "sagent/base/url.h"
 
 #include <ctype.h>
 #include <stdlib.h>

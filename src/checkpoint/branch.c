@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { TIMEOUT_MS = 5000 /* a ref or an included file may be a FIFO */ };
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/manifest.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/manifest.h"
 
 Changes manifest_compare(const Manifest *before, const Manifest *after)
 {

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
 
 #define ALL_CONTENTS "contents-1"
 #define LINK_PREFIX "../../" ALL_CONTENTS "/"
@@ -59,7 +59,7 @@ bool contents_take_over(const Store *store, Error *err)
             return false;
     if (!move_files(store_path(store, "blocks"), store_path(store, BLOCKS_FOLDER), err))
         return false;
-    loans_recover(store_path(store, "loans"));
+    saved_modes_recover(store_path(store, "loans"));
     EACH_STRING (part, STRINGS("latest", "trimmed-size", "lock", "blocks", "git"))
         tree_remove(store_path(store, *part));
     return true;

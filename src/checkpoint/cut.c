@@ -4,8 +4,8 @@
  * their rank, and then of their files' average size, so that source code comes before data. */
 #include <stdlib.h>
 
-#include "sagent/manifest.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/manifest.h"
 
 enum {
     ENTRY_WEIGHT = 256 /* counted for each entry, so that many tiny files reach the limit too */,

@@ -2,9 +2,9 @@
 #include <fcntl.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/checkpoint/rewrite.h"
 
 #define LARGEST_COMPARED ((int64_t)32 << 20) /* git holds both sides in memory */
 

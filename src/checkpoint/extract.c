@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/checkpoint/rewrite.h"
 
 static const char *place_of(const char *folder, const Entry *entry, size_t skipped)
 {

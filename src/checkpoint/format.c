@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/manifest.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/manifest.h"
 
 #define HEADING "sagent manifest %d\n"
 

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/units.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/units.h"
 
 static bool has_only_grown(const Tree *tree, const Change *change)
 {

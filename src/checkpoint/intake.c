@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/clone.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/clone.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 enum { QUIET_MS = 1000, ENTRIES_PER_PIECE = 1024 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "sagent/content.h"
-#include "sagent/json.h"
-#include "sagent/loan.h"
-#include "sagent/pattern.h"
+#include "sagent/base/json.h"
+#include "sagent/base/pattern.h"
+#include "sagent/checkpoint/content.h"
+#include "sagent/sys/saved_modes.h"
 
 /* A store's parts. Those in CONTENTS_LINK are shared. Each tree's latest manifest is also a plain file there,
  * so that an unchanged tree needs no git. */
@@ -13,7 +13,8 @@
 #define BLOCKS_FOLDER CONTENTS_LINK "/blocks"
 #define UNFINISHED_BLOCK "unfinished"
 #define LATEST_FOLDER CONTENTS_LINK "/latest"
-#define LOANS_FILE CONTENTS_LINK "/loans"
+#define SCRATCH_FOLDER "scratch"
+#define SAVED_MODES_FILE CONTENTS_LINK "/loans"
 #define LOCK_FILE CONTENTS_LINK "/lock"
 const char *store_path(const Store *store, const char *part);
 
@@ -63,8 +64,8 @@ SHA1_CTX blob_hash(size_t size);
 void intake_manifest(Intake *intake, const Buf *text, char *id);
 
 /* Lists a tree. Contents come from `known` where the stamp is the same, and are NULL otherwise. */
-bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known, Loans *loans,
-               Manifest *found, Error *err);
+bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known,
+               SavedModes *modes, Manifest *found, Error *err);
 
 /* Lists a tree and stores what differs from `known`, but stores no manifest. */
 bool tree_scan(Store *store, const Tree *tree, const Manifest *known, Manifest *found, Error *err);

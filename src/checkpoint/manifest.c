@@ -1,10 +1,10 @@
 /* Entries, and finding them in a manifest. */
-#include "sagent/manifest.h"
+#include "sagent/checkpoint/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 bool entry_is(const Entry *entry, EntryKind kind)
 {

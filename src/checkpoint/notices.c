@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/report.h"
 
 static const char *notices_path(const char *workspace)
 {

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sagent/manifest.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/manifest.h"
 
 /* These are stored. The folder's path follows, as one part. */
 static const char *const prefixes[] = {

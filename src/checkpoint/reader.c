@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/clone.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/clone.h"
 
 typedef bool Sink(void *context, const char *bytes, size_t len);
 

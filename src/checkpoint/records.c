@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 #define RECORD ".json"
 #define REVERSING ".reversing"

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/report.h"
 
 enum { CHECKSUM_SIZE = 20 };
 
@@ -63,5 +63,5 @@ void store_repair(Store *store)
     EACH_STRING (part, STRINGS(PACKS_FOLDER, GIT_FOLDER, LATEST_FOLDER, "runs"))
         remove_unfinished(store, *part);
     unlink(store_path(store, BLOCKS_FOLDER "/" UNFINISHED_BLOCK));
-    loans_recover(store_path(store, LOANS_FILE));
+    saved_modes_recover(store_path(store, SAVED_MODES_FILE));
 }

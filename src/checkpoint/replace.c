@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sagent/clone.h"
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/rewrite.h"
+#include "sagent/sys/clone.h"
 
 Held held_in_store(Reader *reader, const Entry *entry)
 {

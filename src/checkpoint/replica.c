@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "repository.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 #define SYMBOLIC "ref: "
 #define STASH "refs/stash"

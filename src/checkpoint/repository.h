@@ -2,7 +2,7 @@
 #pragma once
 
 #include "internal.h"
-#include "sagent/rewrite.h"
+#include "sagent/checkpoint/rewrite.h"
 
 /* NULL if it can go back. */
 const char *why_unit_stays(const UndoInput *in, const Unit *unit);

@@ -1,10 +1,10 @@
 /* Carrying out a plan so that it can be undone, and so that a second try ends where the first would have.
  * The record goes first, and says what is planned. A later try takes the first one's work back out of what it
  * sees, plans from there, and writes only what is still missing. */
-#include "sagent/rewrite.h"
+#include "sagent/checkpoint/rewrite.h"
 
 #include "internal.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 /* A path is gone for a moment while it changes kind, and a new folder gets its mode after its name. */
 static bool is_half_done(const Change *planned, const Entry *present)

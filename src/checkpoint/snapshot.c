@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/units.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/units.h"
 
 /* A file in LATEST_FOLDER is a manifest with its stamps, followed by its id. A truncated one lacks the id. */
 #define LATEST_ID_LENGTH ((size_t)CONTENT_ID_SIZE - 1)
@@ -89,12 +89,12 @@ typedef struct {
 
 static int open_for_reading(const Reading *reading, const Entry *entry, const char *physical, struct stat *info)
 {
-    AUTO_LOANS(loans);
+    AUTO_SAVED_MODES(modes);
     const int file = file_open_regular_at(reading->folder, path_name(physical), O_RDONLY, info);
     if (file >= 0 || errno != EACCES || !reading->base ||
         entry_is(manifest_find(reading->base, entry->path), ENTRY_UNREADABLE))
         return file;
-    loan_take(&loans, reading->folder, path_name(physical), physical, R_OK);
+    mode_force_at(&modes, reading->folder, path_name(physical), physical, R_OK);
     return file_open_regular_at(reading->folder, path_name(physical), O_RDONLY, info);
 }
 
@@ -174,9 +174,9 @@ static const char *take_manifest(Intake *intake, const Manifest *manifest)
 
 bool tree_scan(Store *store, const Tree *tree, const Manifest *known, Manifest *found, Error *err)
 {
-    AUTO_LOANS(loans);
-    loans.journal = store_path(store, LOANS_FILE);
-    if (!tree_walk(store, tree, known, known, &loans, found, err))
+    AUTO_SAVED_MODES(modes);
+    modes.journal = store_path(store, SAVED_MODES_FILE);
+    if (!tree_walk(store, tree, known, known, &modes, found, err))
         return false;
     Reading reading = {tree, known, known, intake_open(store), buf_of(""), -1};
     read_entries(&reading, found);
@@ -193,9 +193,9 @@ static bool take_once(Store *store, const Tree *tree, const Manifest *base, Snap
 {
     const Snapshot latest = *latest_of(store, cache_name(tree));
     *snapshot = (Snapshot){0};
-    AUTO_LOANS(loans);
-    loans.journal = store_path(store, LOANS_FILE);
-    if (!tree_walk(store, tree, base, &latest.manifest, &loans, &snapshot->manifest, err))
+    AUTO_SAVED_MODES(modes);
+    modes.journal = store_path(store, SAVED_MODES_FILE);
+    if (!tree_walk(store, tree, base, &latest.manifest, &modes, &snapshot->manifest, err))
         return false;
     Reading reading = {tree, base, &latest.manifest, intake_open(store), buf_of(""), -1};
     read_entries(&reading, &snapshot->manifest);

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 static bool list_staged(Reader *reader, const GitView *view, const Entry *index, Buf *listing)
 {

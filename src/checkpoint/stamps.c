@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { MOST_THREADS = 8, ENTRIES_PER_THREAD = 5000 };
 

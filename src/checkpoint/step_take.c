@@ -1,7 +1,7 @@
 /* Taking a step. A tool call waits for it, so it starts no git in the usual case. */
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "steps.h"
 
 enum { MOST_STEPS = 2000, ROOM_PER_LIMIT = 2, BYTES_PER_ENTRY = 128 };

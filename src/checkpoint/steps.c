@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 #define OUTSIDE_COMMAND "(in the transcripts or the drop folder, at any time in the run)"
 

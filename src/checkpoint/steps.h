@@ -2,7 +2,7 @@
 #pragma once
 
 #include "internal.h"
-#include "sagent/steps.h"
+#include "sagent/checkpoint/steps.h"
 
 /* A run's list of steps has a line of JSON for each. Its state is the manifest after the last, with stamps. */
 const char *steps_path(const Store *store, int64_t run);

@@ -1,42 +1,16 @@
 /* A workspace's store: its folder and its lock. */
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/file.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
-#define SCRATCH_FOLDER "scratch"
 #define GIT_CONFIG \
     "[core]\nbare = true\ncompression = 1\nbigFileThreshold = 8m\n[fastimport]\nunpackLimit = 0\n"
 
 enum { SILENT_WAIT_MS = 1000, RETRY_MS = 5 };
-
-const char *store_folder(const char *workspace)
-{
-    return project_store_at(workspace, STORE_CHECKPOINTS);
-}
-
-const char *store_path(const Store *store, const char *part)
-{
-    return path_join(store->folder, part);
-}
-
-const char *store_scratch(const Store *store)
-{
-    const char *scratch = store_path(store, SCRATCH_FOLDER);
-    tree_remove(scratch);
-    folder_make(scratch, NULL);
-    return path_resolve(scratch).physical;
-}
-
-const char *store_staging_name(const Store *store)
-{
-    return strf(".sagent-staged-%s.tmp", path_name(store->folder));
-}
 
 static bool take_lock(const Store *store)
 {
@@ -81,12 +55,6 @@ void store_close(Store *store)
         return;
     tree_remove(store_path(store, SCRATCH_FOLDER));
     fd_close(&store->lock);
-}
-
-void store_forget_stamps(Store *store)
-{
-    tree_remove(store_path(store, LATEST_FOLDER));
-    store->latest_of = NULL;
 }
 
 bool store_blob_sizes(const Store *store, const StrVec *ids, StrVec *found, Error *err)

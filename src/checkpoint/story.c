@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "repository.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 /* Only git's own reflog tells a push from a fetch. */
 static void find_pushes(const Replica *replicas, const Refs *earlier, const Ref *ref, StrVec *pushes)

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/rewrite.h"
 
 #define LARGEST_MERGED ((int64_t)64 << 20) /* git holds all three versions in memory */
 

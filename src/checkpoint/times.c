@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/rewrite.h"
 
 #define SECOND_NS ((int64_t)1000000000)
 enum { MILLISECOND_NS = 1000000, STEP_NS = 1000, START_SIZE = 4 };

@@ -1,7 +1,7 @@
 /* What a checkpoint of this workspace covers. */
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
 
 #define MARKER_PREFIX "with:"
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 #define SIZE_FILE CONTENTS_LINK "/trimmed-size"
 

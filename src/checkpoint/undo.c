@@ -1,6 +1,6 @@
 /* Which paths an undo touches: those that the run changed, and no others. No I/O. */
 #include "repository.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 typedef struct {
     const Manifest *before, *after, *now;

@@ -3,55 +3,7 @@
  * all. While nobody else has used the repository, that comes to restoring its files; otherwise git is asked. */
 #include "undo_git.h"
 
-#include "sagent/path.h"
-
-GitPart repository_part(const RepositoryPlan *p, const char *path)
-{
-    return git_part(path_below(path, p->unit->path));
-}
-
-static bool has_role(const RepositoryPlan *p, const char *path, unsigned roles, const char *worktree)
-{
-    const GitPart part = repository_part(p, path);
-    return roles & ROLES(part.role) && (!worktree || str_eq(part.worktree, worktree));
-}
-
-bool changes_have_role(const RepositoryPlan *p, const Changes *changes, unsigned roles, const char *worktree)
-{
-    EACH (change, changes)
-        if (has_role(p, change->path, roles, worktree))
-            return true;
-    return false;
-}
-
-const Entry *repository_file(const RepositoryPlan *p, Version version, const char *worktree, const char *name)
-{
-    return manifest_find(&p->versions[version], path_join(path_join(p->unit->path, worktree), name));
-}
-
-const char *repository_text(const RepositoryPlan *p, const char *what)
-{
-    return strings_have(STRINGS(".git", OUTSIDE_GIT), p->unit->path)
-               ? what
-               : strf("%s: %s", path_spelled_out(p->unit->path), what);
-}
-
-static void restore(RepositoryPlan *p, const char *path)
-{
-    const Change change = {path, manifest_find(&p->versions[NOW], path),
-                           manifest_find(&p->versions[BEFORE], path)};
-    if (!entries_equal(change.before, change.after) && !entry_is_left_out(change.before) &&
-        !manifest_leaves_out(&p->versions[BEFORE], path))
-        PUSH(&p->undo.changes, change);
-}
-
-void repository_restore(RepositoryPlan *p, unsigned roles, const char *worktree)
-{
-    const Changes back = manifest_compare(&p->versions[NOW], &p->versions[BEFORE]);
-    EACH (change, &back)
-        if (has_role(p, change->path, roles, worktree))
-            restore(p, change->path);
-}
+#include "sagent/base/path.h"
 
 static bool others_have_used_it(const RepositoryPlan *p)
 {
@@ -68,7 +20,7 @@ static Manifest lost_objects(const RepositoryPlan *p)
 {
     Manifest lost = {0};
     EACH (entry, &p->versions[BEFORE])
-        if (has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
+        if (path_has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
             !entries_equal(entry, manifest_find(&p->versions[NOW], entry->path)) && !entry_is_left_out(entry))
             PUSH(&lost, *entry);
     return lost;
@@ -81,7 +33,7 @@ static bool write_replicas(RepositoryPlan *p, Error *err)
     for (Version version = BEFORE; version <= NOW; version += NOW - BEFORE) {
         const Manifest objects = manifest_within(&p->versions[version], path_join(p->unit->path, "objects"));
         EACH (entry, &objects)
-            if (entry->kind == ENTRY_FILE && has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
+            if (entry->kind == ENTRY_FILE && path_has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
                 !entries_equal(entry, manifest_find(p->on_disk, entry->path)) &&
                 (version == BEFORE || !manifest_find(&p->versions[BEFORE], entry->path)))
                 PUSH(&files, *entry);
@@ -90,7 +42,7 @@ static bool write_replicas(RepositoryPlan *p, Error *err)
         replicas_prepare(p->reader, scratch, tree_path(p->tree, p->unit->path), p->unit->path, &files);
     for (Version version = 0; written && version < VERSION_COUNT; version++) {
         EACH (entry, &p->versions[version])
-            if (entry_is_left_out(entry) && has_role(p, entry->path, ROLES(ROLE_REFS), ANY_WORKTREE))
+            if (entry_is_left_out(entry) && path_has_role(p, entry->path, ROLES(ROLE_REFS), ANY_WORKTREE))
                 return fail(err, "the checkpoint does not hold all of its refs");
         p->replicas[version] =
             replica_write(p->reader, strf("%s/%d", scratch, version), p->unit->path, &p->versions[version]);
@@ -113,7 +65,7 @@ static void plan_single_files(RepositoryPlan *p, const StrVec *only)
             continue;
         const Change *since = changes_find(&p->since, change->path);
         if (!since || !since->after)
-            restore(p, change->path);
+            repository_restore_path(p, change->path);
         else if (part.role == ROLE_SETTING && !entries_equal(since->after, change->before))
             vec_push(&p->undo.left, strf("%s: it has been changed since", path_spelled_out(change->path)));
     }
@@ -122,7 +74,7 @@ static void plan_single_files(RepositoryPlan *p, const StrVec *only)
 static bool may_lack_objects(const RepositoryPlan *p)
 {
     EACH (entry, &p->versions[BEFORE])
-        if (entry_is_left_out(entry) && has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
+        if (entry_is_left_out(entry) && path_has_role(p, entry->path, ROLES(ROLE_OBJECT), ANY_WORKTREE) &&
             !entries_equal(entry, manifest_find(&p->versions[NOW], entry->path)))
             return true;
     return false;
@@ -160,7 +112,7 @@ static bool plan_state(RepositoryPlan *p, Error *err)
     const bool needs_all = p->undo.changes.len > 0;
     EACH (entry, &lost)
         if (needs_all || changes_find(&p->by_run, entry->path))
-            restore(p, entry->path);
+            repository_restore_path(p, entry->path);
     return true;
 }
 

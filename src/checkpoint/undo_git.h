@@ -36,6 +36,7 @@ typedef struct {
 
 GitPart repository_part(const RepositoryPlan *p, const char *path);
 bool changes_have_role(const RepositoryPlan *p, const Changes *changes, unsigned roles, const char *worktree);
+bool path_has_role(const RepositoryPlan *p, const char *path, unsigned roles, const char *worktree);
 const Entry *repository_file(const RepositoryPlan *p, Version version, const char *worktree, const char *name);
 
 /* For people: with the repository's path, unless it is the workspace's own. */
@@ -43,6 +44,7 @@ const char *repository_text(const RepositoryPlan *p, const char *what);
 
 /* Plans to put those files back as they were before the run. */
 void repository_restore(RepositoryPlan *p, unsigned roles, const char *worktree);
+void repository_restore_path(RepositoryPlan *p, const char *path);
 
 /* The main one comes first. */
 void worktrees_find(RepositoryPlan *p);

@@ -1,7 +1,7 @@
 /* Undoing a run in a repository's refs and stashes. */
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "undo_git.h"
 
 static bool is_others_ref(const RepositoryPlan *p, const Refs *before, const Ref *ref)

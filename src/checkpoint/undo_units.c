@@ -1,6 +1,6 @@
 /* Finding out what an undo needs to know about units, from the disk and from git. */
 #include "repository.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 static void add_part(Undo *all, const Undo *part)
 {

@@ -1,7 +1,7 @@
 /* Undoing a run in one worktree of a repository: its HEAD, its index, and a merge or rebase in progress. */
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "undo_git.h"
 
 static bool is_out_of_reach(const RepositoryPlan *p, const char *name)

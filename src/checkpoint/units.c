@@ -1,11 +1,11 @@
 /* What forms a unit. */
-#include "sagent/units.h"
+#include "sagent/checkpoint/units.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { MOST_NAMES = 4, START_SIZE = 16 };
 

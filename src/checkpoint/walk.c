@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/signals.h"
 
 /* A file changed within the last tick of the file system's clock could change again and keep its stamp, so it
  * gets none. The steps are those ticks. */
@@ -17,7 +17,7 @@ typedef struct {
     const Store *store;
     const Tree *tree;
     const Manifest *base, *known;
-    Loans *loans;
+    SavedModes *modes;
     const char *staging_name;
     Rebuildable rebuildable;
     StrVec skipped;
@@ -84,9 +84,9 @@ static const Entry *left_out_before(const Walk *walk, const PathInfo *item)
 }
 
 /* A run must not hide its work by removing permissions. What was unreadable before the run stays so. */
-static Loans *loans_for(const Walk *walk, const PathInfo *item)
+static SavedModes *saved_modes_for(const Walk *walk, const PathInfo *item)
 {
-    return walk->base && !entry_is(item->in_base, ENTRY_UNREADABLE) ? walk->loans : NULL;
+    return walk->base && !entry_is(item->in_base, ENTRY_UNREADABLE) ? walk->modes : NULL;
 }
 
 static bool list_members(const Walk *walk, int folder, const char *path, Members *members)
@@ -102,8 +102,8 @@ static bool list_members(const Walk *walk, int folder, const char *path, Members
             continue;
         }
         /* We hold the store's lock, so the undo that was writing it has been killed. */
-        AUTO_LOANS(loans);
-        AUTO_FD writable = folder_borrow(&loans, path_parent(tree_path(walk->tree, inner)), W_OK);
+        AUTO_SAVED_MODES(modes);
+        AUTO_FD writable = folder_force_open(&modes, path_parent(tree_path(walk->tree, inner)), W_OK);
         unlinkat(writable, *name, 0);
     }
     return is_whole;
@@ -143,8 +143,8 @@ static void visit(Walk *walk, const OpenFolder *place, const Member *member);
 static void visit_folder(Walk *walk, const OpenFolder *outer, const PathInfo *item)
 {
     const bool lacks_permissions = (item->info.st_mode & (S_IRUSR | S_IXUSR)) != (S_IRUSR | S_IXUSR);
-    AUTO_FD fd = folder_borrow_at(lacks_permissions ? loans_for(walk, item) : NULL, outer->fd, item->name,
-                                  lacks_permissions ? tree_path(walk->tree, item->path) : NULL);
+    AUTO_FD fd = folder_force_open_at(lacks_permissions ? saved_modes_for(walk, item) : NULL, outer->fd,
+                                      item->name, lacks_permissions ? tree_path(walk->tree, item->path) : NULL);
     const OpenFolder place = {fd, outer->depth + 1, item->info.st_dev,
                               item->info.st_dev == outer->device ? outer->has_fine_times
                                                                  : folder_times_are_reliable(fd),
@@ -223,7 +223,7 @@ static bool visit_top(Walk *walk)
 {
     const char *physical = walk->tree->top;
     AUTO_FD above = folder_open_physical(path_parent(physical));
-    AUTO_FD top = folder_borrow_at(walk->base ? walk->loans : NULL, above, path_name(physical), physical);
+    AUTO_FD top = folder_force_open_at(walk->base ? walk->modes : NULL, above, path_name(physical), physical);
     struct stat info;
     Members members = {0};
     if (top < 0 || fstat(top, &info) != 0 || !list_members(walk, top, "", &members))
@@ -282,14 +282,14 @@ static void mark_too_large(const Tree *tree, Manifest *found)
     }
 }
 
-bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known, Loans *loans,
-               Manifest *found, Error *err)
+bool tree_walk(const Store *store, const Tree *tree, const Manifest *base, const Manifest *known,
+               SavedModes *modes, Manifest *found, Error *err)
 {
     Walk walk = {store,
                  tree,
                  base,
                  known,
-                 loans,
+                 modes,
                  store_staging_name(store),
                  rebuildable_of(tree),
                  tree_skipped(tree),

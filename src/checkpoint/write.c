@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/checkpoint/rewrite.h"
+#include "sagent/sys/signals.h"
 
 typedef struct {
     Store *store;
@@ -56,11 +56,11 @@ static bool make_folder(int folder, const char *name, const Entry *entry)
 
 static bool write_path(Writer *writer, const Change *change, const char *physical)
 {
-    AUTO_LOANS(loans);
-    loans.journal = store_path(writer->store, LOANS_FILE);
+    AUTO_SAVED_MODES(modes);
+    modes.journal = store_path(writer->store, SAVED_MODES_FILE);
     const char *name = path_name(physical), *staged = store_staging_name(writer->store);
     const Entry *after = change->after;
-    AUTO_FD folder = folder_borrow(&loans, path_parent(physical), W_OK);
+    AUTO_FD folder = folder_force_open(&modes, path_parent(physical), W_OK);
     if (folder < 0)
         return !after && errno == ENOENT;
     if (entry_is(after, ENTRY_FOLDER) && !entry_has_content(change->before))
@@ -70,12 +70,12 @@ static bool write_path(Writer *writer, const Change *change, const char *physica
         entry_has_content(after) ? (Replacement){staged, after->content, after->identity} : (Replacement){0};
     if (replacement.name && !stage(writer, folder, staged, after))
         return false;
-    const size_t folder_loans = loans.taken.len;
+    const size_t folder_modes = modes.taken.len;
     if (entry_is(change->before, ENTRY_FILE))
-        loan_take(&loans, folder, name, physical, replacement.inode ? R_OK | W_OK : R_OK);
+        mode_force_at(&modes, folder, name, physical, replacement.inode ? R_OK | W_OK : R_OK);
     if (!path_replace(folder, name, held, &replacement))
         return false;
-    loans.taken.len = folder_loans; /* the old file is gone, so its mode needs no restoring */
+    modes.taken.len = folder_modes; /* the old file is gone, so its mode needs no restoring */
     return !entry_is(after, ENTRY_FOLDER) || make_folder(folder, name, after);
 }
 

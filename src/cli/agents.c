@@ -1,7 +1,9 @@
 /* Agents as words of the command line, and the command that lists them. */
 #include "../commands/common.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "tables.h"
 
 bool word_is_agent(const char *word)
@@ -63,4 +65,17 @@ int command_agents(const Invocation *call)
     else
         table_print(&table, TABLE_HEADED);
     return problems->child ? EXIT_CHECK_FAILED : 0;
+}
+
+bool fail_unknown_command(const char *word, Error *err)
+{
+    StrVec names = {0};
+    for (const CommandRow *row = command_rows; row->name; row++)
+        vec_push(&names, row->name);
+    const Agents agents = runnable_agents();
+    EACH (agent, &agents)
+        vec_push(&names, agent->name);
+    const char *near = text_nearest(word, names.items);
+    return fail(err, "unknown command \"%s\"\n%s", text_excerpt(word),
+                near ? strf("did you mean %s?", near) : strf("`%s help` lists them", report_name()));
 }

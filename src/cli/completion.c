@@ -1,9 +1,9 @@
 /* Shell completion. Each shell's script only asks `sagent complete`, which answers from the tables. */
 #include <string.h>
 
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/tools.h"
+#include "sagent/base/path.h"
+#include "sagent/settings/tools.h"
+#include "sagent/sys/report.h"
 #include "tables.h"
 
 static const struct {

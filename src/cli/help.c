@@ -1,4 +1,4 @@
-#include "sagent/report.h"
+#include "sagent/sys/report.h"
 #include "tables.h"
 
 static void heading(const char *text)

@@ -1,9 +1,9 @@
 /* Splitting the command line into our part and the agent's. */
 #include <string.h>
 
-#include "sagent/cli.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/cli/cli.h"
+#include "sagent/sys/report.h"
 #include "tables.h"
 
 typedef struct {
@@ -143,6 +143,22 @@ static bool take_command(Parser *parser)
     return true;
 }
 
+static Command *function_of(const CommandRow *row)
+{
+    static const struct {
+        const char *name;
+        Command *run;
+    } own[] = {{"agents", command_agents},
+               {"help", command_help},
+               {"completion", command_completion},
+               {"complete", command_complete},
+               {"manual", command_manual}};
+    EACH_IN_ARRAY (each, own)
+        if (str_eq(each->name, row->name))
+            return each->run;
+    return row->run;
+}
+
 int cli_run(const Agent *agent, const char *const *args)
 {
     Parser parser = {.next = args, .call.agent = agent};
@@ -161,5 +177,5 @@ int cli_run(const Agent *agent, const char *const *args)
                  parser.call.dry_run ? "--dry-run" : "--detach");
     if (parser.err.cause)
         return exit_with(launches ? EXIT_REFUSED : EXIT_USAGE, &parser.err);
-    return (parser.command ? parser.command->run : command_run)(&parser.call);
+    return (parser.command ? function_of(parser.command) : command_run)(&parser.call);
 }

@@ -1,8 +1,6 @@
 #include "tables.h"
 
-#include "sagent/copies.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/copies/copies.h"
 
 const CommandRow command_rows[] = {
     {"shell", command_shell, TAKES_THE_REST, "[BASH ARGS]",
@@ -36,7 +34,7 @@ const CommandRow command_rows[] = {
                 "  tools enable [--project] NAME...    a tool, a group, or all\n"
                 "  tools disable [--project] NAME...",
      .flags = STRINGS("--json", "--project"), .forms = STRINGS("list", "enable TOOL...", "disable TOOL...")},
-    {"agents", command_agents, TAKES_NOTHING, "[--json]", "List the agents, built in and your own",
+    {"agents", NULL, TAKES_NOTHING, "[--json]", "List the agents, built in and your own",
      .details = "`sagent NAME` runs one, with the same options and commands as any other.\n"
                 "Describe your own in agents/NAME.json, beside the settings file.\n"
                 "Exits with 1 when a description has a mistake, and names it.",
@@ -116,18 +114,18 @@ const CommandRow command_rows[] = {
      .details = "It asks first. Without a terminal, set SAGENT_ASSUME_YES=1."},
     {"install", command_install, TAKES_WORDS, "[DIR]", "Put sagent, sclaude and scodex in ~/.local/bin, or DIR",
      .details = "Another program with one of those names is kept beside them, as NAME.old."},
-    {"completion", command_completion, TAKES_WORDS, "bash|zsh|fish", "Print a shell's completion script",
+    {"completion", NULL, TAKES_WORDS, "bash|zsh|fish", "Print a shell's completion script",
      .details = "  eval \"$(sagent completion bash)\"   in ~/.bashrc\n"
                 "  eval \"$(sagent completion zsh)\"    in ~/.zshrc, after compinit\n"
                 "  sagent completion fish | source    in ~/.config/fish/config.fish",
      .forms = STRINGS("bash", "zsh", "fish")},
-    {"complete", command_complete, TAKES_WORDS, "-- WORD...", "What a command line's last word can become",
+    {"complete", NULL, TAKES_WORDS, "-- WORD...", "What a command line's last word can become",
      .details = "The completion scripts call it.", .sagent_only = true},
-    {"manual", command_manual, TAKES_NOTHING, "", "Print the man page",
-     .details = "To read it: sagent manual | man -l -", .sagent_only = true},
+    {"manual", NULL, TAKES_NOTHING, "", "Print the man page", .details = "To read it: sagent manual | man -l -",
+     .sagent_only = true},
     {"version", command_version, TAKES_NOTHING, "[--json]", "Versions of sagent, the engine and the agents",
      .flags = STRINGS("--json"), .alias = "--version"},
-    {"help", command_help, TAKES_WORDS, "[COMMAND]", "This help, or one command's", .alias = "--help",
+    {"help", NULL, TAKES_WORDS, "[COMMAND]", "This help, or one command's", .alias = "--help",
      .forms = STRINGS("COMMAND")},
     {0},
 };
@@ -178,17 +176,4 @@ const OptionRow *option_named(const char *word)
         if (str_eq(row->name, str_before(word, "=")))
             return row;
     return NULL;
-}
-
-bool fail_unknown_command(const char *word, Error *err)
-{
-    StrVec names = {0};
-    for (const CommandRow *row = command_rows; row->name; row++)
-        vec_push(&names, row->name);
-    const Agents agents = runnable_agents();
-    EACH (agent, &agents)
-        vec_push(&names, agent->name);
-    const char *near = text_nearest(word, names.items);
-    return fail(err, "unknown command \"%s\"\n%s", text_excerpt(word),
-                near ? strf("did you mean %s?", near) : strf("`%s help` lists them", report_name()));
 }

@@ -1,7 +1,7 @@
 /* The commands and options. Parsing, help, completion and the man page all come from these tables. */
 #pragma once
 
-#include "sagent/commands.h"
+#include "sagent/commands/commands.h"
 
 typedef enum {
     TAKES_NOTHING,
@@ -11,7 +11,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    Command *run;
+    Command *run; /* NULL for those that read these tables themselves; parse.c has them */
     Takes takes;
     const char *usage, *summary;
     const char *details;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common.h"
-#include "sagent/copies.h"
-#include "sagent/journal.h"
-#include "sagent/steps.h"
+#include "sagent/checkpoint/steps.h"
+#include "sagent/copies/copies.h"
+#include "sagent/runs/journal.h"
 
 typedef struct {
     Launch launch;
@@ -16,6 +16,9 @@ typedef struct {
     bool wants_steps;    /* so an undo or an apply is meant only if it is named */
     int64_t started_ms;
 } Review;
+
+/* The N of its `part`. */
+const char *review_part_value(const Review *review);
 
 /* Returns 0, or the status to exit with, having said why. */
 int review_open(const Invocation *call, Review *review, Store *store);
@@ -61,6 +64,7 @@ const char *step_number_text(const Step *step);
 /* The paths that a person would recognise among the changes. */
 StrVec changed_paths(const Changes *changes);
 const char *shown_name(const Changes *changes, const Change *change);
+const Entry *shown_entry(const Change *change);
 
 /* Warns if the record may include changes that the run did not make. */
 void warn_of_foreign_changes(const Checkpoint *run);

@@ -1,7 +1,7 @@
 /* Taking over a private copy's work, dropping it, or bringing it back. */
 #include "changes.h"
-#include "sagent/guard.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/guard/guard.h"
 
 static int open_review(const Invocation *call, Review *review, Store *store)
 {

@@ -1,7 +1,7 @@
 /* Getting at what the store has saved, short of an undo: earlier versions, and what the guard took out. */
 #include "changes.h"
-#include "sagent/guard.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/guard/guard.h"
 
 int changes_extract(const Invocation *call)
 {

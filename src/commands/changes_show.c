@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "changes.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/signals.h"
 
 /* Returns 0, or the status to exit with, having said why. */
 static int load_changes(const Invocation *call, Store *store, Changes *changes)
@@ -49,27 +48,6 @@ static int load_changes(const Invocation *call, Store *store, Changes *changes)
     const Changes every = manifest_compare(&before.manifest, &after.manifest);
     *changes = changes_selected(&every, &review.paths);
     return 0;
-}
-
-static const Entry *shown_entry(const Change *change)
-{
-    return change->after && !entry_is_left_out(change->before) ? change->after : change->before;
-}
-
-/* Of git's own data, only what a person would recognise. */
-const char *shown_name(const Changes *changes, const Change *change)
-{
-    const Entry *entry = shown_entry(change);
-    if (!entry)
-        return NULL;
-    const char *inside = path_in_git(change->path);
-    if (!inside)
-        return change_is_implied(changes, change)
-                   ? NULL
-                   : strf("%s%s", path_spelled_out(change->path), entry->kind == ENTRY_FOLDER ? "/" : "");
-    const bool is_familiar =
-        str_starts(inside, "refs/") || strings_have(STRINGS("HEAD", "config", "packed-refs"), inside);
-    return entry->kind == ENTRY_FOLDER || !is_familiar ? NULL : path_spelled_out(change->path);
 }
 
 int changes_show(const Invocation *call)

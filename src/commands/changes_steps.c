@@ -2,24 +2,9 @@
 #include <string.h>
 
 #include "changes.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 enum { LONGEST_NAME = 64, PATHS_IN_A_ROW = 3 };
-
-static const char *part_value(const Review *review)
-{
-    return strchr(review->part, ' ') + 1;
-}
-
-bool review_is_of_one_step(const Review *review)
-{
-    return review->part && str_starts(review->part, "--step ");
-}
-
-const char *review_saved_name(const Review *review)
-{
-    return review->part && !str_only(part_value(review), DIGITS) ? part_value(review) : NULL;
-}
 
 const char *step_number_text(const Step *step)
 {
@@ -48,7 +33,7 @@ static bool find_step(const Review *review, const Checkpoint *run, Selection *se
     const char *name = review_saved_name(review);
     const Step *found = NULL;
     int64_t number = 0, last = 0;
-    str_to_number(part_value(review), INT64_MAX, &number);
+    str_to_number(review_part_value(review), INT64_MAX, &number);
     EACH (step, &selection->steps) {
         last = step->number ? step->number : last;
         if (name ? str_eq(step->name, name) : step->number && step->first <= number && number <= step->number)
@@ -60,7 +45,7 @@ static bool find_step(const Review *review, const Checkpoint *run, Selection *se
     }
     if (!found)
         return fail(err, "run %lld has no step \"%s\"\n`%s changes steps %lld` lists them", (long long)run->id,
-                    text_excerpt(part_value(review)), report_name(), (long long)run->id);
+                    text_excerpt(review_part_value(review)), report_name(), (long long)run->id);
     const size_t at = (size_t)(found - selection->steps.items);
     if (!name && found->first < number)
         return fail(err, "steps %s were merged into one, to save room\nname it as step %lld",

@@ -1,8 +1,8 @@
 /* Taking back a run, or some of its steps. */
 #include "changes.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/signals.h"
 
 typedef struct {
     Review review;

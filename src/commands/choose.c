@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "common.h"
-#include "sagent/journal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/runs/journal.h"
+#include "sagent/sys/places.h"
 
 enum { SHORTEST_ID = 3 };
 

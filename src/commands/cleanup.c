@@ -1,8 +1,8 @@
 /* Removing leftovers. Nothing is forced, so the engine itself protects whatever is in use. */
 #include "kept.h"
-#include "sagent/places.h"
-#include "sagent/runs.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/places.h"
 
 /* While what a project's settings call for cannot be built, the layers that it last ran on stay. */
 static void add_project_tags(const Invocation *call, const Engine *engine, const char *folder,

@@ -1,6 +1,6 @@
 /* Printing rows in aligned columns. */
 #include "common.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 enum { WIDEST_PADDED = 60 };
 

@@ -2,8 +2,8 @@
 
 #include <time.h>
 
-#include "sagent/copies.h"
-#include "sagent/signals.h"
+#include "sagent/copies/copies.h"
+#include "sagent/sys/signals.h"
 
 int exit_with(int status, const Error *err)
 {
@@ -30,6 +30,7 @@ int load_with_engine(const Invocation *call, Launch *launch)
     Error err = {0};
     if (!load(call, launch, &err))
         return exit_with(EXIT_USAGE, &err);
+    runs_await_tidying();
     return launch_find_engine(launch, &err) ? 0 : exit_with(EXIT_REFUSED, &err);
 }
 

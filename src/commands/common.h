@@ -1,10 +1,10 @@
 /* What the commands share. */
 #pragma once
 
-#include "sagent/commands.h"
-#include "sagent/launch.h"
-#include "sagent/report.h"
-#include "sagent/runs.h"
+#include "sagent/commands/commands.h"
+#include "sagent/launch/launch.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/report.h"
 
 /* A launch with its settings loaded and their warnings printed. */
 bool load(const Invocation *call, Launch *launch, Error *err);

@@ -1,6 +1,6 @@
 #include "common.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
 
 static int config_list(const Invocation *call)
 {

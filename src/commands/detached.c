@@ -1,14 +1,14 @@
 /* Starting a run in the background, going back to it, and reading its output. */
-#include "sagent/detached.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/launch/detached.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
 
 #include <signal.h>
 #include <unistd.h>
 
 #include "common.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/signals.h"
 
 enum { FOLLOW_MS = 30 };
 

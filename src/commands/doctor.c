@@ -1,7 +1,7 @@
 #include "doctor.h"
 
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/signals.h"
 
 static const struct {
     const char *name;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common.h"
-#include "sagent/hoststate.h"
+#include "sagent/hoststate/hoststate.h"
 
 typedef enum { PASS, WARN, FAIL, SKIPPED } Verdict;
 

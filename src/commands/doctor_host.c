@@ -1,10 +1,10 @@
 /* The checks that start no container. */
 #include "doctor.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/plan_steps.h"
-#include "sagent/project_conf.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/steps.h"
+#include "sagent/settings/project_conf.h"
+#include "sagent/sys/places.h"
 
 #define GIB ((int64_t)1 << 30)
 

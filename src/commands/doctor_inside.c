@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "doctor.h"
-#include "sagent/path.h"
-#include "sagent/run_folder.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/plan/run_folder.h"
 
 #define THE_EIGHT_CAPABILITIES "00000000000404db"
 
@@ -62,8 +62,7 @@ Verdict check_sandbox(Exam *exam, Error *finding)
             strings_join(names.items, " "),
             own->sign_in.file ? path_join(launch.plan.config_folder, own->sign_in.file) : "",
             path_join(launch.request.run_folder, RUN_EMPTY_FILE));
-    const bool planned = launch_plan(&launch, finding) && launch_read_setup(&launch, finding);
-    launch_name_images(&launch);
+    const bool planned = launch_read_setup(&launch, finding) && launch_plan(&launch, finding);
     if (planned)
         launch_ready_sign_in(&launch);
     const int64_t started = clock_ms();

@@ -1,6 +1,6 @@
 /* The checks of what the user brings along. */
 #include "doctor.h"
-#include "sagent/clipboard.h"
+#include "sagent/desktop/clipboard.h"
 
 static const HostItem *host_item(const Exam *exam, const char *name)
 {

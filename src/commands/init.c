@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "common.h"
-#include "sagent/file.h"
-#include "sagent/places.h"
-#include "sagent/project_conf.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/settings/project_conf.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 /* O_EXCL replaces nothing and follows no symlink. */
 static bool create(const Buf *text, Error *err)

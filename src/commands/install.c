@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "common.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define PROGRAM "sagent"
 #define LARGEST_PROGRAM (64 * MIB)

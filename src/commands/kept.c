@@ -1,8 +1,8 @@
 /* Finding and measuring what is kept. */
 #include "kept.h"
 
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
 
 bool kept_run_helper(const Kept *kept, const StrVec *volumes, bool writable, const char *const *command,
                      Child *ended, Error *err)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common.h"
-#include "sagent/copies.h"
+#include "sagent/copies/copies.h"
 
 typedef struct {
     KnownVolume volume;

@@ -1,11 +1,11 @@
 /* Removing what is kept for some folders. The record goes last, so an interrupted removal can be made again. */
 #include "changes.h"
 #include "kept.h"
-#include "sagent/detached.h"
-#include "sagent/hoststate.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/launch/detached.h"
+#include "sagent/sys/places.h"
 
 #define NOT_MEASURED "which may hold nested volumes; sagent can look once the image is built"
 

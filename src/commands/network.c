@@ -2,15 +2,18 @@
 #include <string.h>
 
 #include "common.h"
-#include "sagent/channel.h"
-#include "sagent/hoststate.h"
-#include "sagent/net.h"
-#include "sagent/network.h"
-#include "sagent/path.h"
-#include "sagent/runs.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/launch/channel.h"
+#include "sagent/network/network.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/signals.h"
+
+enum { GATE_PAUSE_MS = 10 };
 
 static bool load_here(const Invocation *call, Launch *launch, Error *err)
 {
@@ -63,6 +66,9 @@ static bool tell_gate(const Run *run, const Settings *settings, const char *entr
     policy_add(&addition, agent, setting_credentials(settings), entry);
     if (loopback_port(entry))
         policy_add_host_port(&addition, loopback_port(entry));
+    while (!file_exists(path_join(run->folder, RUN_GATE_STARTED_FILE)) &&
+           clock_now_ms() < run->record.started_ms + RUN_END_MS && !signals_stop())
+        signals_sleep(GATE_PAUSE_MS);
     const Buf files = buf_of(json_print_compact(gate_rule_files(&addition)));
     return engine_exec(&engine, run->record.gate, STRINGS(GATE_PROGRAM, "allow"), &files, err) ||
            fail_within(err, "it is saved, but a running sandbox's gate did not take it");

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "common.h"
-#include "sagent/channel.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/launch/channel.h"
 
 static bool choose(const Invocation *call, size_t id_at, Run *run, Error *err)
 {

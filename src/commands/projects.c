@@ -1,9 +1,9 @@
 /* What is kept for each project. */
 #include "changes.h"
 #include "kept.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
 
 static Json *size_json(int64_t bytes)
 {

@@ -1,11 +1,11 @@
 /* Listing sandboxes, and the ended runs that are still to be looked at. */
 #include "common.h"
-#include "sagent/channel.h"
-#include "sagent/copies.h"
-#include "sagent/detached.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/copies/copies.h"
+#include "sagent/launch/channel.h"
+#include "sagent/launch/detached.h"
+#include "sagent/sys/places.h"
 
 enum { RECENT_SECONDS = 24 * 60 * 60 };
 

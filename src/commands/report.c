@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "changes.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
 
 enum { SHOWN_AT_EACH_END = 20, SHOWN_OF_SAID = 50 };
 

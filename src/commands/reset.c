@@ -3,10 +3,10 @@
 
 #include "changes.h"
 #include "kept.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/secrets.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/secrets/secrets.h"
+#include "sagent/sys/places.h"
 
 typedef struct {
     StrVec volumes;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "common.h"
-#include "sagent/signals.h"
+#include "sagent/sys/signals.h"
 
 enum { PAUSE_MS = 20 };
 
@@ -26,10 +26,11 @@ static bool check_options(const Invocation *call, const Run *run, Launch *launch
     Invocation there = *call;
     there.copy = run->record.copy;
     there.agent = agent_named(run->record.agent);
-    if (!run->record.has_terminal)
-        return fail(err,
-                    "%s has no terminal, so there is no conversation to continue\nstop it, and start it again",
-                    run->record.container);
+    if (!run->record.is_interactive)
+        return fail(
+            err,
+            "%s is not an interactive run, so there is no conversation to continue\nstop it, and start it again",
+            run->record.container);
     if (!there.agent && !agent_load(settings_agents_folder(), run->record.agent, &there.agent, err))
         return false;
     if (chdir(run->record.workspace) != 0)

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "common.h"
-#include "sagent/plan_argv.h"
-#include "sagent/secrets.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/argv.h"
+#include "sagent/secrets/secrets.h"
+#include "sagent/sys/signals.h"
 
 static int print_command(const Child *command)
 {

@@ -1,10 +1,9 @@
 /* What a run here would use. Each section adds its facts to both forms, so they cannot drift apart. */
 #include "common.h"
-#include "sagent/clipboard.h"
-#include "sagent/hoststate.h"
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/desktop/clipboard.h"
+#include "sagent/hoststate/hoststate.h"
 
 typedef struct {
     Launch launch;
@@ -205,11 +204,14 @@ int command_status(const Invocation *call)
     const bool has_engine = launch_find_engine(launch, &err);
     if (!has_engine)
         PUSH(&status.problems, err);
-    if (!launch_gather_facts(launch, &err) || !launch_plan(launch, &err))
+    const bool has_facts = launch_gather_facts(launch, &err);
+    if (!has_facts)
         PUSH(&status.problems, err);
     if (!(has_engine ? launch_find_image(launch, &err) : launch_describe_image(launch, &err)))
         PUSH(&status.problems, err);
     if (status.problems.len == 0 && !launch_read_setup(launch, &err))
+        PUSH(&status.problems, err);
+    if (has_facts && !launch_plan(launch, &err))
         PUSH(&status.problems, err);
 
     if (launch->plan.workspace) {

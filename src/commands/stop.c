@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 static bool is_selected(const Sandbox *sandbox, const Invocation *call, const Launch *launch, const Runs *runs)
 {

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "common.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 static bool fits(const Invocation *call, const Subcommand *subcommand)
 {

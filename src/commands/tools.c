@@ -1,8 +1,8 @@
 /* Listing and choosing the image's optional tools. */
-#include "sagent/tools.h"
+#include "sagent/settings/tools.h"
 
 #include "common.h"
-#include "sagent/places.h"
+#include "sagent/sys/places.h"
 
 static int tools_list(const Invocation *call)
 {

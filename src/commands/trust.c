@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "common.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/project_conf.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/settings/project_conf.h"
+#include "sagent/sys/places.h"
 
 /* Characters that take no room on the screen, or that change the direction of their neighbours. */
 static bool is_invisible(uint32_t c)

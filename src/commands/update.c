@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "common.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
 
 typedef struct {
     const Agent *agent;

@@ -1,5 +1,5 @@
 #include "common.h"
-#include "sagent/plan_steps.h"
+#include "sagent/plan/steps.h"
 
 /* Only the limits matter here, so it works in a folder that a launch would refuse. */
 static void plan_limits_alone(Launch *launch)

@@ -1,9 +1,9 @@
 /* What takes up disk space. */
 #include "kept.h"
-#include "sagent/logs.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/runs/logs.h"
+#include "sagent/sys/places.h"
 
 typedef struct {
     Json *json;

@@ -1,9 +1,9 @@
 /* Applying a copy: take snapshots, plan, write, and only then advance the copy's base. Each step is safe to
  * repeat. */
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/signals.h"
 
 static bool merge_files(Store *store, MergeInput input, Merge *merge, Error *err)
 {

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 enum { WAIT_MS = 20 };
 

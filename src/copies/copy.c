@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/json.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/json.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 #define RECORD_FILE "copy.json"
 #define RETIRED_FOLDER ".retired" /* has a folder TIME.NAME for each */

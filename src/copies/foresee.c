@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum { CONFLICTS_STATUS = 1, TIMEOUT_MS = 60000 /* a FIFO can stand in for any file of the copy's */ };
 

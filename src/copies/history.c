@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { TIMEOUT_MS = 60000 /* a FIFO can stand in for any file */, MOST_NUMBERED = 100, DEEPEST = 50 };
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "sagent/copies.h"
+#include "sagent/copies/copies.h"
 
 /* A copy's folder has these, and a record that is written last. */
 #define COPY_TREE "tree"
 #define COPY_GIT "git"
-#define COPY_PRIVATE "private"
 
 bool copy_save(const Copy *copy, Error *err);
 
@@ -57,15 +56,3 @@ bool commits_foresee(Applying *job, const MergeInput *files, Error *err);
 
 /* Records the apply, has git merge, and then writes what the merge of files adds to that. */
 bool commits_merge(Applying *job, Error *err);
-
-/* A dependency folder, relative to the workspace, and why it cannot work in the sandbox. */
-typedef struct {
-    const char *path, *reason;
-} Unusable;
-typedef LIST_OF(Unusable) Unusables;
-Unusables dependencies_unusable(const Settings *settings, const Facts *facts, const char *top);
-
-/* Why a node_modules cannot work in the sandbox, or NULL. */
-const char *addons_problem(const char *node_modules, const char *node_version);
-
-const char *node_version_inside(const Settings *settings, const Facts *facts, const char *top);

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/clone.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/clone.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 enum { DEEPEST = 200 };
 

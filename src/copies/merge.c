@@ -1,8 +1,8 @@
 /* A three-way merge of a copy into the workspace, path by path. No I/O. */
 #include <string.h>
 
-#include "sagent/copies.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/copies/copies.h"
 
 enum { LONGEST_STEM = 170 /* leaves room in a file name for a copy's */ };
 

@@ -1,7 +1,7 @@
-#include "sagent/child.h"
-#include "sagent/desktop.h"
-#include "sagent/os.h"
-#include "sagent/signals.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 enum { FAILS_WITHIN_MS = 1000, PAUSE_MS = 20 };
 

@@ -1,13 +1,13 @@
-#include "sagent/clipboard.h"
+#include "sagent/desktop/clipboard.h"
 
 #include <string.h>
 
 #include "desktops.h"
-#include "sagent/child.h"
-#include "sagent/os.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
-#include "sagent/spool.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
+#include "sagent/sys/spool.h"
 
 /* The program that owns the clipboard hands over its content, and it may be frozen. */
 enum { TOOL_TIMEOUT_MS = 5000 };

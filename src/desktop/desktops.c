@@ -1,7 +1,7 @@
 #include "desktops.h"
 
-#include "sagent/child.h"
-#include "sagent/os.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/os.h"
 
 /* pbcopy and pbpaste know only text. JavaScript reaches AppKit, so an image needs no temporary file. */
 #define APPKIT(script)                             \

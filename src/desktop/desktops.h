@@ -1,7 +1,7 @@
 /* Each desktop's clipboard, as commands. Content travels on stdin and stdout, never in argv. */
 #pragma once
 
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 typedef struct {
     const char *name;

@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <string.h>
 
-#include "sagent/desktop.h"
-#include "sagent/file.h"
-#include "sagent/net.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/net.h"
 #include "websocket.h"
 
 static bool has_open(const Json *lock, const char *workspace)

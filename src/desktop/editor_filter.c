@@ -2,10 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/desktop.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/url.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/sys/file.h"
 
 enum { REFUSED = -32601 };
 #define LONGEST_TABS (64 * KIB)
@@ -51,6 +51,8 @@ static const char *shared_path(const EditorAccess *access, const char *text)
 {
     const char *path = text && str_starts(text, "file://") ? url_decode(str_after(text, "file://")) : text;
     const char *physical = path && *path == '/' ? path_resolve(path).physical : NULL;
+    if (physical && path_resolve(physical).links.len > 0) /* a chain that was too long to follow */
+        return NULL;
     return physical && path_within(physical, access->workspace) && !is_among(physical, &access->hidden)
                ? physical
                : NULL;

@@ -1,7 +1,7 @@
 /* Desktop notifications, through the desktop's own tool. */
-#include "sagent/child.h"
-#include "sagent/desktop.h"
-#include "sagent/os.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/os.h"
 
 enum { TOOL_TIMEOUT_MS = 3000 };
 

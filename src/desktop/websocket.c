@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 enum {
     LAST = 0x80,

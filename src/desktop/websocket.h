@@ -1,7 +1,7 @@
 /* The frames of RFC 6455, on a blocking socket and without extensions. */
 #pragma once
 
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 enum { FRAME_MORE = 0, FRAME_TEXT = 1, FRAME_CLOSE = 8 /* it and those above it are for control */ };
 

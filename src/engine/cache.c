@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "endpoint.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/signals.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/signals.h"
 
 /* The number is the layout's version. */
 #define CACHE_FOLDER "engine-1"

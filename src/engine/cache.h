@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sagent/engine.h"
+#include "sagent/engine/engine.h"
 
 /* Needs only the program and the endpoint. It starts no process. */
 const char *cache_folder_for(const Engine *engine);

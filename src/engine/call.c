@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "sagent/os.h"
-#include "sagent/places.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 enum { MOST_OPEN_FILES = 8192, MOST_LISTINGS = 10 };
 

@@ -1,7 +1,7 @@
 /* Spelling out a call. Other folders ask for what they need by name. */
 #pragma once
 
-#include "sagent/engine.h"
+#include "sagent/engine/engine.h"
 
 /* Every command line of an engine's CLI is started through this. */
 Child cli_child(const char *const *argv);

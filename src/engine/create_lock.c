@@ -2,12 +2,12 @@
  * once can then deadlock, and block every later Podman command. So sagent creates one at a time. */
 #include <fcntl.h>
 
-#include "sagent/engine.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/engine/engine.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 enum { SHORTEST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 100 };
 

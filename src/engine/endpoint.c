@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 const char *docker_endpoint(void)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sagent/engine.h"
+#include "sagent/engine/engine.h"
 
 /* Where the docker CLI will connect, found the way it does: DOCKER_HOST, then the current context. */
 const char *docker_endpoint(void);

@@ -1,8 +1,8 @@
 /* Getting a seccomp filter to whatever reads it: Docker's CLI, or Podman's server, which may be in a VM. */
 #include <fcntl.h>
 
-#include "sagent/engine.h"
-#include "sagent/file.h"
+#include "sagent/engine/engine.h"
+#include "sagent/sys/file.h"
 
 /* The docker CLI sends the file's content, which Podman takes for a path. */
 bool engine_takes_filter(const Engine *engine)

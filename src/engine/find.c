@@ -4,11 +4,11 @@
 #include "cache.h"
 #include "call.h"
 #include "endpoint.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 typedef struct {
     const char *const *symptoms; /* in the engine's complaint, in lower case */

@@ -1,9 +1,9 @@
 /* Which GPUs the engine can pass in, by the Container Device Interface (CDI). */
 #include <string.h>
 
-#include "sagent/engine.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/engine/engine.h"
+#include "sagent/sys/file.h"
 
 /* A description is JSON or YAML, and in both the kind is the word after that key. */
 static const char *kind_described_in(const char *file)

@@ -1,7 +1,7 @@
 /* Finding, getting and removing images. */
 #include "call.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 #define LARGEST_INPUT (2000 * MIB)
 

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "endpoint.h"
-#include "sagent/file.h"
-#include "sagent/net.h"
-#include "sagent/os.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/os.h"
 
 static bool has_security_option(const Json *info, const char *name)
 {

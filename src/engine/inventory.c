@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "call.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 /* Something may vanish between the list and the look, so a partial answer is taken too. */
 static bool inspect_listed(const Engine *engine, Child *list, const char *kind, Json **details, Error *err)

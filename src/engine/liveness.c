@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "call.h"
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 
 bool engine_has_daemon(const Engine *engine)
 {

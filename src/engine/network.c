@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 #define PROBE_TOPIC "probed"
 

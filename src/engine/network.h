@@ -1,7 +1,7 @@
 /* The parts of engine_join_network. */
 #pragma once
 
-#include "sagent/engine.h"
+#include "sagent/engine/engine.h"
 
 #define SHARED_NETWORK_FIX "SAGENT_SHARED_NETWORK=1 does without, and lets sandboxes reach one another"
 

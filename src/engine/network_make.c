@@ -3,7 +3,7 @@
 
 #include "call.h"
 #include "network.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 
 #define ICC_OPTION "com.docker.network.bridge.enable_icc"
 #define ROLE "network"

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "network.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 /* The number is the layout's version. */
 #define NOTES_FOLDER "network-notes-1"

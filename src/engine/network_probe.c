@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "network.h"
-#include "sagent/os.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 /* In units of the engine's deadline for a call. */
 enum { PATIENCE = 12, PAUSE_MS = 10 };

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "network.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define RESOLV_CONF "/etc/resolv.conf"
 #define TOPIC "resolver"

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sagent/file.h"
-#include "sagent/git.h"
+#include "sagent/git/git.h"
+#include "sagent/sys/file.h"
 
 enum { NO_SUCH_KEY = 5, REFUSED = 128 }; /* git's exit statuses */
 

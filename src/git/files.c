@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/file.h"
-#include "sagent/git.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/git/git.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 enum {
     TIMEOUT_MS = 5000 /* the index or a .gitignore may be a FIFO */,

@@ -1,7 +1,7 @@
 /* How a work tree and its git folders point at each other. An agent can write any of those files. */
-#include "sagent/file.h"
-#include "sagent/git.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/git/git.h"
+#include "sagent/sys/file.h"
 
 const char *git_pointer_in(const char *folder, const char *name, const char *prefix)
 {

@@ -1,7 +1,7 @@
 /* Starting git so that nothing which the user or the agent configured starts with it. */
-#include "sagent/git.h"
-#include "sagent/os.h"
-#include "sagent/places.h"
+#include "sagent/git/git.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 enum { SETTING_TIMEOUT_MS = 3000 /* an included file may be a FIFO */, NO_SUCH_SETTING = 1 };
 

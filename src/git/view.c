@@ -2,11 +2,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/git.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/git/git.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 enum { STALE_SECONDS = 24 * 60 * 60 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
+#include "sagent/base/hash.h"
 
 typedef struct {
     int64_t holds, drains_in_ms; /* the time for one unit */

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/report.h"
 
 enum {
     MOST_KEPT = 400 /* files for each run, in case an agent plants them in a loop */,

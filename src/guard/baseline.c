@@ -4,21 +4,15 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum {
     BASELINE_FORMAT = 3 /* 2 lacks settings_folder, relative_hooks and unlisted, and 1 also hooks_in_use */,
     DEEPEST_NAMED = 8
 };
 
-const char *saved_path(const Baseline *baseline, const char *state)
-{
-    return strf("%s/guard/%s", baseline->folder, hash_short(state));
-}
-
-const char *loans_journal(const Baseline *baseline)
+const char *saved_modes_journal(const Baseline *baseline)
 {
     return path_join(baseline->folder, "loans");
 }
@@ -58,9 +52,9 @@ static void note_includes(Baseline *baseline, const char *path, const char *stat
     }
 }
 
-static void note_items(Baseline *baseline, const Survey *survey, Loans *loans)
+static void note_items(Baseline *baseline, const Survey *survey, SavedModes *modes)
 {
-    const Items items = items_in(survey, baseline, loans);
+    const Items items = items_in(survey, baseline, modes);
     const size_t known = baseline->includes.len + baseline->relative_hooks.len;
     PathStates states = {0};
     EACH (item, &items) {
@@ -78,7 +72,7 @@ static void note_items(Baseline *baseline, const Survey *survey, Loans *loans)
     }
     baseline->states = sorted(states);
     if (baseline->includes.len + baseline->relative_hooks.len > known)
-        note_items(baseline, survey, loans);
+        note_items(baseline, survey, modes);
 }
 
 void add_states(PathStates *states, const char *path, int depth)
@@ -121,14 +115,14 @@ static void record_repositories(Baseline *baseline, const Facts *facts)
     baseline->hooks_in_use = facts->repository.hooks_in_use;
     note_hooks_path(baseline, hooks ? path_below(hooks, baseline->workspace) : NULL);
     baseline->settings_folder = repository_settings_folder(facts);
-    AUTO_LOANS(loans);
-    loans.journal = loans_journal(baseline);
-    Survey survey = survey_of(&baseline->roots, &loans);
+    AUTO_SAVED_MODES(modes);
+    modes.journal = saved_modes_journal(baseline);
+    Survey survey = survey_of(&baseline->roots, &modes);
     add_implied_folders(&survey, baseline);
     baseline->git_folders = survey.git_folders;
     baseline->pointers = survey.pointers;
     baseline->unlisted = survey.unlisted;
-    note_items(baseline, &survey, &loans);
+    note_items(baseline, &survey, &modes);
     baseline->sensitive = sensitive_states(&survey, baseline);
 }
 
@@ -172,8 +166,8 @@ StrVec guard_withheld_paths(const Facts *facts, const char *copy_top, const char
     EACH (path, &baseline.includes)
         vec_add(&paths, path_below(*path, baseline.workspace));
     vec_push(&copy, copy_top);
-    AUTO_LOANS(loans);
-    const Survey survey = survey_of(&copy, &loans);
+    AUTO_SAVED_MODES(modes);
+    const Survey survey = survey_of(&copy, &modes);
     EACH (file, &survey.sensitive)
         if (adds_unseen_command(&baseline, path_rebase(*file, copy_top, baseline.workspace), *file))
             vec_push(&paths, path_below(*file, copy_top));

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum { MOST_KEYS_TO_EDIT = 8, MOST_GROWTH = 256 * 1024 };
 
@@ -321,16 +321,16 @@ void check_item(const Check *check, const Item *item)
 
 void guard_check_last(const Baseline *baseline)
 {
-    AUTO_LOANS(loans);
-    loans.journal = loans_journal(baseline);
-    loans_recover(loans.journal);
-    Survey survey = survey_of(&baseline->roots, &loans);
+    AUTO_SAVED_MODES(modes);
+    modes.journal = saved_modes_journal(baseline);
+    saved_modes_recover(modes.journal);
+    Survey survey = survey_of(&baseline->roots, &modes);
     /* Those in the baseline are checked even if they no longer look like repositories: an undo can restore
      * their HEAD. */
     EACH (folder, &baseline->git_folders)
         vec_push_once(&survey.git_folders, *folder);
     add_implied_folders(&survey, baseline);
-    const Items items = items_in(&survey, baseline, &loans);
+    const Items items = items_in(&survey, baseline, &modes);
     EACH (item, &items)
         check_item(&(Check){.baseline = baseline}, item);
     set_hook_copies_aside(baseline);

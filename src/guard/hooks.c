@@ -1,6 +1,6 @@
 /* Where a repository's hooks are. */
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { MOST_HOOK_MOUNTS = 50 };
 

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/run_folder.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/run_folder.h"
 
 #define COPIES_FILE "hooks.json"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sagent/guard.h"
-#include "sagent/loan.h"
-#include "sagent/rewrite.h"
+#include "sagent/checkpoint/rewrite.h"
+#include "sagent/guard/guard.h"
+#include "sagent/sys/saved_modes.h"
 
 typedef struct {
     StrVec git_folders;
@@ -12,7 +12,7 @@ typedef struct {
 } Survey;
 
 /* Looks through whole trees, ignored folders too: git follows a submodule wherever it lies. */
-Survey survey_of(const StrVec *roots, Loans *loans);
+Survey survey_of(const StrVec *roots, SavedModes *modes);
 bool looks_like_git_folder(int folder);
 bool has_git_pointer(int folder);
 
@@ -22,8 +22,8 @@ enum { DEEPEST_FOLDER = 200 };
 
 void add_implied_folders(Survey *survey, const Baseline *baseline);
 
-/* The journal of the permissions that a run's checks have borrowed; see sagent/loan.h. */
-const char *loans_journal(const Baseline *baseline);
+/* The journal of the modes that a run's checks have changed; see sagent/sys/saved_modes.h. */
+const char *saved_modes_journal(const Baseline *baseline);
 
 /* What is at a path, as in PathState; "" for nothing. A link's content is its target. */
 #define STATE_UNKNOWN "unknown" /* sagent could not look, for want of descriptors or memory */
@@ -69,9 +69,9 @@ typedef struct {
     ItemKind kind;
 } Item;
 typedef LIST_OF(Item) Items;
-Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans);
-void add_repository_items(Items *items, const char *git_folder, Loans *loans);
-void add_named_items(Items *items, const Baseline *baseline, Loans *loans);
+Items items_in(const Survey *survey, const Baseline *baseline, SavedModes *modes);
+void add_repository_items(Items *items, const char *git_folder, SavedModes *modes);
+void add_named_items(Items *items, const Baseline *baseline, SavedModes *modes);
 void add_unasked_hooks(Items *items, const char *folder);
 bool is_hooks_folder(const Baseline *baseline, const char *path);
 

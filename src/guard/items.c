@@ -1,7 +1,7 @@
 /* The files that git obeys, in the repositories that a survey found. */
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -26,9 +26,9 @@ const char *first_link_to(const char *path)
     return resolved.links.len > 0 ? resolved.links.items[0] : path;
 }
 
-static void add_hooks(Items *items, const char *folder, Loans *loans)
+static void add_hooks(Items *items, const char *folder, SavedModes *modes)
 {
-    AUTO_FD hooks = folder_borrow(loans, folder, R_OK);
+    AUTO_FD hooks = folder_force_open(modes, folder, R_OK);
     if (hooks < 0) {
         PUSH(items, (Item){folder, ITEM_HOOK});
         return;
@@ -39,14 +39,14 @@ static void add_hooks(Items *items, const char *folder, Loans *loans)
             PUSH(items, (Item){path_join(folder, entry->name), ITEM_HOOK});
 }
 
-void add_repository_items(Items *items, const char *git_folder, Loans *loans)
+void add_repository_items(Items *items, const char *git_folder, SavedModes *modes)
 {
     EACH_IN_ARRAY (file, git_files) {
         const char *path = path_join(git_folder, file->name),
                    *link = strchr(file->name, '/') ? first_link_to(path) : path;
         PUSH(items, (Item){path_within(link, git_folder) ? link : path, file->kind});
     }
-    add_hooks(items, path_join(git_folder, "hooks"), loans);
+    add_hooks(items, path_join(git_folder, "hooks"), modes);
 }
 
 static const char *const unasked_hooks[] = {"post-index-change", "reference-transaction", "pre-auto-gc", NULL};
@@ -63,10 +63,10 @@ void add_unasked_hooks(Items *items, const char *folder)
         PUSH(items, (Item){first_link_to(path_join(folder, *name)), ITEM_HOOK});
 }
 
-void add_named_items(Items *items, const Baseline *baseline, Loans *loans)
+void add_named_items(Items *items, const Baseline *baseline, SavedModes *modes)
 {
     EACH (folder, &baseline->hook_folders)
-        add_hooks(items, first_link_to(*folder), loans);
+        add_hooks(items, first_link_to(*folder), modes);
     EACH (file, &baseline->includes)
         PUSH(items, (Item){first_link_to(*file), ITEM_CONFIG});
     if (strings_have(baseline->named.items, baseline->hooks_in_use))
@@ -89,15 +89,15 @@ static void add_hooks_beside(Items *items, const char *dot_git, const Baseline *
             add_unasked_hooks(items, path_join(path_parent(dot_git), *relative));
 }
 
-Items items_in(const Survey *survey, const Baseline *baseline, Loans *loans)
+Items items_in(const Survey *survey, const Baseline *baseline, SavedModes *modes)
 {
     Items items = {0};
     EACH (folder, &survey->git_folders) {
-        add_repository_items(&items, *folder, loans);
+        add_repository_items(&items, *folder, modes);
         if (is_in_roots(baseline, path_parent(*folder)))
             add_hooks_beside(&items, *folder, baseline);
     }
-    add_named_items(&items, baseline, loans);
+    add_named_items(&items, baseline, modes);
     EACH (pointer, &survey->pointers) {
         PUSH(&items, (Item){*pointer, ITEM_POINTER});
         add_hooks_beside(&items, *pointer, baseline);

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum {
     WRITER_PAUSE_MS = 5,     /* between looks at a file that someone has open for writing */
@@ -121,8 +121,8 @@ static int pause_until_timed(const Guard *guard, int64_t now_ms)
 int guard_work(Guard *guard)
 {
     POOL_SCOPE;
-    AUTO_LOANS(loans);
-    loans.journal = loans_journal(guard->baseline);
+    AUTO_SAVED_MODES(modes);
+    modes.journal = saved_modes_journal(guard->baseline);
     const int64_t started_ms = clock_ms();
     enqueue_what_is_timed(guard, started_ms);
     const QueueName queue = map_next_turn(&guard->map);
@@ -130,9 +130,9 @@ int guard_work(Guard *guard)
         return pause_until_timed(guard, clock_ms());
     for (Spot *spot = NULL; (spot = map_take(&guard->map, queue));) {
         if (spot->kind == SPOT_FOLDER)
-            look_at_folder(guard, spot, queue, &loans);
+            look_at_folder(guard, spot, queue, &modes);
         else
-            check_unit(guard, spot, &loans);
+            check_unit(guard, spot, &modes);
         if (clock_ms() != started_ms)
             break;
     }
@@ -147,10 +147,10 @@ int guard_work(Guard *guard)
 void guard_check_known(Guard *guard)
 {
     POOL_SCOPE;
-    AUTO_LOANS(loans);
+    AUTO_SAVED_MODES(modes);
     for (Spot *unit = TAILQ_FIRST(&guard->map.units), *next = NULL; unit; unit = next) {
         next = TAILQ_NEXT(unit, in_all);
-        check_unit(guard, unit, &loans);
+        check_unit(guard, unit, &modes);
     }
 }
 

@@ -95,9 +95,9 @@ void enqueue_unit(Guard *guard, Spot *unit);
 Spot *named_unit(Guard *guard);
 void add_repository(Guard *guard, const char *path, bool is_named);
 void note_writers(Guard *guard, Spot *file);
-void check_unit(Guard *guard, Spot *unit, Loans *loans);
+void check_unit(Guard *guard, Spot *unit, SavedModes *modes);
 
 Spot *repository_around(const Guard *guard, const char *folder);
 void enqueue_units_behind(Guard *guard, const char *path);
 void enqueue_listing(Guard *guard, Spot *folder, QueueName queue);
-void look_at_folder(Guard *guard, Spot *spot, QueueName queue, Loans *loans);
+void look_at_folder(Guard *guard, Spot *spot, QueueName queue, SavedModes *modes);

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum { CLOCK_TICK_NS = 20 * 1000 * 1000 };
 
@@ -109,14 +109,14 @@ static bool is_unchanged(const Spot *folder)
            file_changed_ns(&info) == folder->changed_ns;
 }
 
-void look_at_folder(Guard *guard, Spot *spot, QueueName queue, Loans *loans)
+void look_at_folder(Guard *guard, Spot *spot, QueueName queue, SavedModes *modes)
 {
     if (spot->id < 0 && is_unchanged(spot)) {
         guard->has_unwatched = true;
         return;
     }
     const bool lists = spot->needs_listing || spot->id < 0;
-    AUTO_FD folder = folder_borrow(loans, spot->path, R_OK);
+    AUTO_FD folder = folder_force_open(modes, spot->path, R_OK);
     if (folder < 0 && !errno_is_absence())
         lose_sight(guard, spot->path, strerror(errno));
     if (folder < 0) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 bool is_at_top(const Guard *guard, const char *path)
 {
@@ -69,19 +69,19 @@ static void watch_file(Guard *guard, const char *path, Spot *unit)
 }
 
 /* It is found again if it comes back. */
-static bool is_gone(const Spot *unit, Loans *loans)
+static bool is_gone(const Spot *unit, SavedModes *modes)
 {
     const char *path = unit->kind == UNIT_POINTER ? path_parent(unit->path) : unit->path;
-    AUTO_FD folder = folder_borrow(loans, path, X_OK);
+    AUTO_FD folder = folder_force_open(modes, path, X_OK);
     if (folder < 0)
         return errno_is_absence();
     return unit->kind == UNIT_POINTER ? !has_git_pointer(folder)
                                       : unit->kind == UNIT_REPOSITORY && !looks_like_git_folder(folder);
 }
 
-void check_unit(Guard *guard, Spot *unit, Loans *loans)
+void check_unit(Guard *guard, Spot *unit, SavedModes *modes)
 {
-    if (unit->kind != UNIT_NAMED && !unit->is_named && is_gone(unit, loans)) {
+    if (unit->kind != UNIT_NAMED && !unit->is_named && is_gone(unit, modes)) {
         map_drop_unit(&guard->map, unit);
         return;
     }
@@ -89,11 +89,11 @@ void check_unit(Guard *guard, Spot *unit, Loans *loans)
     Items items = {0};
     unit->written_in_place = false;
     if (unit->kind == UNIT_REPOSITORY)
-        add_repository_items(&items, unit->path, loans);
+        add_repository_items(&items, unit->path, modes);
     else if (unit->kind == UNIT_HOOKS)
         add_unasked_hooks(&items, unit->path);
     else if (unit->kind == UNIT_NAMED)
-        add_named_items(&items, guard->baseline, loans);
+        add_named_items(&items, guard->baseline, modes);
     else
         PUSH(&items, (Item){unit->path, ITEM_POINTER});
     EACH (item, &items) {

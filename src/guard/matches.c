@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/pattern.h"
+#include "sagent/base/path.h"
+#include "sagent/base/pattern.h"
 
 typedef struct {
     Patterns patterns;
@@ -47,7 +47,7 @@ static void add_match(Search *search, const char *path)
         PUSH(&search->found, (Match){inside, .is_folder = target.is_folder});
 }
 
-static void search_folder(Search *search, Loans *loans, int folder, const char *path)
+static void search_folder(Search *search, SavedModes *modes, int folder, const char *path)
 {
     const FolderEntries entries = folder_entries(folder);
     learn_case(search, folder, &entries);
@@ -60,8 +60,8 @@ static void search_folder(Search *search, Loans *loans, int folder, const char *
                                (entry->is_link && file_is_folder(path_join(search->top, child))))) {
             add_match(search, child);
         } else if (entry->is_folder) {
-            AUTO_FD inner = folder_borrow_at(loans, folder, entry->name, path_join(search->top, child));
-            search_folder(search, loans, inner, child);
+            AUTO_FD inner = folder_force_open_at(modes, folder, entry->name, path_join(search->top, child));
+            search_folder(search, modes, inner, child);
         }
     }
 }
@@ -69,10 +69,10 @@ static void search_folder(Search *search, Loans *loans, int folder, const char *
 static Matches matches_of(const StrVec *patterns, const char *top, bool *ignores_case)
 {
     Search search = {.patterns = patterns_of(patterns), .top = top};
-    AUTO_LOANS(loans);
+    AUTO_SAVED_MODES(modes);
     AUTO_FD folder = search.patterns.len > 0 ? folder_open(top) : -1;
     if (folder >= 0)
-        search_folder(&search, &loans, folder, "");
+        search_folder(&search, &modes, folder, "");
     *ignores_case |= search.ignores_case;
     return search.found;
 }

@@ -4,9 +4,9 @@
 #include <strings.h>
 
 #include "internal.h"
-#include "sagent/agents.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/agents/agents.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum { MOST_NAMED = 1000 };
 

@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
 
 const char *state_of(const char *path, Buf *content)
 {
-    AUTO_LOANS(loans);
-    AUTO_FD parent = folder_borrow(&loans, path_parent(path), X_OK);
+    AUTO_SAVED_MODES(modes);
+    AUTO_FD parent = folder_force_open(&modes, path_parent(path), X_OK);
     struct stat info;
     *content = buf_of("");
     if (parent < 0 || fstatat(parent, path_name(path), &info, AT_SYMLINK_NOFOLLOW) != 0)
@@ -58,11 +58,16 @@ static bool put_in_place(int parent, const char *name, Held held, const char *st
 
 bool state_restore(const char *path, Held held, const char *state, const Buf *content, const char **aside)
 {
-    AUTO_LOANS(loans);
-    AUTO_FD parent = folder_borrow(&loans, path_parent(path), W_OK);
+    AUTO_SAVED_MODES(modes);
+    AUTO_FD parent = folder_force_open(&modes, path_parent(path), W_OK);
     if (put_in_place(parent, path_name(path), held, state, content))
         return true;
     return aside && (errno == EEXIST || errno == ENOTEMPTY) &&
            (*aside = path_move_aside(parent, path_name(path))) &&
            put_in_place(parent, path_name(path), held, state, content);
+}
+
+const char *saved_path(const Baseline *baseline, const char *state)
+{
+    return strf("%s/guard/%s", baseline->folder, hash_short(state));
 }

@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 typedef struct {
     const char *root;
-    Loans *loans;
+    SavedModes *modes;
     Buf git_folders, pointers, sensitive, unlisted; /* paths, with a NUL after each */
 } Search;
 
@@ -56,7 +56,7 @@ static void look_through(Search *search, int folder, const char *path, bool matt
 
 static void enter(Search *search, int parent, const char *path, bool matters, int depth)
 {
-    AUTO_FD folder = folder_borrow_at(search->loans, parent, path_name(path), path);
+    AUTO_FD folder = folder_force_open_at(search->modes, parent, path_name(path), path);
     if (folder >= 0 && depth < DEEPEST_FOLDER)
         look_through(search, folder, path, matters, depth);
     else if (folder >= 0 || may_hide_something(path))
@@ -86,9 +86,9 @@ static void look_through(Search *search, int folder, const char *path, bool matt
     }
 }
 
-Survey survey_of(const StrVec *roots, Loans *loans)
+Survey survey_of(const StrVec *roots, SavedModes *modes)
 {
-    Search search = {NULL, loans, buf_of(""), buf_of(""), buf_of(""), buf_of("")};
+    Search search = {NULL, modes, buf_of(""), buf_of(""), buf_of(""), buf_of("")};
     EACH (root, roots) {
         AUTO_FD parent = folder_open_physical(path_parent(*root));
         search.root = *root;

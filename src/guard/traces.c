@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { DEEPEST = 400, MOST_NOTED = 10000 };
 
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const char *top;
     int64_t since_ns;
-    Loans *loans;
+    SavedModes *modes;
     StrVec set_id;
     LIST_OF(LinkedFile) edited;
 } Search;
@@ -44,7 +44,7 @@ static void look_at(Search *search, int folder, const char *name, const char *ab
         return;
     const char *path = path_join(above, name);
     AUTO_FD inner =
-        depth < DEEPEST ? folder_borrow_at(search->loans, folder, name, path_join(search->top, path)) : -1;
+        depth < DEEPEST ? folder_force_open_at(search->modes, folder, name, path_join(search->top, path)) : -1;
     /* A folder that cannot be listed can still be entered by one who knows a name in it. */
     if (inner < 0 && (depth >= DEEPEST || (is_new && info.st_mode & (S_IXGRP | S_IXOTH))))
         vec_push(&search->set_id, path);
@@ -56,7 +56,7 @@ static void look_at(Search *search, int folder, const char *name, const char *ab
 static void look_from(Search *search, const char *path)
 {
     const char *physical = path_join(search->top, path);
-    AUTO_FD parent = folder_borrow(search->loans, path_parent(physical), 0);
+    AUTO_FD parent = folder_force_open(search->modes, path_parent(physical), 0);
     look_at(search, parent, path_name(physical), str_eq(path_parent(path), ".") ? "" : path_parent(path), 0);
 }
 
@@ -87,9 +87,9 @@ static StrVec linked_outside(Search *search, const Manifest *recorded)
 
 Traces traces_find(const char *top, const Manifest *recorded, int64_t since_ms)
 {
-    AUTO_LOANS(loans);
-    Search search = {top, since_ms * 1000000, .loans = &loans};
-    AUTO_FD folder = !recorded ? folder_borrow(&loans, top, 0) : -1;
+    AUTO_SAVED_MODES(modes);
+    Search search = {top, since_ms * 1000000, .modes = &modes};
+    AUTO_FD folder = !recorded ? folder_force_open(&modes, top, 0) : -1;
     const StrVec names = !recorded ? folder_list(top) : (StrVec){0};
     EACH (name, &names)
         look_at(&search, folder, *name, "", 0);

@@ -1,7 +1,7 @@
 /* Worktrees that a run has added outside its workspace. */
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 const char *place_in_sandbox(const Baseline *baseline, const char *physical)
 {

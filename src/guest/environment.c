@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "guest.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 void variables_restore_prefixed(void)
 {
@@ -67,8 +67,6 @@ static void use_private_files(void)
            1);
     if (file_exists(SANDBOX_PRIVATE "/gh")) /* otherwise a sign-in made inside is used, and kept */
         setenv("GH_CONFIG_DIR", SANDBOX_PRIVATE "/gh", 0);
-    if (file_exists(SANDBOX_PRIVATE "/" RUSTUP_SETTINGS))
-        setenv("RUSTUP_OVERRIDE_UNIX_FALLBACK_SETTINGS", SANDBOX_PRIVATE "/" RUSTUP_SETTINGS, 0);
     if (file_exists(PRIVATE_BIN))
         setenv("PATH", strf(PRIVATE_BIN ":%s", env_or("PATH", "")), 1);
     setenv("SAGENT_PATH", env_or("PATH", ""), 1); /* for /etc/profile.d */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "process.h"
-#include "sagent/json.h"
+#include "sagent/base/handover.h"
 
 /* Each takes the arguments after its name and returns an exit status. */
 typedef int GuestCommand(const char *const *args);
@@ -27,11 +27,11 @@ void name_dragged_file(const char *prompt);
 int hooks_start_agent(const char *const *argv);
 
 /* The steps of a start. Each applies its part of the hand-over. */
-typedef bool GuestStep(const Json *handover, Error *err);
-GuestStep volumes_prepare, home_prepare, links_prepare, private_files_write, home_defaults_write,
-    editor_announce, sign_in_apply, state_merge, setup_sync, transcripts_prepare, git_prepare, ssh_prepare,
-    display_prepare, gate_connect, channel_ask, relays_start, nested_prepare, dtach_start, agent_choose,
-    hooks_prepare;
+typedef bool GuestStep(const Handover *handover, Error *err);
+GuestStep output_redirect, volumes_prepare, home_prepare, links_prepare, private_files_write,
+    home_defaults_write, editor_announce, sign_in_apply, state_merge, setup_sync, transcripts_prepare,
+    git_prepare, ssh_prepare, display_prepare, gate_connect, channel_ask, relays_start, nested_prepare,
+    dtach_start, agent_choose, hooks_prepare;
 
 /* Links the host paths that the user's set-up names to their copies, and warns of those that have none. */
 GuestStep needs_provide;
@@ -48,5 +48,5 @@ GuestStep pins_provide, project_set_up;
 
 /* Runs the agent on a terminal of its own, and returns its exit status. `prepare` runs on that terminal first.
  */
-typedef void BeforeAgent(const Json *handover);
-int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *command);
+typedef void BeforeAgent(const Handover *handover);
+int terminal_run(const Handover *handover, BeforeAgent *prepare, const char *const *command);

@@ -1,6 +1,6 @@
 #include "guest.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/report.h"
 
 static const struct {
     const char *name;

@@ -2,18 +2,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "process.h"
-#include "sagent/child.h"
-#include "sagent/fd.h"
-#include "sagent/os.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/fd.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 /* Podman hands the added capabilities to an ordinary user as ambient ones, and with SETUID that
  * user is root. Emptying the three sets empties the ambient one; sudo needs only the bounding set. */

@@ -3,8 +3,8 @@
 
 #include <sys/types.h>
 
-#include "sagent/error.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/error.h"
+#include "sagent/base/sandbox.h"
 
 /* Restores the variables that came under a prefix, and drops capabilities. Each command from the
  * host calls it. */

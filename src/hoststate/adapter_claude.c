@@ -1,7 +1,7 @@
 /* What Claude Code needs to reach its prompt as it would on the host. */
 #include "adapters.h"
-#include "sagent/broker.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/plan/broker.h"
 #include "survey.h"
 
 enum { KEEP_FOR_DAYS = 36500, KEY_END_LENGTH = 20 };
@@ -16,9 +16,7 @@ static void copy_keys(Json *to, const Json *from, const char *const *keys)
 /* Values for one object in .claude.json, which the guest merges key by key. */
 static Json *add_merge(Gathering *g, const char *const *at)
 {
-    Json *state = json_child(g->state.handover, "state");
-    Json *merges = json_member(state, "merges");
-    Json *merge = json_append_object(merges ? merges : json_set(state, "merges", json_array()));
+    Json *merge = json_append_object(g->state.handover->state_merges);
     json_set_strings(merge, "at", at);
     return json_child(merge, "values");
 }
@@ -54,14 +52,14 @@ static void add_project(Gathering *g, const Json *projects, const char *inside, 
 /* The sandbox's first process stands for the editor's, so the file counts as live in any sandbox. */
 static void offer_editor(Gathering *g)
 {
-    Json *offer = json_child(g->state.handover, "editor"), *lock = json_object();
-    json_set_string(offer, "file", path_join(g->agent->editor.locks, SANDBOX_EDITOR_PORT ".lock"));
+    Json *lock = json_object();
+    g->state.handover->editor_file = path_join(g->agent->editor.locks, SANDBOX_EDITOR_PORT ".lock");
     json_set_number(lock, "pid", 1);
     json_set_strings(lock, "workspaceFolders", STRINGS(g->plan->workspace));
     json_set_string(lock, "ideName", g->facts->editor);
     json_set_string(lock, "transport", "ws");
     json_set_string(lock, "authToken", BROKER_PLACEHOLDER);
-    json_set_string(offer, "text", g->plan->has_editor ? json_print_compact(lock) : NULL);
+    g->state.handover->editor_text = g->plan->has_editor ? json_print_compact(lock) : NULL;
 }
 
 /* As the survey left it, if that has read it. */
@@ -76,8 +74,9 @@ static const Json *hosts_state(const Gathering *g)
 void adapt_claude(Gathering *g)
 {
     const Json *host = hosts_state(g), *projects = json_member(host, "projects");
+    g->state.handover->state_merges = json_array();
     Json *values = add_merge(g, (const char *const[]){NULL});
-    json_set_string(json_child(g->state.handover, "state"), "file", g->agent->setup.state);
+    g->state.handover->state_file = g->agent->setup.state;
     copy_keys(values, host, STRINGS("theme", "editorMode", "lastOnboardingVersion"));
     /* Onboarding is where one signs in, so it is skipped only for someone who need not. */
     const bool has_key = plan_agent_key(g->plan) != NULL;

@@ -19,7 +19,7 @@ void adapt_codex(Gathering *g)
     const bool may_ask_for_last =
         strings_have(request->args.items, "--last") || (request->shell && !request->captured);
     if (may_ask_for_last && setting_sessions(g->settings) != SESSIONS_OFF)
-        json_set_string(g->state.handover, "reindex", "/opt/sagent/libexec/reindex-codex");
+        g->state.handover->reindex = "/opt/sagent/libexec/reindex-codex";
     Buf system = buf_of(CODEX_ALWAYS);
     if (url)
         buf_printf(&system, "openai_base_url = %s\n", json_print(cJSON_CreateString(url)));

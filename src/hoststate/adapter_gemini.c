@@ -16,6 +16,5 @@ void adapt_gemini(Gathering *g)
     if (brief_text(g))
         hand_over_file(g, EXTENSION "/GEMINI.md", brief_text(g));
     /* The link outlives the run. Gemini CLI passes over one that leads nowhere. */
-    json_set_string(json_child(g->state.handover, "run_links"), "extensions/sagent",
-                    SANDBOX_PRIVATE "/" EXTENSION);
+    json_set_string(g->state.handover->run_links, "extensions/sagent", SANDBOX_PRIVATE "/" EXTENSION);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "internal.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/sandbox.h"
 
 #define BRIEF_FILE "brief.md"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 enum { MOST_PATH_BYTES = 4096 };
 

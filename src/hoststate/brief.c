@@ -1,7 +1,7 @@
 /* A few lines that tell the agent where it runs. */
 #include "internal.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/report.h"
 
 enum { MOST_NAMED = 10 };
 

@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 
 #define RECORD_FILE "conversations.json"
 #define OWNERS_FILE "owners" /* lines of NAME, a tab, and a project's id or the path that the file names */

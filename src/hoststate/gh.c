@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/broker.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/plan/broker.h"
+#include "sagent/sys/places.h"
 
 enum { KEYRING_TIMEOUT_MS = 10000 };
 

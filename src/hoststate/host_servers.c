@@ -2,37 +2,9 @@
  * may have a say in what they run. */
 #include <string.h>
 
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 #include "survey.h"
-
-static bool agent_can_write(const Facts *facts, const char *path)
-{
-    ResolvedPath resolved = path_resolve(path);
-    StrVec folders = {0};
-    vec_push(&folders, facts->workspace.physical);
-    vec_add(&folders, facts->drop.physical);
-    EACH (extra, &facts->extra_mounts)
-        vec_add(&folders, extra->writable ? extra->path.physical : NULL);
-    vec_push(&resolved.links, resolved.physical);
-    EACH (place, &resolved.links)
-        if (path_within_any(*place, folders.items) || was_writable(*place))
-            return true;
-    return false;
-}
-
-/* The text may be a path, an option with one, a list of them, or a line for a shell. */
-static bool names_agents_folder(const Facts *facts, const char *text)
-{
-    StrVec words = str_split(text, " \t\n=:,;\"'");
-    vec_add(&words, strchr(text, '/'));
-    EACH (word, &words) {
-        const char *path = path_expand_home(*word, facts->home);
-        if (*path == '/' && agent_can_write(facts, path))
-            return true;
-    }
-    return false;
-}
 
 /* ${NAME} and ${NAME:-DEFAULT}, or however the agent spells a variable. */
 static const char *expanded(const char *text, const Agent *agent)
@@ -53,6 +25,22 @@ static const char *expanded(const char *text, const Agent *agent)
     return result.data;
 }
 
+/* The text may be a path, an option with one, a list of them, or a line for a shell. `from` is the folder in
+ * which the server starts, or NULL for an empty one. */
+static bool names_agents_folder(const Facts *facts, const char *written, const char *from)
+{
+    const Agent shell = {.setup.variable_marks = STRINGS("${", "$")};
+    const char *text = expanded(written, &shell);
+    StrVec words = str_split(text, " \t\n=:,;\"'");
+    vec_add(&words, strchr(text, '/'));
+    EACH (word, &words) {
+        const char *path = path_expand_home(*word, facts->home);
+        if ((*path == '/' || from) && agent_can_write(facts, *path == '/' ? path : path_join(from, path)))
+            return true;
+    }
+    return false;
+}
+
 /* A shell in a project often has its folders in PATH and elsewhere. */
 static StrVec environment_without_project(const Facts *facts)
 {
@@ -61,7 +49,7 @@ static StrVec environment_without_project(const Facts *facts)
     EACH (folder, &folders)
         vec_add(&path, **folder == '/' && !agent_can_write(facts, *folder) ? *folder : NULL);
     EACH_STRING (entry, facts->env)
-        if (names_agents_folder(facts, *entry))
+        if (names_agents_folder(facts, *entry, NULL))
             vec_push(&env, str_before(*entry, "="));
     vec_push(&env, strf("PATH=%s", strings_join(path.items, ":")));
     return env;
@@ -94,10 +82,12 @@ static bool describe(const Json *settings, const Agent *agent, const Facts *fact
     vec_extend(&server->env, own.items);
     vec_extend(&own, server->argv.items);
     vec_add(&own, program_on(path, server->argv.items[0]), server->folder);
+    if (server->folder && *server->folder != '/')
+        return false;
     EACH (text, &own)
-        if (names_agents_folder(facts, *text))
+        if (names_agents_folder(facts, *text, server->folder))
             return false;
-    return !server->folder || *server->folder == '/';
+    return true;
 }
 
 static void link_in_its_place(Json *settings)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sagent/hoststate.h"
+#include "sagent/hoststate/hoststate.h"
 
 /* A host that gh is signed in to. */
 typedef struct {
@@ -30,13 +30,8 @@ Gatherer gather_sign_in, gather_setup, gather_hooks, gather_host_folders, gather
 /* The parts of gather_git. `config` is the sandbox's global configuration. */
 void git_add_remotes(Gathering *g, const GitEntries *entries, Buf *config);
 void git_add_overrides(Gathering *g, const GitEntries *entries, Buf *config);
-bool git_key_matches(const char *key, const char *const *patterns);
 bool git_key_is_for_signing(const char *key);
 bool git_key_rewrites_to_ssh(const char *key);
-bool git_entry_is_users_own(const GitEntry *entry);
-const GitEntry *git_entry_last(const GitEntries *entries, const char *key);
-
-void repository_find_borrowed(Facts *facts);
 
 void note_shared(Gathering *g, const char *name, const char *detail, bool secret);
 void note_left_out(Gathering *g, const char *name, const char *why);

@@ -3,13 +3,10 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
 #include "survey.h"
-
-/* In the volume, a file from elsewhere has its whole path below this. */
-#define ELSEWHERE ".sagent/host"
 
 enum { DEEPEST_IMPORT = 5, DEEPEST_NEIGHBOUR = 4, FOLDERS_UP = 3, MOST_WORDS = 2000 };
 #define LARGEST_TEXT MIB
@@ -361,7 +358,7 @@ static void follow(Walk *walk, const Mention *mention, StrVec *seen, int depth)
     if (objection && *objection)
         json_set_string(need, "fix", objection);
     json_set_bool(need, "from_elsewhere", !in_config && (!objection || *objection));
-    if (!objection || in_config) /* the latter may have come with its folder */
+    if (!objection || in_config) /* a file in the agent's folder may have been copied already */
         json_set_string(need, "copy", name);
     if (!objection)
         copy_mentioned(walk, mention, referrer_of(path, physical), name, seen, depth);
@@ -443,7 +440,7 @@ void gather_hooks(Gathering *g)
     const Request *request = &g->plan->request;
     if (!g->agent->setup.guarding_hooks)
         return;
-    Json *hooks = json_child(g->state.handover, "hooks");
+    Json *hooks = g->state.handover->hooks = json_object();
     const char *first = request->args.len > 0 ? request->args.items[0] : NULL;
     json_set_string(hooks, "agent", g->agent->name);
     json_set_string(hooks, "mark", g->agent->setup.project_variable);
@@ -457,11 +454,5 @@ void gather_hooks(Gathering *g)
 
 void gather_host_folders(Gathering *g)
 {
-    json_set_strings(g->state.handover, "host_folders", host_folders(g->plan).items);
-}
-
-const char *setup_file_shown(const char *name, const Agent *agent, const char *home)
-{
-    const char *elsewhere = str_after(name, ELSEWHERE);
-    return path_shown(elsewhere ? elsewhere : path_join(agent_host_folder(agent), name), home);
+    g->state.handover->host_folders = host_folders(g->plan);
 }

@@ -2,11 +2,11 @@
  * mounted as it is, so the sandbox gets a file that overrides it. No value of the repository's is handed over:
  * the agent could otherwise read any host file by including it. */
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/sys/places.h"
 
 /* No private key enters, so git signs only through the host's ssh agent. */
 static const char *const signing_switches[] = {"commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated",
@@ -105,12 +105,12 @@ static void list_programs(Gathering *g, const GitEntries *entries)
             if (git_entry_is_users_own(entry) || !is_on(entry) ||
                 !git_key_matches(entry->key, STRINGS(row->keys)))
                 continue;
-            json_set_string(json_child(g->state.handover, "git_programs"), row->keys, row->instead);
+            json_set_string(g->state.handover->git_programs, row->keys, row->instead);
             if (row->is_announced)
                 vec_push_once(&replaceable, text_excerpt(url_without_password(entry->key)));
         }
     }
-    json_set_string(g->state.handover, "git_helpers", g->credential_helpers);
+    g->state.handover->git_helpers = g->credential_helpers;
     if (replaceable.len > 0)
         vec_push(&g->state.said_once,
                  strf("this repository names programs in %s, and git does without any that the sandbox lacks; "

@@ -1,10 +1,9 @@
 /* Defaults for the package managers, where the image's own would not do. */
 #include "internal.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 /* Left alone, pnpm would put its store in the project, which is another file system than the home. And it
  * refuses a node_modules that names another store, so the sandbox's own gets the path of the host's. */
@@ -22,10 +21,7 @@ static const char *pnpm_store(const Gathering *g)
 void gather_package_defaults(Gathering *g)
 {
     const char *store = json_print_compact(cJSON_CreateString(pnpm_store(g)));
-    Json *files = json_child(g->state.handover, "home_defaults");
+    Json *files = g->state.handover->home_defaults;
     json_set_string(files, ".config/pnpm/rc", strf("store-dir=%s\n", store));          /* up to pnpm 10 */
     json_set_string(files, ".config/pnpm/config.yaml", strf("storeDir: %s\n", store)); /* from 11 on */
-    if (setting_is_rust_channel(g->settings))
-        hand_over_file(g, RUSTUP_SETTINGS,
-                       strf("default_toolchain = \"%s\"\n", setting_text(g->settings, SET_RUST_VERSION)));
 }

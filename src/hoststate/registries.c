@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/url.h"
+
+enum { SHORTEST_TOKEN = 16 };
 
 typedef struct {
     const char *name;             /* below the home folder */
@@ -72,6 +74,17 @@ static bool is_forwarded(const Plan *plan, int inside)
     return false;
 }
 
+/* Some registries take a token as a part of the path: a long word in hexadecimal, or with capitals within. */
+static bool may_hold_token(const char *word)
+{
+    const StrVec parts = str_split(word, "/");
+    EACH (part, &parts)
+        if (strlen(*part) >= SHORTEST_TOKEN && !strchr(*part, '.') &&
+            (str_only(*part, DIGITS "abcdef-") || !str_eq(*part + 1, str_lower(*part + 1))))
+            return true;
+    return strchr(word, '@') && !strstr(word, "ssh://");
+}
+
 static void check_value(Reading *r, const char *value)
 {
     const StrVec words = str_split(value, " \t\"',|[]");
@@ -82,6 +95,8 @@ static void check_value(Reading *r, const char *value)
         const int port = url ? loopback_port(url) : 0;
         if (**word == '/' || **word == '.' || str_starts(*word, "file:"))
             r->problem = "it names a folder on this computer";
+        else if (may_hold_token(*word))
+            r->problem = "an address in it may hold a token";
         else if (port && !is_forwarded(r->plan, port))
             r->problem =
                 strf("it names this computer's loopback; --host-port %d lets the sandbox reach that", port);
@@ -181,13 +196,12 @@ static const char *adapted_file(Gathering *g, const RegistryFile *file)
     vec_push(&names, file->name);
     vec_extend(&names, file->elsewhere);
     EACH (name, &names) {
-        const char *path = path_join(g->facts->home, *name),
-                   *physical = file_exists(path) ? trusted_path(path) : NULL;
+        const char *path = path_join(g->facts->home, *name), *text = trusted_text(path);
         Reading r = {.plan = g->plan};
-        if (!physical || plan_shares_path(g->plan, path))
+        if (!text || plan_shares_path(g->plan, path))
             continue;
-        read_lines(&r, file, file_text(physical));
-        if (was_writable(physical))
+        read_lines(&r, file, text);
+        if (was_writable(trusted_path(path)))
             r.urls = (StrVec){0};
         return finish(g, &r, strf("~/%s", *name));
     }
@@ -199,7 +213,7 @@ void gather_registries(Gathering *g)
     Buf defaults = {0};
     EACH_IN_ARRAY (file, files) {
         const char *text = adapted_file(g, file);
-        json_set_string(json_child(g->state.handover, "home_defaults"), file->name, text ? text : "");
+        json_set_string(g->state.handover->home_defaults, file->name, text ? text : "");
     }
     EACH_STRING (name, variables) {
         const char *value = plan_variable(g->plan, *name) ? NULL : env_or(*name, NULL);

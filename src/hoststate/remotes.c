@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/sys/places.h"
 
 enum { SSH_TIMEOUT_MS = 3000, MOST_SERVERS = 20 /* each may cost a call of ssh */ };
 

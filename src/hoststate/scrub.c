@@ -2,7 +2,7 @@
  * JSON. */
 #include <string.h>
 
-#include "sagent/url.h"
+#include "sagent/base/url.h"
 #include "survey.h"
 
 /* Keys that count as secret at any depth. An agent's description can add more, by their whole path. */

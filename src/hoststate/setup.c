@@ -1,120 +1,19 @@
 /* The user's instructions, skills, plugins and settings. A warm start hands over one digest of their
  * stamps, and nothing is read or copied unless the volume's digest differs. */
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
 #include "survey.h"
 
-enum { DEEPEST = 24, MOST_FILES = 200000 };
 #define LARGEST_FILE (256 * MIB)
 
 /* Changes with the rules by which files are adapted, so that volumes ask for them again. */
 #define EDITION "3"
-
-static void visit(Walk *walk, int folder, const char *entry, const char *source, const char *name);
-
-static bool may_copy(const Walk *walk, const char *name)
-{
-    const char *file = path_name(name);
-    if (walk->drop_secrets && name_matches(STRINGS(".env", ".env.*", "*.env"), file))
-        return false;
-    if (str_eq(name, walk->plan->request.agent->sign_in.file)) /* only gather_sign_in may copy it */
-        return false;
-    return !walk->scripts_only || (*file != '.' && has_script_suffix(file)) || str_eq(file, "package.json");
-}
-
-/* Every agent's, since a link, a folder or a user's wide pattern can lead to any of them. */
-static bool is_sign_in(Walk *walk, const char *source)
-{
-    if (walk->sign_ins.len == 0) {
-        const Agents agents = agents_all(settings_agents_folder());
-        StrVec files = {0};
-        EACH (agent, &agents) {
-            vec_add(&files, agent_sign_in_file(agent));
-            vec_add(&files, agent_state_file(agent));
-        }
-        EACH (file, &files)
-            vec_push(&walk->sign_ins, path_resolve(*file).physical);
-    }
-    return strings_have(walk->sign_ins.items, source);
-}
-
-static void add_file(Walk *walk, SetupFile file)
-{
-    const bool is_surely_own =
-        !walk->plan->request.agent->file && walk->root && path_within(file.source, walk->root);
-    if (!is_surely_own && is_sign_in(walk, file.source))
-        vec_push_once(&walk->said_once, strf("left out %s, which holds a sign-in and is no part of a set-up",
-                                             path_shown(file.source, walk->in->facts->home)));
-    else
-        PUSH(&walk->files, file);
-}
-
-static void note_unreadable(Walk *walk, const char *source, const char *why)
-{
-    vec_push_once(&walk->unreadable, strf("%s (%s)", path_shown(source, walk->in->facts->home), why));
-}
-
-static StrVec entries_of(Walk *walk, int folder, const char *source)
-{
-    StrVec entries = {0};
-    if ((folder < 0 || !folder_read(folder, &entries)) && errno != ENOENT)
-        note_unreadable(walk, source, strerror(errno));
-    return entries;
-}
-
-static void visit_folder(Walk *walk, const char *source, const char *name)
-{
-    if (strings_have(walk->entered.items, source))
-        return;
-    if (walk->entered.len >= DEEPEST || walk->files.len >= MOST_FILES) {
-        note_unreadable(walk, source, "the set-up is too large or too deep");
-        return;
-    }
-    AUTO_FD folder = folder_open(source);
-    const StrVec entries = entries_of(walk, folder, source);
-    vec_push(&walk->entered, source);
-    EACH (entry, &entries)
-        if (!str_eq(*entry, ".git")) /* large, and its remotes may hold tokens */
-            visit(walk, folder, *entry, path_join(source, *entry), path_join(name, *entry));
-    walk->entered.items[--walk->entered.len] = NULL;
-}
-
-static void visit(Walk *walk, int folder, const char *entry, const char *source, const char *name)
-{
-    struct stat info;
-    if (fstatat(folder, entry, &info, AT_SYMLINK_NOFOLLOW) != 0) {
-        if (errno != ENOENT)
-            note_unreadable(walk, source, strerror(errno));
-        return;
-    }
-    if (S_ISLNK(info.st_mode) && !(source = trusted_path(source))) {
-        vec_push(&walk->skipped, name);
-        return;
-    }
-    if ((S_ISLNK(info.st_mode) && stat(source, &info) != 0) || path_within_any(source, walk->hidden.items))
-        return;
-    if (S_ISDIR(info.st_mode))
-        visit_folder(walk, source, name);
-    else if (S_ISREG(info.st_mode) && may_copy(walk, name))
-        add_file(walk, (SetupFile){name, source, file_stamp(&info), .executable = info.st_mode & S_IXUSR});
-}
-
-void walk_add(Walk *walk, const char *physical, const char *name, bool scripts_only)
-{
-    AUTO_FD folder = folder_open_physical(path_parent(physical));
-    walk->scripts_only = scripts_only;
-    visit(walk, folder, path_name(physical), physical, name);
-    walk->scripts_only = false;
-}
 
 static int by_name(const void *a, const void *b)
 {
@@ -147,13 +46,8 @@ static Walk walk_setup(const PlanInput *in, const Plan *plan)
                  .secret_places = pool_alloc(sizeof(StrVec))};
     const char *root =
         setting_on(in->settings, SET_AGENT_CONFIG) ? trusted_path(agent_host_folder(agent)) : NULL;
-    walk.root = root;
-    AUTO_FD folder = root ? folder_open(root) : -1;
-    const StrVec entries = root ? entries_of(&walk, folder, root) : (StrVec){0};
-    EACH (entry, &entries)
-        EACH_STRING (pattern, agent->setup.files)
-            if (fnmatch(*pattern, *entry, FNM_PERIOD) == 0)
-                visit(&walk, folder, *entry, path_join(root, *entry), *entry);
+    if (root)
+        walk_agents_folder(&walk, root);
     walk_named(&walk);
     sort_and_deduplicate(&walk);
     return walk;
@@ -205,8 +99,8 @@ void gather_setup(Gathering *g)
 {
     const Walk walk = walk_setup(&(PlanInput){g->settings, g->facts, NULL}, g->plan);
     const char *folder = path_shown(agent_host_folder(g->agent), g->facts->home);
-    json_set_string(g->state.handover, "setup_digest", digest_of(&walk));
-    json_set(g->state.handover, "needs", walk.needs);
+    g->state.handover->setup_digest = digest_of(&walk);
+    g->state.handover->needs = walk.needs;
     vec_extend(&g->state.warnings, g->facts->setup.survey->warnings.items);
     note_instructions_above(g);
     vec_extend(&g->state.said_once, walk.said_once.items);

@@ -1,6 +1,6 @@
 /* The agent's sign-in, as src/secrets lends it. */
 #include "internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 bool sign_in_owners(const PlanInput *in, const Plan *plan, Owners *owners)
 {
@@ -33,7 +33,7 @@ void gather_sign_in(Gathering *g)
         return;
     }
     g->sign_in = g->facts->sign_in ? *g->facts->sign_in : sign_in_lent(&owners);
-    json_set(g->state.handover, "sign_in", sign_in_for_guest(g->agent, &g->sign_in, g->secrets_allowed));
+    g->state.handover->sign_in = sign_in_for_guest(g->agent, &g->sign_in, g->secrets_allowed);
     if (g->sign_in.source)
         note_shared(g, "sign-in", g->sign_in.source, true);
     else

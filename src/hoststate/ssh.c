@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
 
 enum { DEEPEST = 4 };
 

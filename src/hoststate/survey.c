@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-#include "sagent/netrule.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/netrule.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/sys/places.h"
 
 enum { MOST_DOCUMENTS = 1000, MOST_MENTIONS = 5000, MOST_WORK_FOLDERS = 50 };
 

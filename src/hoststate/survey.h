@@ -89,6 +89,9 @@ Referrer referrer_of(const char *path, const char *physical);
 /* Where a mention leads; NULL for a bare name. */
 const char *mention_path(const Mention *mention);
 
+/* In the volume, a file from elsewhere has its whole path below this. */
+#define ELSEWHERE ".sagent/host"
+
 /* The files to copy. */
 typedef struct {
     const PlanInput *in;
@@ -107,6 +110,10 @@ typedef struct {
 
 /* Adds a file or a whole folder under that name. */
 void walk_add(Walk *walk, const char *physical, const char *name, bool scripts_only);
+
+/* Adds what the description lists in the agent's own folder. */
+void walk_agents_folder(Walk *walk, const char *root);
+void note_unreadable(Walk *walk, const char *source, const char *why);
 
 /* Adds the files that the set-up names, and lists in `needs` the paths that the guest must link or check. */
 void walk_named(Walk *walk);

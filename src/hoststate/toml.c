@@ -3,10 +3,10 @@
  * answer is kept until the text changes, so an ordinary start runs nothing. */
 #include <string.h>
 
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/places.h"
 #include "survey.h"
 
 static const char *kept_at(const char *physical)

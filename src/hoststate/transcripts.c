@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
 
 enum { LONGEST_NAME = 200, MOST_WORKTREES = 20 /* each takes mounts */ };
 
@@ -145,7 +145,7 @@ static size_t remove_new_links(int folder, int64_t since)
         if (fstatat(folder, *name, &info, AT_SYMLINK_NOFOLLOW) != 0 || S_ISREG(info.st_mode))
             continue;
         if (S_ISDIR(info.st_mode)) {
-            AUTO_FD inner = folder_force_open_at(folder, *name);
+            AUTO_FD inner = own_folder_open_at(folder, *name);
             removed += inner >= 0 ? remove_new_links(inner, since) : 0;
         } else if (info.st_ctime >= since) { /* older links are the user's own */
             removed += unlinkat(folder, *name, 0) == 0;
@@ -157,6 +157,6 @@ static size_t remove_new_links(int folder, int64_t since)
 size_t transcripts_tidy(const char *folder, int64_t since)
 {
     AUTO_FD parent = folder_open_physical(path_parent(folder));
-    AUTO_FD top = folder_force_open_at(parent, path_name(folder));
+    AUTO_FD top = own_folder_open_at(parent, path_name(folder));
     return top >= 0 ? remove_new_links(top, since) : 0;
 }

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
 
 #define HIDDEN_FOLDER "hidden-1"
 
@@ -76,4 +76,24 @@ StrVec hidden_everywhere(void)
     EACH (name, &names)
         vec_extend(&paths, json_strings(json_parse(file_text(path_join(folder, *name))), "paths").items);
     return paths;
+}
+
+bool agent_can_write(const Facts *facts, const char *path)
+{
+    ResolvedPath resolved = path_resolve(path);
+    const char *home = path_resolve(place_home()).physical;
+    StrVec wanted = {0}, folders = {0};
+    vec_add(&wanted, facts->workspace.physical ? facts->workspace.physical : place_working());
+    vec_add(&wanted, facts->drop.physical);
+    EACH (extra, &facts->extra_mounts)
+        vec_add(&wanted, extra->writable ? extra->path.physical : NULL);
+    EACH (named, &facts->named_paths)
+        vec_add(&wanted, named->use.option->path == PATH_WORKED_IN ? named->path.physical : NULL);
+    EACH (folder, &wanted)
+        vec_add(&folders, path_within(home, *folder) ? NULL : *folder);
+    vec_push(&resolved.links, resolved.physical);
+    EACH (place, &resolved.links)
+        if (path_within_any(*place, folders.items) || was_writable(*place))
+            return true;
+    return false;
 }

@@ -2,7 +2,7 @@
  * worked: the guest sees that when the hook runs. */
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "survey.h"
 
 #define NAME_CHARACTERS LETTERS DIGITS "_"

@@ -1,8 +1,8 @@
 /* Getting the base image: from the engine, from a registry, or from Debian's packages. */
 #include "internal.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 #define BOOTSTRAPPED "sagent-base:trixie"
 

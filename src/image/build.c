@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 #define LAST_STAGE "FROM tools\n"
 
@@ -92,10 +92,10 @@ static bool build_layers(Build *build, const Image *image, Error *err)
         if (!afresh && layer_state(build->engine, layer->tag, layer->parent) == LAYER_CURRENT)
             continue;
         report_notice("building the layer for %s", layer->source);
-        const LayerRecipe recipe = afresh ? (LayerRecipe){layer->parent, layer->steps}
-                                          : layer_shortest_recipe(build->engine, image, layer);
+        const LayerRecipe recipe =
+            afresh ? (LayerRecipe){layer->parent, layer->steps} : layer_shortest_recipe(build->engine, layer);
         build->layer = layer;
-        if (!run_builder(build, image, layer_dockerfile(image, &recipe), layer->tag, afresh, err))
+        if (!run_builder(build, image, layer_dockerfile(&recipe), layer->tag, afresh, err))
             return false;
     }
     return true;

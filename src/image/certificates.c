@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 
 #define BEGIN "-----BEGIN CERTIFICATE-----"
 #define END "-----END CERTIFICATE-----"

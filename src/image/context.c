@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/embedded.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/embedded.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 
 /* Modes are part of the engine's layer cache and end up in the image, so they ignore the umask. */
 static bool write_into(const char *context, const char *name, const Buf *content, Error *err)

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/embedded.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/embedded.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 enum { HASH_DIGITS = 64 };
 
@@ -14,7 +14,7 @@ static const char *list_embedded_files(void)
 {
     Buf list = {0};
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
-        buf_printf(&list, "%s %s\n", file->path, hash_bytes(file->content, file->len));
+        buf_printf(&list, "%s %s\n", file->path, file->hash);
     return buf_text(&list);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sagent/image.h"
+#include "sagent/image/image.h"
 
 #define LARGEST_ARCHIVE ((size_t)1 << 30)
 
@@ -20,8 +20,8 @@ LayerState layer_state(const Engine *engine, const char *tag, const char *parent
 typedef struct {
     const char *from, *steps;
 } LayerRecipe;
-LayerRecipe layer_shortest_recipe(const Engine *engine, const Image *image, const Layer *layer);
-const char *layer_dockerfile(const Image *image, const LayerRecipe *recipe);
+LayerRecipe layer_shortest_recipe(const Engine *engine, const Layer *layer);
+const char *layer_dockerfile(const LayerRecipe *recipe);
 
 /* The image with the host's whole trust store added. False when the host has none. */
 bool image_with_host_store(const Image *plain, Image *trusting);

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/hash.h"
-#include "sagent/text.h"
-#include "sagent/tools.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/settings/tools.h"
 
 #define SCRIPTS "/opt/sagent/build/"
 
@@ -16,15 +17,6 @@ static const char *agent_steps(const Agent *agent)
     return strf("COPY docker/build/agent " SCRIPTS "\nRUN : \"%s\" && " SCRIPTS "agent %s %s\n",
                 str_only(agent->title, LETTERS DIGITS " .-") ? agent->title : "the agent",
                 shell_quote(agent->name), shell_quote(strf("%s@%s", agent->package, agent->version)));
-}
-
-static const char *java_steps(const Settings *settings)
-{
-    const char *version = tools_java_version(settings);
-    return str_eq(version, "none") ? ""
-                                   : strf("COPY docker/build/java " SCRIPTS "\nRUN : \"Java\" && " SCRIPTS
-                                          "java %s\nENV JAVA_HOME=/opt/sagent/java\n",
-                                          version);
 }
 
 /* Each tool is a step of its own, so that the engine's cache keeps those before a new one. */
@@ -48,8 +40,19 @@ static const char *package_steps(const StrVec *packages, size_t from, size_t to)
                : "";
 }
 
+/* What the lines install for Python, say, must be there for the Python that the sandbox runs. */
+static const char *toolchain_steps(const Settings *settings)
+{
+    const char *chosen = toolchains_chosen(settings);
+    return !*chosen
+               ? ""
+               : strf("ARG " TOOLCHAINS_VARIABLE "=\"%s\"\n%sENV PATH=/opt/sagent/chosen:$PATH\n"
+                      "RUN : \"your versions\" && " SANDBOX_TOOLCHAINS_PROGRAM " build\n",
+                      chosen, strstr(chosen, "java=") ? "ARG JAVA_HOME=/opt/sagent/chosen/java-home\n" : "");
+}
+
 /* In the image, installers are pointed at the home folder, which a volume hides. These send them elsewhere. */
-static const char *user_steps(const char *lines)
+static const char *user_steps(const Settings *settings, const char *lines)
 {
     if (!*lines)
         return "";
@@ -59,15 +62,15 @@ static const char *user_steps(const char *lines)
                 "ARG UV_TOOL_DIR=/opt/uv/tools\n"
                 "ARG UV_TOOL_BIN_DIR=/usr/local/bin\n"
                 "ARG UV_PYTHON_INSTALL_DIR=/opt/uv/python\n"
-                "%s"
+                "%s%s"
                 "USER root\n"
                 "COPY docker/build/finish-layer " SCRIPTS "\n"
                 "RUN [\"" SCRIPTS "finish-layer\"]\n"
                 "ENTRYPOINT [\"/usr/bin/tini\", \"-g\", \"--\"]\n",
-                lines);
+                toolchain_steps(settings), lines);
 }
 
-const char *layer_dockerfile(const Image *image, const LayerRecipe *recipe)
+const char *layer_dockerfile(const LayerRecipe *recipe)
 {
     return strf("FROM %s\nUSER root\n"
                 "ENV HOME=/root USER=root NPM_CONFIG_PREFIX=/usr/local RUSTUP_HOME=/root/.rustup\n"
@@ -75,7 +78,7 @@ const char *layer_dockerfile(const Image *image, const LayerRecipe *recipe)
                 "ENV HOME=/home/agent USER=agent NPM_CONFIG_PREFIX=/home/agent/.npm-global/node-%s "
                 "RUSTUP_HOME=/home/agent/.rustup\n"
                 "USER agent\n",
-                recipe->from, recipe->steps, image->node_major);
+                recipe->from, recipe->steps, settings_table[SET_NODE_VERSION].fallback);
 }
 
 static void add_layer(Image *image, Layer layer)
@@ -90,20 +93,19 @@ bool layers_describe(const Settings *settings, const Agent *agent, Image *image,
     const char *path = setting_text(settings, SET_DOCKERFILE), *lines = "";
     if (*path && !user_lines_read(path, &lines, err))
         return fail_within(err, "SAGENT_DOCKERFILE");
-    image->node_major = str_before(setting_text(settings, SET_NODE_VERSION), ".");
     add_layer(image, (Layer){.source = agent->title, .steps = agent_steps(agent)});
-    add_layer(image, (Layer){.source = "Java", .steps = java_steps(settings)});
     add_layer(image, (Layer){.source = "SAGENT_TOOLS", .steps = tool_steps(settings)});
     add_layer(image, (Layer){.source = "SAGENT_APT_PACKAGES",
                              .steps = package_steps(packages, 0, packages->len),
                              .packages = *packages});
-    add_layer(image, (Layer){.source = "SAGENT_DOCKERFILE", .steps = user_steps(lines), .is_users = true});
+    add_layer(image,
+              (Layer){.source = "SAGENT_DOCKERFILE", .steps = user_steps(settings, lines), .is_users = true});
     return true;
 }
 
-static const char *tag_on(const Image *image, const char *parent, const char *steps)
+static const char *tag_on(const char *parent, const char *steps)
 {
-    return strf(IMAGE_REPOSITORY ":%s", hash_short(layer_dockerfile(image, &(LayerRecipe){parent, steps})));
+    return strf(IMAGE_REPOSITORY ":%s", hash_short(layer_dockerfile(&(LayerRecipe){parent, steps})));
 }
 
 void layers_name(Image *image)
@@ -114,7 +116,7 @@ void layers_name(Image *image)
     EACH (each, &unnamed) {
         Layer layer = *each;
         layer.parent = image->tag;
-        image->tag = layer.tag = tag_on(image, layer.parent, layer.steps);
+        image->tag = layer.tag = tag_on(layer.parent, layer.steps);
         if (!layer.is_users)
             image->own_tag = layer.tag;
         PUSH(&image->layers, layer);
@@ -131,11 +133,11 @@ LayerState layer_state(const Engine *engine, const char *tag, const char *parent
     return below && str_starts(own, below) ? LAYER_CURRENT : LAYER_OUTDATED;
 }
 
-LayerRecipe layer_shortest_recipe(const Engine *engine, const Image *image, const Layer *layer)
+LayerRecipe layer_shortest_recipe(const Engine *engine, const Layer *layer)
 {
     const StrVec *packages = &layer->packages;
     for (size_t count = packages->len; count-- > 1;) {
-        const char *earlier = tag_on(image, layer->parent, package_steps(packages, 0, count));
+        const char *earlier = tag_on(layer->parent, package_steps(packages, 0, count));
         if (layer_state(engine, earlier, layer->parent) == LAYER_CURRENT)
             return (LayerRecipe){earlier, package_steps(packages, count, packages->len)};
     }
@@ -146,7 +148,7 @@ const char *image_whole_dockerfile(const Image *image)
 {
     Buf text = buf_of(image->dockerfile);
     EACH (layer, &image->layers) {
-        const char *own = layer_dockerfile(image, &(LayerRecipe){layer->parent, layer->steps});
+        const char *own = layer_dockerfile(&(LayerRecipe){layer->parent, layer->steps});
         buf_printf(&text, "\n# The layer for %s.%s", text_escape(layer->source), strchr(own, '\n'));
     }
     return buf_text(&text);

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 
 /* A step's title is the argument of a no-op at its start, which every builder echoes. */
 #define TITLE_MARK "RUN : \""

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define USED_FOLDER "layers-1"
 

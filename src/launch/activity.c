@@ -2,8 +2,8 @@
  * a step is taken and what that is called, and never what is in one. */
 #include <string.h>
 
-#include "sagent/hash.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/sandbox.h"
 #include "session.h"
 
 enum { MOST_CALLS_BYTES = 16384, LARGEST_EVENT = 16384 };

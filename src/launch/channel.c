@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "forwards.h"
-#include "sagent/checkpoint.h"
-#include "sagent/net.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/checkpoint/checkpoint.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/signals.h"
 
 /* The range that `auto` publishes: no system ports, and none that the kernel hands out at random. */
 enum { LOWEST_FOUND = 1024, HIGHEST_FOUND = 32767, MOST_FOUND = 50 };

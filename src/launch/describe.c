@@ -2,9 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/steps.h"
 #include "session.h"
 
 static const Json *confinement_of(const Settings *settings)
@@ -45,6 +46,10 @@ static StrVec missing_mount_points(const PlanInput *in)
         for (const char *path = *hooks; !file_exists(path) && !setting_on(in->settings, SET_READ_ONLY);
              path = path_parent(path))
             vec_push(&paths, path);
+    const Runs runs = runs_alive(); /* whichever of us ends last removes them */
+    EACH (other, &runs)
+        if (str_eq(other->record.workspace, in->facts->workspace.physical))
+            vec_extend(&paths, other->record.mount_points.items);
     return paths;
 }
 
@@ -72,7 +77,9 @@ RunRecord run_describe(const PlanInput *in, const Plan *plan)
                         .gate = plan->gate,
                         .gate_has_volume = plan->gate_sockets.kind == MOUNT_GATE_VOLUME,
                         .unrouted = plan->unrouted,
-                        .has_terminal = plan->terminal || plan->keeps_terminal,
+                        .is_interactive =
+                            (plan->terminal || plan->keeps_terminal) && !request_is_one_task(request),
+                        .withheld = plan_brokered_variables(in, plan),
                         .mount_points = missing_mount_points(in),
                         .root_helper = traces_helper_options(in, plan),
                         .confinement = confinement_of(in->settings),
@@ -84,9 +91,5 @@ RunRecord run_describe(const PlanInput *in, const Plan *plan)
     }
     EACH (variable, &plan->env)
         vec_add(&record.secrets, variable->secret ? variable->name : NULL);
-    EACH (variable, &plan->withheld)
-        vec_push(&record.withheld, variable->name);
-    EACH (secret, &plan->secrets)
-        vec_push(&record.withheld, secret->name);
     return record;
 }

@@ -1,15 +1,15 @@
-#include "sagent/detached.h"
+#include "sagent/launch/detached.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
-#include "sagent/terminal.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
+#include "sagent/sys/terminal.h"
 #include "session.h"
 
 enum { PAUSE_MS = 10, ENDING_MS = 5000 };

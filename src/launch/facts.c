@@ -3,14 +3,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/copies.h"
-#include "sagent/desktop.h"
-#include "sagent/guard.h"
-#include "sagent/hoststate.h"
-#include "sagent/launch.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/plan_steps.h"
+#include "sagent/base/path.h"
+#include "sagent/copies/copies.h"
+#include "sagent/dependencies/dependencies.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/guard/guard.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/launch/launch.h"
+#include "sagent/plan/steps.h"
+#include "sagent/sys/places.h"
 #include "session.h"
 
 /* By way of $PWD when that is how the user got here, so that the symlinks on the way are known. */
@@ -77,9 +78,11 @@ static void find_editor(Launch *launch)
         facts->editor = editor.name;
 }
 
-void launch_scan_workspace(Launch *launch)
+void launch_complete_facts(Launch *launch)
 {
     Facts *facts = &launch->facts;
+    facts->image = launch->image.own_tag;
+    facts->sandbox_image = launch->image.tag;
     if (setting_on(&launch->settings, SET_GUARD) && !facts->copy_tree)
         guard_find_hooks(facts);
     guard_find_matches(&launch->settings, facts);

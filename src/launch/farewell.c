@@ -1,9 +1,11 @@
 /* What is said when a run has ended. */
+#include <string.h>
 #include <unistd.h>
 
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "session.h"
 
 static bool can_restrict(const Setting *setting)
@@ -57,4 +59,19 @@ void farewell_report(const Session *session, const Outcome *outcome)
         report_notice("resume this conversation with:\n%s", resume_command(launch, outcome->conversation));
     if (outcome->packages.len > 0)
         report_notice("what apt installed is gone; keep it with: %s", keeping_command(&outcome->packages));
+}
+
+enum { UUID_LENGTH = 36 };
+
+/* It is written inside, so it is checked before it goes on a command line. */
+const char *conversation_id(const Session *session)
+{
+    Buf content = {0};
+    const char *id =
+        file_read_at(session->shared, CONVERSATION_FILE, KIB, &content) ? str_trim(buf_text(&content)) : "";
+    const Agent *agent = session->launch->request.agent;
+    const bool is_id = agent->resume_leads
+                           ? strlen(id) <= LONGEST_CONVERSATION_ID && str_only(id, CONVERSATION_ID)
+                           : strlen(id) == UUID_LENGTH && str_only(id, HEX_DIGITS "-");
+    return agent->resume_word && is_id && id[0] != '-' ? id : NULL;
 }

@@ -5,16 +5,16 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/signals.h"
 
 #define PORTS_FOLDER "ports"
 
 enum { RELEASE_MS = 3000, PAUSE_MS = 5, MOST_LISTENING = 1000 };
 
 static const char *const kind_names[] = {
-    [PORT_PUBLISHED] = "published", [PORT_FOUND] = "found", [PORT_OF_HOST] = "host"};
+    [PORT_PUBLISHED] = "published", [PORT_FOUND] = "found", [PORT_LINKED] = "linked", [PORT_OF_HOST] = "host"};
 
 static const char *file_of(const Run *run, const Port *port)
 {

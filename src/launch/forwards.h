@@ -2,8 +2,8 @@
  * there. To remove the port, delete the file and send that process SIGHUP. */
 #pragma once
 
-#include "sagent/channel.h"
-#include "sagent/mux.h"
+#include "sagent/launch/channel.h"
+#include "sagent/sys/mux.h"
 
 /* Returns the locked descriptor, or -1. */
 int forward_record(const Run *run, const Port *port, Error *err);

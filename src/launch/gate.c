@@ -1,13 +1,16 @@
 /* The gate's container. Its secrets go in through its input and its log comes back on its output. It
  * ends when that input closes, so it cannot outlive us. */
+#include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "sagent/broker.h"
-#include "sagent/network.h"
-#include "sagent/plan_argv.h"
-#include "sagent/report.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/network/network.h"
+#include "sagent/plan/argv.h"
+#include "sagent/plan/broker.h"
+#include "sagent/sys/report.h"
 #include "session.h"
 
 static const char *target_of(const LogEntry *entry)
@@ -64,6 +67,10 @@ static void on_output(Child *gate)
     StrVec refused = {0};
     LogEntry entry;
     EACH (line, &lines) {
+        if (str_eq(*line, "started"))
+            session->gate_has_started =
+                file_ensure(path_join(session->run.folder, RUN_GATE_STARTED_FILE), "\n", NULL);
+        session->gate_has_ended |= str_eq(*line, "ended");
         if (!log_entry_parse(*line, &entry)) /* the proxy's remarks about itself */
             continue;
         buf_printf(&entries, "%s\n", *line);
@@ -78,6 +85,12 @@ static void on_output(Child *gate)
     EACH (target, &refused)
         tell_of_refusal(session, *target);
     buf_drop(&gate->out, len);
+}
+
+bool gate_is_needed_first(const Plan *plan)
+{
+    return plan->brokered || plan->secrets.len > 0 || *plan->runtime ||
+           forwarding_any(&plan->gate_forwarding) || plan->engine_ports.len > 0;
 }
 
 static bool make_volume(const Session *session, Error *err)
@@ -151,7 +164,7 @@ static void finish(Session *session, Error *err)
 static bool start_on_another_network(Session *session, Error *err)
 {
     const Launch *launch = session->launch;
-    if (agent_has_run(session) || session->gate_starts == MOST_NETWORK_TRIES ||
+    if (session->gate_has_started || session->gate_starts == MOST_NETWORK_TRIES ||
         !engine_network_failed(&launch->engine, &session->gate_seat, buf_text(&session->gate.err)))
         return false;
     engine_leave_network(&session->gate_seat);
@@ -174,16 +187,34 @@ void gate_serve(Session *session)
     if (start_on_another_network(session, &err))
         return;
     const Buf why = buf_of(err.cause);
-    if (agent_has_run(session))
+    file_write_at(session->shared, GATE_FAILED_FILE, &why, 0600);
+    if (agent_has_run(session) && session->gate_has_started)
         report_problem("the gate has ended, and nothing can pass it any more", &err);
-    else
-        file_write_at(session->shared, GATE_FAILED_FILE, &why, 0600);
+    else if (!session->gate_has_started && !gate_is_needed_first(&session->launch->plan))
+        session->gate_failure = strf("%s", err.cause);
+}
+
+/* One that has not started has let nothing through, and so has nothing to tell. */
+static void await_last_log_line(Session *session)
+{
+    const bool may_have_served =
+        file_exists(path_join(session->launch->plan.gate_sockets.source, "proxy.sock"));
+    const int64_t deadline = clock_ms() + session->launch->engine.timeout_ms;
+    for (child_collect(&session->gate);
+         (may_have_served || session->gate_has_started) && !session->gate_has_ended &&
+         !child_poll(&session->gate) && clock_ms() < deadline;
+         child_collect(&session->gate))
+        poll(&(struct pollfd){.fd = child_output_fd(&session->gate, STDOUT_FILENO), .events = POLLIN}, 1, 10);
+    child_collect(&session->gate);
+    session->run.gate_is_gone = true;
 }
 
 void gate_stop(Session *session)
 {
     const Refusals *refusals = &session->refusals;
-    if (session->gate_state != GATE_NONE)
+    if (session->gate_state != GATE_NONE && has_left_engine(session))
+        await_last_log_line(session);
+    else if (session->gate_state != GATE_NONE)
         finish(session, NULL);
     engine_leave_network(&session->gate_seat);
     if (refusals->count > 0)

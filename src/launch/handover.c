@@ -5,19 +5,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/clipboard.h"
-#include "sagent/hoststate.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/desktop/clipboard.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 /* Another sandbox could swap a folder for a link between our checks and the engine's mount. So the
  * guest is told which folder each must be. A VM or gVisor has inode numbers of its own. */
-static void record_inodes(const Launch *launch, Json *handover)
+static void record_inodes(const Launch *launch, Handover *handover)
 {
-    Json *inodes = json_child(handover, "inodes");
+    Json *inodes = handover->inodes;
     EACH (mount, &launch->plan.mounts) {
         if (mount->kind != MOUNT_FOLDER || !launch->engine.shares_kernel || *launch->plan.runtime)
             continue;
@@ -28,17 +28,17 @@ static void record_inodes(const Launch *launch, Json *handover)
     }
 }
 
-static void list_inner_mounts(const Launch *launch, Json *handover)
+static void list_inner_mounts(const Launch *launch, Handover *handover)
 {
-    Json *inner = json_child(handover, "inner_mounts");
+    Json *inner = handover->inner_mounts;
     EACH (mount, &launch->plan.mounts)
         if (plan_mount_is_inner(&launch->plan, mount) ||
             plan_covers(&launch->plan, path_parent(mount->target), MOUNT_BESIDE))
             json_set_string(inner, mount->target, mount->purpose);
-    json_set_bool(handover, "in_vm", !launch->engine.shares_kernel);
+    handover->in_vm = !launch->engine.shares_kernel;
 }
 
-static void describe_mounts(const Launch *launch, Json *handover)
+static void describe_mounts(const Launch *launch, Handover *handover)
 {
     const Plan *plan = &launch->plan;
     StrVec volumes = {0}, shared = {0}, home_files = {0}, mount_points = {0};
@@ -53,15 +53,15 @@ static void describe_mounts(const Launch *launch, Json *handover)
             vec_push(&home_files, mount->target);
     }
     EACH (link, &plan->links)
-        json_set_string(json_child(handover, "links"), link->path, link->target);
-    json_set_string(handover, "folder_key", plan->volumes.folder);
-    json_set_strings(handover, "mount_points", mount_points.items);
-    json_set_strings(handover, "home_files", home_files.items);
-    json_set_strings(handover, "volumes", volumes.items);
-    json_set_strings(handover, "shared", shared.items);
-    json_set_string(handover, "workspace", plan->workspace);
-    json_set_bool(handover, "workspace_has_files",
-                  folder_has_entries(launch->facts.copy_tree ? launch->facts.copy_tree : plan->workspace));
+        json_set_string(handover->links, link->path, link->target);
+    handover->folder_key = plan->volumes.folder;
+    handover->mount_points = mount_points;
+    handover->home_files = home_files;
+    handover->volumes = volumes;
+    handover->shared = shared;
+    handover->workspace = plan->workspace;
+    handover->workspace_has_files =
+        folder_has_entries(launch->facts.copy_tree ? launch->facts.copy_tree : plan->workspace);
     record_inodes(launch, handover);
     list_inner_mounts(launch, handover);
 }
@@ -83,45 +83,43 @@ static bool write_handover(const Session *session)
     once_remember(launch->facts.folder.origin, &launch->plan.said_once);
     once_remember(launch->engine.program, &launch->plan.said_once_for_engine);
 
-    Json *handover = state.handover;
-    json_set_string(handover, "name", report_name());
+    Handover *handover = state.handover;
+    handover->name = report_name();
     /* The guest may then prefer a newer copy that the agent has installed itself. */
     if (str_eq(setting_agent_version(&launch->settings, launch->request.agent), "latest"))
-        json_set_string(handover, "agent", launch->request.agent->name);
-    json_set_bool(handover, "gated", launch->plan.gate != NULL);
-    json_set_bool(handover, "unrouted", launch->plan.unrouted);
-    json_set_bool(handover, "alone", runs_count_alive() == 1);
-    json_set_bool(handover, "own_terminal",
-                  launch->plan.keeps_terminal || (launch->plan.terminal && !launch->request.shell));
-    json_set_bool(handover, "keeps_terminal", launch->plan.keeps_terminal);
-    json_set_bool(handover, "awaits_terminal", launch->request.detaching == DETACH_ON_HANGUP);
-    json_set_string(json_child(handover, "advice"), "heading",
-                    launch->request.shell ? NULL : launch->request.agent->resume_heading);
-    json_set_strings(json_child(handover, "advice"), "leads",
-                     launch->request.shell ? NULL : launch->request.agent->resume_leads);
-    json_set_string(json_child(handover, "advice"), "name", launch->request.agent->name);
-    json_set_bool(handover, "clipboard", setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name());
-    json_set_bool(handover, "needs_display", launch->request.agent->needs_display);
-    json_set_string(handover, "runtime", launch->plan.runtime);
+        handover->agent = launch->request.agent->name;
+    handover->gated = launch->plan.gate != NULL;
+    handover->awaits_gate = gate_is_needed_first(&launch->plan);
+    handover->direct_output = launch->plan.direct_output;
+    handover->unrouted = launch->plan.unrouted;
+    handover->alone = runs_count_alive() == 1;
+    handover->own_terminal = launch->plan.keeps_terminal || (launch->plan.terminal && !launch->request.shell);
+    handover->keeps_terminal = launch->plan.keeps_terminal;
+    handover->awaits_terminal = launch->request.detaching == DETACH_ON_HANGUP;
+    handover->advice_heading = launch->request.shell ? NULL : launch->request.agent->resume_heading;
+    vec_extend(&handover->advice_leads, launch->request.shell ? NULL : launch->request.agent->resume_leads);
+    handover->advice_name = launch->request.agent->name;
+    handover->clipboard = setting_on(&launch->settings, SET_CLIPBOARD) && clipboard_name();
+    handover->needs_display = launch->request.agent->needs_display;
+    handover->runtime = launch->plan.runtime;
     if (!launch->plan.nested)
-        json_set_string(handover, "nested_off",
-                        launch->facts.missing_device && setting_on(&launch->settings, SET_DOCKER)
-                            ? strf("the host has no %s", launch->facts.missing_device)
-                            : "start again with --docker, or set SAGENT_DOCKER=1");
-    json_set_bool(handover, "has_channel",
-                  forwarding_any(&launch->plan.forwarding) || forwarding_any(&launch->plan.gate_forwarding));
+        handover->nested_off = launch->facts.missing_device && setting_on(&launch->settings, SET_DOCKER)
+                                   ? strf("the host has no %s", launch->facts.missing_device)
+                                   : "start again with --docker, or set SAGENT_DOCKER=1";
+    handover->has_channel =
+        forwarding_any(&launch->plan.forwarding) || forwarding_any(&launch->plan.gate_forwarding);
     EACH (each, &launch->plan.engine_ports)
-        json_set_number(json_child(handover, "relays"), strf("%d", each->relay), each->port.inside);
+        json_set_number(handover->relays, strf("%d", each->relay), each->port.inside);
     StrVec raw_targets = {0};
     EACH (target, &launch->plan.raw_targets)
         vec_add(&raw_targets, target->host, target->address, strf("%d", target->port));
-    json_set_strings(handover, "raw_targets", raw_targets.items);
+    handover->raw_targets = raw_targets;
     describe_mounts(launch, handover);
     if (!launch->request.captured)
-        project_hand_over(launch, json_child(handover, "project"));
-    json_set_string(handover, "warnings", report_warnings());
-    json_set_bool(handover, "is_briefed", setting_on(&launch->settings, SET_BRIEF));
-    const Buf text = buf_of(json_print_compact(handover));
+        project_hand_over(launch, handover);
+    handover->warnings = report_warnings();
+    handover->is_briefed = setting_on(&launch->settings, SET_BRIEF);
+    const Buf text = buf_of(handover_print(handover));
     errno = EINTR; /* after a stop signal it is not written, since it starts the agent */
     return !signals_stop() && file_write_at(session->shared, HANDOVER_FILE, &text, 0600);
 }

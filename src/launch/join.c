@@ -5,15 +5,15 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "sagent/launch.h"
-#include "sagent/plan_argv.h"
-#include "sagent/plan_steps.h"
-#include "sagent/report.h"
-#include "sagent/run_folder.h"
-#include "sagent/runs.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
-#include "sagent/terminal.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/launch/launch.h"
+#include "sagent/plan/argv.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/plan/steps.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
+#include "sagent/sys/terminal.h"
 #include "session.h"
 
 static bool has_nothing_beyond(const StrVec *running, const StrVec *wanted)

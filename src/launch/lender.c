@@ -4,9 +4,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "sagent/checkpoint.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/checkpoint/checkpoint.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 /* Each look at the keychain starts a program, so those are fewer until the token is due. */
@@ -23,11 +23,11 @@ typedef struct {
 
 static const char *handover_of(const Launch *launch, const LentSignIn *lent)
 {
-    Json *handover = json_object();
-    json_set_string(handover, "config_folder", launch->plan.config_folder);
-    json_set(handover, "sign_in",
-             sign_in_for_guest(launch->request.agent, lent, launch->plan.credentials == CREDENTIALS_COPY));
-    return json_print_compact(handover);
+    Handover *handover = handover_from(NULL);
+    handover->config_folder = launch->plan.config_folder;
+    handover->sign_in =
+        sign_in_for_guest(launch->request.agent, lent, launch->plan.credentials == CREDENTIALS_COPY);
+    return handover_print(handover);
 }
 
 /* Through `exec`, which also crosses into a VM and needs no network in the sandbox. */

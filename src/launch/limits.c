@@ -1,5 +1,5 @@
 /* Noticing that the sandbox has run into its limits. In a VM only the guest can, and it tells us. */
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 #include "session.h"
 
 /* Without a limit, the cgroup or the disk may not be the sandbox's own. */

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/channel.h"
-#include "sagent/desktop.h"
-#include "sagent/net.h"
-#include "sagent/report.h"
-#include "sagent/url.h"
+#include "sagent/base/url.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/launch/channel.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/report.h"
 #include "session.h"
 
 enum { LONGEST_LINK = 8000, LOWEST_USER_PORT = 1024, SPARE_PORTS = 8000, PORTS_TO_TRY = 20 };
@@ -42,7 +42,7 @@ static bool forward_port(const Session *session, int inside, int *on_host, Error
     *on_host = inside < LOWEST_USER_PORT ? inside + SPARE_PORTS : inside;
     for (int tries = 0; tries < PORTS_TO_TRY && *on_host <= UINT16_MAX; tries++, ++*on_host) {
         Forwarding forwarding = {0};
-        PUSH(&forwarding.ports, (Port){*on_host, inside, PORT_PUBLISHED});
+        PUSH(&forwarding.ports, (Port){*on_host, inside, PORT_LINKED});
         if (channel_start(&session->run, session->run.record.container, &forwarding, err))
             return true;
     }

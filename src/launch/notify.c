@@ -1,9 +1,9 @@
 /* What a run may put on the user's desktop, and how often. */
 #include <string.h>
 
-#include "sagent/desktop.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/desktop/desktop.h"
 #include "session.h"
 
 enum { EVERY_MS = 10000, BURST_MS = 3 * EVERY_MS - EVERY_MS / 2 /* three at once */ };

@@ -1,8 +1,8 @@
 /* Remarks that are true at every launch, and so are printed only the first time. `status` always has them. */
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "session.h"
 
 static const char *mark_of(const char *subject, const char *line)

@@ -2,7 +2,7 @@
  * refusals compare paths as text, so the file system is asked here which of the mounted ones are such. */
 #include <fcntl.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "session.h"
 
 static void compare(Facts *facts, const char *mounted, const char *guarded)

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "session.h"
 
 enum { MOST_LINKS = 2000, MOST_NAMED = 5 };

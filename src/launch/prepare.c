@@ -1,10 +1,11 @@
 /* The stages before a run: settings, engine, plan, image and copy. */
-#include "sagent/copies.h"
-#include "sagent/hoststate.h"
-#include "sagent/launch.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/copies/copies.h"
+#include "sagent/dependencies/dependencies.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/launch/launch.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 enum { RUN_ID_DIGITS = 12, SETUP_ROUNDS = 8 };
@@ -59,14 +60,8 @@ PlanInput launch_plan_input(const Launch *launch)
 bool launch_plan(Launch *launch, Error *err)
 {
     const PlanInput input = launch_plan_input(launch);
-    launch_scan_workspace(launch);
+    launch_complete_facts(launch);
     return plan_make(&input, &launch->request, &launch->plan, err) && engine_check_usable(&launch->engine, err);
-}
-
-void launch_name_images(Launch *launch)
-{
-    launch->plan.image = launch->image.own_tag;
-    launch->plan.sandbox_image = launch->image.tag;
 }
 
 bool launch_describe_image(Launch *launch, Error *err)
@@ -77,11 +72,9 @@ bool launch_describe_image(Launch *launch, Error *err)
 
 bool launch_find_image(Launch *launch, Error *err)
 {
-    const bool found =
-        check_dockerfile_place(launch, err) && image_find(&launch->settings, launch->request.agent,
-                                                          user_current(), &launch->engine, &launch->image, err);
-    launch_name_images(launch);
-    return found;
+    return check_dockerfile_place(launch, err) &&
+           image_find(&launch->settings, launch->request.agent, user_current(), &launch->engine, &launch->image,
+                      err);
 }
 
 bool launch_read_setup(Launch *launch, Error *err)
@@ -91,18 +84,15 @@ bool launch_read_setup(Launch *launch, Error *err)
         if (!setup_parse_unread(&launch->facts, &launch->engine, launch->image.own_tag, err))
             return false;
         setup_find(&launch->settings, launch->request.agent, &launch->facts);
-        const bool allowed = launch_plan(launch, err);
-        launch_name_images(launch);
-        if (!allowed)
-            return false;
     }
     return true;
 }
 
 static bool run_stages(Launch *launch, Error *err)
 {
-    return launch_find_engine(launch, err) && launch_gather_facts(launch, err) && launch_plan(launch, err) &&
-           launch_find_image(launch, err) && launch_read_setup(launch, err);
+    return launch_find_engine(launch, err) && engine_check_usable(&launch->engine, err) &&
+           launch_gather_facts(launch, err) && launch_find_image(launch, err) &&
+           launch_read_setup(launch, err) && launch_plan(launch, err);
 }
 
 static void distrust_cache(Launch *launch)
@@ -169,7 +159,6 @@ bool launch_ensure_copy(Launch *launch, Error *err)
         copy_find(launch->request.copy, &launch->facts);
         if (!launch_plan(launch, err))
             return false;
-        launch_name_images(launch);
     }
     return private_folders_seed(&launch->facts, err);
 }
@@ -183,7 +172,8 @@ bool launch_build_image(Launch *launch, BuildScope scope, Error *err)
 bool launch_ensure_image(Launch *launch, Error *err)
 {
     const Image *image = &launch->image;
-    if ((!image->present || image->outdated) && !launch_build_image(launch, BUILD_IF_MISSING, err)) {
+    const bool was_ready = image->present && !image->outdated;
+    if (!was_ready && !launch_build_image(launch, BUILD_IF_MISSING, err)) {
         if (image->has_shared && !image->present && !signals_stop())
             err->fix = strf("%s%sto run on the earlier layers, take the change back or override it with --set",
                             err->fix ? err->fix : "", err->fix ? "\n" : "");
@@ -192,9 +182,11 @@ bool launch_ensure_image(Launch *launch, Error *err)
         report_problem("using the layers from before the last update", err);
     }
     layers_note_use(place_working(), launch->request.agent, image);
-    launch_name_images(launch);
+    if (was_ready || !launch->plan.container)
+        return true;
+    /* The new image has other tags, and can read what could not be read without one. */
     const Plan before = launch->plan;
-    if (!launch_read_setup(launch, err))
+    if (!launch_read_setup(launch, err) || !launch_plan(launch, err))
         return false;
     report_new_messages(launch, &before);
     return true;

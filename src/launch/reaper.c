@@ -7,13 +7,12 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/run_folder.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 enum { PAUSE_MS = 100, UNWATCHED_MS = 50 };
@@ -24,11 +23,6 @@ static void wake_parent(void)
 {
     fd_write(STDERR_FILENO, "", 1);
 }
-
-typedef struct {
-    OrderKind kind;
-    pid_t process;
-} Order;
 
 static void hear_events(Watcher *watcher, int spool)
 {
@@ -131,42 +125,4 @@ bool reaper_start(Session *session)
     session->reaper = (Reaper){orders[1], wakeups[0]};
     errno = code;
     return pid > 0;
-}
-
-void reaper_note(const Reaper *reaper, OrderKind kind, pid_t process)
-{
-    fd_write(reaper->orders, &(Order){kind, process}, sizeof(Order));
-}
-
-void reaper_order(const Reaper *reaper, OrderKind kind)
-{
-    reaper_note(reaper, kind, 0);
-}
-
-bool reaper_start_call(const Reaper *reaper, Child *call, Error *err)
-{
-    if (!child_start(call, err))
-        return false;
-    reaper_note(reaper, ORDER_NOTE_CALL, call->pid);
-    return true;
-}
-
-bool reaper_drain(Reaper *reaper)
-{
-    char wakeups[4096];
-    const ssize_t len = read(reaper->wakeups, wakeups, sizeof wakeups);
-    if (len == 0)
-        fd_close(&reaper->wakeups);
-    /* Any other bytes are warnings that it could not save, because the disk is full. */
-    for (ssize_t i = 0; i < len; i++)
-        if (wakeups[i])
-            fputc(wakeups[i], stderr);
-    return len > 0;
-}
-
-void reaper_dismiss(Reaper *reaper)
-{
-    reaper_order(reaper, ORDER_LEAVE);
-    fd_close(&reaper->orders);
-    fd_close(&reaper->wakeups);
 }

@@ -2,11 +2,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/channel.h"
-#include "sagent/clipboard.h"
-#include "sagent/hoststate.h"
-#include "sagent/sandbox.h"
-#include "sagent/spool.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/desktop/clipboard.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/launch/channel.h"
+#include "sagent/sys/spool.h"
 #include "session.h"
 
 enum { MOST_SLOW_REQUESTS = 20 };

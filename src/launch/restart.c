@@ -1,10 +1,10 @@
 /* Going on in a new sandbox under the same id. `sagent restart` leaves an order in the run's folder and stops
  * the container. The sagent that supervises it does the rest, since it has the terminal and the first
  * variables. */
-#include "sagent/channel.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/launch/channel.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 #define ORDER_FILE "restart.json"
@@ -36,13 +36,13 @@ const Json *restart_order(const Run *run)
     return json_parse(file_text(path_join(run->folder, ORDER_FILE)));
 }
 
-/* The settings give the others again, if they still should. */
+/* Those that the user added. The settings give the others again, if they still should. */
 static void keep_added_ports(const Plan *plan, const Json *order, Overrides *overrides)
 {
     EACH_JSON (each, json_at(order, "ports")) {
         const Port port = {(int)json_number(each, "on_host", 0), (int)json_number(each, "inside", 0),
                            (PortKind)json_number(each, "kind", PORT_FOUND)};
-        bool is_added = port.kind != PORT_FOUND;
+        bool is_added = port.kind == PORT_PUBLISHED || port.kind == PORT_OF_HOST;
         EACH (planned, &plan->forwarding.ports)
             is_added &= !ports_clash(planned, &port);
         if (is_added)
@@ -85,8 +85,7 @@ bool restart_prepare(Launch *launch, const Json *order, const char *conversation
         return true;
     }
     if (conversation && !signals_stop()) /* to run on with less confinement than was asked for would be worse */
-        err->fix =
-            strf("%s%sthen resume the conversation with `%s %s %s`", err->fix ? err->fix : "",
-                 err->fix ? "\n" : "", request->agent->command, request->agent->resume_word, conversation);
+        err->fix = strf("%s%sthen resume the conversation with: %s", err->fix ? err->fix : "",
+                        err->fix ? "\n" : "", resume_command(launch, conversation));
     return false;
 }

@@ -2,10 +2,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/plan_argv.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/argv.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 enum { RETRY_MS = 1000, MOST_RACES = 10 /* at least one for each volume */ };

@@ -1,24 +1,18 @@
 /* Starting a sandbox, and leaving nothing behind when it ends. */
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "sagent/copies.h"
-#include "sagent/guard.h"
-#include "sagent/hoststate.h"
-#include "sagent/net.h"
-#include "sagent/network.h"
-#include "sagent/path.h"
-#include "sagent/plan_argv.h"
-#include "sagent/report.h"
-#include "sagent/run_folder.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
-#include "sagent/terminal.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/dependencies/dependencies.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/network/network.h"
+#include "sagent/plan/argv.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
+#include "sagent/sys/terminal.h"
 #include "session.h"
-
-enum { UUID_LENGTH = 36 };
 
 /* Otherwise the engine would refuse the default drop folder, and make a mask's target itself, as root. */
 static bool make_mount_points(const Plan *plan, Error *err)
@@ -83,28 +77,15 @@ static bool open_session(Session *session, Error *err)
     session->shared = folder_open(path_join(session->run.folder, RUN_SHARED));
     session->spool = folder_open_at(session->shared, SPOOL_FOLDER);
     return carried_take_in(session, err) &&
-           (reaper_start(session) || fail_errno(err, "cannot start a process")) &&
+           (reaper_start(session) || fail_errno(err, "cannot start a process")) && output_open(session, err) &&
            volumes_make_ready(launch, err);
-}
-
-/* It is written inside, so it is checked before it goes on a command line. */
-const char *conversation_id(const Session *session)
-{
-    Buf content = {0};
-    const char *id =
-        file_read_at(session->shared, CONVERSATION_FILE, KIB, &content) ? str_trim(buf_text(&content)) : "";
-    const Agent *agent = session->launch->request.agent;
-    const bool is_id = agent->resume_leads
-                           ? strlen(id) <= LONGEST_CONVERSATION_ID && str_only(id, CONVERSATION_ID)
-                           : strlen(id) == UUID_LENGTH && str_only(id, HEX_DIGITS "-");
-    return agent->resume_word && is_id && id[0] != '-' ? id : NULL;
 }
 
 /* Only the host's own view of the engine counts: the agent can print anything and exit with anything. */
 static bool lost_engine(const Session *session, const char *daemon_stamp)
 {
     const Engine *engine = &session->launch->engine;
-    if (!agent_has_run(session) || signals_stop() || !engine_has_daemon(engine))
+    if (!agent_has_run(session) || has_left_engine(session) || signals_stop() || !engine_has_daemon(engine))
         return false;
     return (session->engine.status != 0 && !engine_answers(engine)) ||
            !str_eq(engine_daemon_stamp(engine), daemon_stamp);
@@ -115,7 +96,8 @@ static void fill_outcome(Session *session, const char *daemon_stamp, Outcome *ou
     const Launch *launch = session->launch;
     session->run.container_may_remain |= session->ending == ENDS_HUNG;
     /* The CLI may have ended without the container. */
-    if (!session->run.container_may_remain && (session->engine.status != 0 || signals_stop()))
+    if (!session->run.container_may_remain && !has_left_engine(session) &&
+        (session->engine.status != 0 || signals_stop()))
         session->run.container_may_remain = !engine_remove(&launch->engine, launch->plan.container);
     *outcome = (Outcome){
         .status = session->ending == ENDS_REFUSED    ? EXIT_REFUSED
@@ -190,10 +172,15 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
         tree_remove_at(session->shared, SPOOL_FOLDER);
     supervise(session);
     fd_close(&session->create_lock);
-    child_finish(&session->engine, NULL);
+    if (has_left_engine(session))
+        session->engine.status = session->output.status;
+    else
+        child_finish(&session->engine, NULL);
     if (launch->plan.terminal)
         terminal_restore(&terminal, session->engine.status != 0 && agent_has_run(session));
     fill_outcome(session, daemon_stamp, outcome);
+    if (!output_finish(session, err))
+        return false;
     const char *alarm = run_ended_for_safety(&session->run);
     outcome->engine_lost &= !alarm;
     if (alarm)
@@ -201,6 +188,8 @@ static bool run_sandbox(Session *session, Outcome *outcome, Error *err)
             err,
             "the run was ended: %s\n`%s changes` shows what it did; with --copy it could not affect git here",
             alarm, report_name());
+    if (session->gate_failure)
+        return fail(err, "the gate did not start: %s", session->gate_failure);
     if (!check_mounts_held(session, err))
         return false;
     if (!agent_has_run(session) && session->ending != ENDS_REFUSED)
@@ -222,6 +211,7 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     *outcome = (Outcome){0};
     runs_sweep();
     Session session = {.launch = launch,
+                       .output = {{-1, -1}, .tidying = -1},
                        .shared = -1,
                        .spool = -1,
                        .reaper = {-1, -1},
@@ -234,6 +224,7 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
         node_remember_pin(launch->plan.workspace, session.shared);
     if (session.engine.pid > 0 && !agent_has_run(&session) && !signals_stop())
         volumes_distrust(launch);
+    output_finish(&session, NULL);
     gate_stop(&session);
     engine_leave_network(&session.seat);
     int *const open[] = {&session.create_lock,
@@ -263,5 +254,6 @@ bool launch_run(Launch *launch, Outcome *outcome, Error *err)
     if (!outcome->restart)
         farewell_report(&session, outcome);
     reaper_dismiss(&session.reaper);
+    output_await_engine_aside(&session);
     return ran;
 }

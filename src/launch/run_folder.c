@@ -2,14 +2,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "sagent/channel.h"
-#include "sagent/hoststate.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/run_folder.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/launch/channel.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "session.h"
 
 enum { SECONDS_TO_TAKE_THE_LOCK = 60 };
@@ -29,7 +29,7 @@ static void remove_placeholders(const Run *run)
     const Runs runs = runs_alive();
     EACH (other, &runs)
         if (!str_eq(path_name(other->folder), path_name(run->folder)) &&
-            str_eq(other->record.workspace, run->record.workspace))
+            str_eq(other->record.workspace, run->record.workspace) && run_state(other) < RUN_CLOSING)
             return;
     EACH (folder, &run->record.mount_points) {
         AUTO_FD parent = folder_open_physical(path_parent(*folder));

@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "forwards.h"
-#include "sagent/checkpoint.h"
-#include "sagent/desktop.h"
-#include "sagent/net.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/checkpoint/checkpoint.h"
+#include "sagent/desktop/desktop.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/signals.h"
 
 enum { MOST_AT_ONCE = 16, KEPT_COMPLAINTS = 4096 };
 

@@ -1,15 +1,15 @@
 /* One sandbox, from the moment that its run folder exists until it is gone. */
 #pragma once
 
-#include "sagent/broker.h"
-#include "sagent/detached.h"
-#include "sagent/guard.h"
-#include "sagent/journal.h"
-#include "sagent/launch.h"
-#include "sagent/runs.h"
-#include "sagent/secrets.h"
-#include "sagent/spool.h"
-#include "sagent/steps.h"
+#include "sagent/checkpoint/steps.h"
+#include "sagent/guard/guard.h"
+#include "sagent/launch/detached.h"
+#include "sagent/launch/launch.h"
+#include "sagent/plan/broker.h"
+#include "sagent/runs/journal.h"
+#include "sagent/runs/runs.h"
+#include "sagent/secrets/secrets.h"
+#include "sagent/sys/spool.h"
 
 enum { TOKEN_DIGITS = 16 };
 
@@ -62,9 +62,18 @@ typedef struct {
     Buf doing;
 } Doings;
 
+/* See output.c. */
+typedef struct {
+    int writers[2]; /* keep the FIFOs from ending before the sandbox has opened them */
+    pid_t copier;
+    int tidying; /* see runs_begin_tidying; -1 unless the engine has been left to it */
+    int status;
+} Output;
+
 typedef struct {
     const Launch *launch;
     Run run;
+    Output output;
     Child engine;        /* its CLI, attached to the sandbox */
     int shared, spool;   /* opened before the agent runs, so that it cannot swap them for links */
     int exit_watch;      /* readable once all the sandbox's processes are dead, or -1 */
@@ -77,7 +86,9 @@ typedef struct {
     Child gate;
     Buf *gate_input; /* kept, in case it must be started again */
     int gate_starts;
+    bool gate_has_started, gate_has_ended; /* by its own word */
     enum { GATE_NONE, GATE_OPEN, GATE_DISMISSED } gate_state;
+    const char *gate_failure; /* why it did not start, if the guest has not waited to say so */
     Refusals refusals;
     Buf hosts; /* a line for each that the journal has */
     Stepper stepper;
@@ -150,9 +161,26 @@ bool launch_owners(const Launch *launch, Owners *owners);
 /* Forks the lender, which lives until the descriptor is closed. -1 when there is nothing to lend. */
 int lender_start(const Launch *launch);
 
+/* These do nothing without the plan's `direct_output`. The second returns once all of it is written. */
+bool output_open(Session *session, Error *err);
+bool output_finish(Session *session, Error *err);
+
+/* Once every process is dead: whether the run can end without the engine. If so, call the second last of all.
+ */
+bool output_leave_engine(Session *session);
+void output_await_engine_aside(Session *session);
+
+static inline bool has_left_engine(const Session *session)
+{
+    return session->output.tidying >= 0;
+}
+
 /* Routes the CLI's stderr through us, and lets out what was held back. */
 void stderr_relay_attach(Session *session);
 void stderr_relay_release(Session *session);
+
+/* Whether the agent must wait for it. Otherwise only the first connection does. */
+bool gate_is_needed_first(const Plan *plan);
 
 /* These do nothing for a plan with no gate. */
 bool gate_start(Session *session, Error *err);
@@ -229,6 +257,10 @@ bool reaper_start_call(const Reaper *reaper, Child *call, Error *err);
 void reaper_dismiss(Reaper *reaper);
 
 typedef enum { ORDER_LEAVE, ORDER_GUARD, ORDER_STOP_GUARDING, ORDER_NOTE_CALL, ORDER_NOTE_SANDBOX } OrderKind;
+typedef struct {
+    OrderKind kind;
+    pid_t process;
+} Order;
 void reaper_order(const Reaper *reaper, OrderKind kind);
 void reaper_note(const Reaper *reaper, OrderKind kind, pid_t process);
 
@@ -259,7 +291,7 @@ static inline bool agent_has_run(const Session *session)
 }
 
 /* What the guest needs for the project's pins and its SAGENT_SETUP. */
-void project_hand_over(const Launch *launch, Json *project);
+void project_hand_over(const Launch *launch, Handover *handover);
 
 /* Refuses a SAGENT_DOCKERFILE that an agent could change. */
 bool check_dockerfile_place(const Launch *launch, Error *err);

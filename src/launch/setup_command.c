@@ -1,10 +1,10 @@
 /* Which set-up command a sandbox gets, and for which files. The sandbox keeps track of what has succeeded. */
 #include <string.h>
 
-#include "sagent/copies.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/copies/copies.h"
+#include "sagent/sys/places.h"
 #include "session.h"
 
 #define ONLINE_FOLDER "set-up-online-1"
@@ -28,14 +28,15 @@ static bool is_due(const char *command, const char *files, bool offline)
     return !offline || !str_eq(file_text(record), hash_short(command));
 }
 
-void project_hand_over(const Launch *launch, Json *project)
+void project_hand_over(const Launch *launch, Handover *handover)
 {
     const char *command = setting_text(&launch->settings, SET_SETUP);
-    json_set_bool(project, "offline", launch->plan.offline);
+    handover->has_project = true;
+    handover->project_offline = launch->plan.offline;
     if (!*command)
         return;
     const char *files = files_name(launch);
-    json_set_string(project, "folder", files);
+    handover->project_folder = files;
     if (is_due(command, files, launch->plan.offline))
-        json_set_string(project, "setup", command);
+        handover->project_setup = command;
 }

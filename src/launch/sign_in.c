@@ -1,8 +1,8 @@
 /* The sign-in before a run: signing in for all projects, and having a token that is not about to expire. */
-#include "sagent/hoststate.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
-#include "sagent/terminal.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
+#include "sagent/sys/terminal.h"
 #include "session.h"
 
 bool launch_owners(const Launch *launch, Owners *owners)

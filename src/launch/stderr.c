@@ -19,6 +19,10 @@ static void pass_on(Child *cli)
 {
     POOL_SCOPE;
     Session *session = cli->context;
+    fd_write(STDOUT_FILENO, cli->out.data, cli->out.len);
+    cli->out.len = 0;
+    if (cli->err.len == 0)
+        return;
     if (should_hold(session, &cli->err)) {
         memcpy(session->held_stderr + strlen(session->held_stderr), cli->err.data, cli->err.len + 1);
     } else {
@@ -31,6 +35,7 @@ static void pass_on(Child *cli)
 void stderr_relay_attach(Session *session)
 {
     session->engine.pipes_stderr = true;
+    session->engine.pipes_stdout = session->launch->plan.direct_output;
     session->engine.on_output = pass_on;
     session->engine.context = session;
 }

@@ -1,8 +1,8 @@
 /* When a run's steps are taken. */
-#include "sagent/copies.h"
-#include "sagent/signals.h"
-#include "sagent/steps.h"
-#include "sagent/watch.h"
+#include "sagent/checkpoint/steps.h"
+#include "sagent/copies/copies.h"
+#include "sagent/sys/signals.h"
+#include "sagent/sys/watch.h"
 #include "session.h"
 
 enum {

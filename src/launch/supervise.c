@@ -2,11 +2,11 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/run_folder.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 enum { GRACE_MS = 3000, RETRY_MS = 100, UNWATCHED_MS = 50, MOST_START_CHECKS = 60 };
@@ -94,6 +94,12 @@ void supervise(Session *session)
             lender = lender_start(session->launch);
             has_lent = true;
         }
+        if (session->gate_failure) {
+            session->run.container_may_remain =
+                !engine_remove(&session->launch->engine, session->launch->plan.container);
+            child_kill(&session->engine);
+            break;
+        }
         if (signals_stop()) {
             stop_sandbox(session);
             break;
@@ -125,6 +131,8 @@ void supervise(Session *session)
         if (fds[0].revents)
             finish_early(session);
         child_collect(&session->engine);
+        if (fds[0].revents && output_leave_engine(session))
+            break;
     }
     fd_close(&lender);
     run_advance(&session->run, RUN_STOPPING);

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 #include "session.h"
 
 #define READY_FOLDER "ready-1"

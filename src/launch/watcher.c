@@ -6,7 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 #include "session.h"
 
 #define ALARM_FILE "alarm"

@@ -1,9 +1,9 @@
 /* What the agent's new worktrees leave in the volumes, and a helper moves to the host afterwards. One that it
  * names during the run can have no mount for its transcripts. And where the workspace lies directly in the home
  * folder, one at ../NAME lands in the home volume itself. */
-#include "sagent/git.h"
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/git/git.h"
 #include "session.h"
 
 #define RECORD_FILE "worktrees.json"

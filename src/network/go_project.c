@@ -2,8 +2,8 @@
  * settled at the folder's first launch, from files that no agent can have written. */
 #include <fcntl.h>
 
-#include "sagent/network.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/network/network.h"
 
 enum { DEEPEST_MODULE = 2 /* as in services/api/go.mod */ };
 

@@ -2,9 +2,9 @@
  * netrule_parse and secrets are in Base64, so no value can add a line or a word. */
 #include <string.h>
 
-#include "sagent/network.h"
-#include "sagent/sandbox.h"
-#include "sagent/url.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/url.h"
+#include "sagent/network/network.h"
 
 #define SET "    http-request set-var"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sagent/network.h"
+#include "sagent/network/network.h"
 
 #define LARGEST_LOG MIB
 

@@ -2,10 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/broker.h"
-#include "sagent/net.h"
-#include "sagent/network.h"
-#include "sagent/url.h"
+#include "sagent/base/url.h"
+#include "sagent/network/network.h"
+#include "sagent/plan/broker.h"
+#include "sagent/settings/tools.h"
+#include "sagent/sys/net.h"
 
 static const char *const github[] = {
     "github.com",          "api.github.com",          "uploads.github.com",
@@ -19,8 +20,19 @@ static const char *const github_unbrokered[] = {
 
 /* What package managers reach without being configured for it, so that the image cannot list it. */
 static const char *const packages[] = {
-    "registry.yarnpkg.com", "repo.yarnpkg.com",     "nodejs.org", /* the headers for native addons */
-    "services.gradle.org",  "downloads.gradle.org", "ghcr.io",    "pkg-containers.githubusercontent.com", NULL,
+    "registry.yarnpkg.com",
+    "repo.yarnpkg.com",
+    "nodejs.org", /* the headers for native addons */
+    "services.gradle.org",
+    "downloads.gradle.org",
+    "ghcr.io",
+    "pkg-containers.githubusercontent.com",
+    "proxy.golang.org",
+    "sum.golang.org",
+    "index.crates.io",
+    "static.crates.io",
+    "static.rust-lang.org",
+    NULL,
 };
 
 /* Where one language's registry redirects its downloads. Anyone can upload to these, so a sandbox that has no
@@ -118,8 +130,9 @@ static void add_language_stores(Policy *policy, const PlanInput *in, const Plan 
 {
     if (!plan->brokered && !setting_is_none(in->settings, SET_GO_VERSION) && go_project_is(in->facts))
         add_all(policy, STRINGS(GO_STORAGE));
-    if (!setting_is_none(in->settings, SET_JAVA_VERSION))
-        add_all(policy, STRINGS(GRADLE_STORAGE));
+    if (!str_eq(tools_java_version(in->settings), "none"))
+        add_all(policy,
+                STRINGS("repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", GRADLE_STORAGE));
 }
 
 Policy policy_make(const PlanInput *in, const Plan *plan)
@@ -240,8 +253,10 @@ void policy_add_services(Policy *policy, const Plan *plan, const HostTokens *tok
         add_github(policy, token->host, token->token);
     EACH (secret, &plan->secrets) {
         Service *service = service_at(policy, secret->url);
-        if (service)
-            PUSH(&service->secrets, *secret);
+        if (!service)
+            continue;
+        service->replaces_all = false; /* the user has chosen what this host gets */
+        PUSH(&service->secrets, *secret);
     }
 }
 

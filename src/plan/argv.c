@@ -1,7 +1,7 @@
 /* The plan as an engine's command line. What every container gets is in engine_begin_run. */
-#include "sagent/plan_argv.h"
-#include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
+#include "sagent/plan/argv.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/steps.h"
 
 const char *mount_option(const Mount *mount)
 {

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "folders.h"
-#include "sagent/path.h"
-#include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/steps.h"
 
 static bool is_reachable(const Plan *plan, const NamedPath *named)
 {

@@ -2,11 +2,12 @@
  * or its settings, or by the user. */
 #include <string.h>
 
-#include "sagent/broker.h"
-#include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/plan/broker.h"
+#include "sagent/plan/steps.h"
+#include "sagent/settings/tools.h"
 
 static const char *const terminal_identity[] = {
     "TERM",
@@ -170,28 +171,30 @@ static void pass_agents_own(const PlanInput *in, Plan *plan)
     }
 }
 
-static bool is_brokered(const PlanInput *in, const Plan *plan, const char *name)
+StrVec plan_brokered_variables(const PlanInput *in, const Plan *plan)
 {
     const CredentialsMode mode = setting_credentials(in->settings);
-    bool is_key = false;
+    StrVec names = {0};
     EACH (item, setting_list(in->settings, SET_SECRETS))
-        if (str_eq(str_before(*item, "@"), name))
-            return true;
+        vec_push(&names, str_before(*item, "@"));
+    vec_extend(&names, credentials_are_brokered(mode) ? github_token_variables : NULL);
+    if (mode != CREDENTIALS_BROKER)
+        return names;
     for (const AgentKey *key = plan->request.agent->keys; key->variable; key++)
-        is_key |= str_eq(key->variable, name);
+        vec_push(&names, key->variable);
     EACH (provider, &plan->providers)
-        is_key |= str_eq(provider->key_variable, name);
-    return is_key ? mode == CREDENTIALS_BROKER
-                  : credentials_are_brokered(mode) && strings_have(github_token_variables, name);
+        vec_add(&names, provider->key_variable);
+    return names;
 }
 
 /* Each counts as a secret, since nothing tells which is not. */
 static void pass_named_in_settings(const PlanInput *in, Plan *plan)
 {
+    const StrVec brokered = plan_brokered_variables(in, plan);
     EACH (variable, &in->facts->setup.variables) {
         const char *name = variable->name, *value = env_lookup(in->facts->env, name);
         if (!value || !*value || plan_variable(plan, name) || name_matches(system_variables, name) ||
-            is_brokered(in, plan, name))
+            strings_have(brokered.items, name))
             continue;
         if (variable->trusted && may_enter(in, plan, name))
             pass(in->facts, STRINGS(name), true, plan);
@@ -263,6 +266,8 @@ bool plan_environment(const PlanInput *in, Plan *plan, Error *err)
         plan_set_variable(plan, str_before(*fixed, "="), strchr(*fixed, '=') + 1);
     if (in->facts->user.uid == 0) /* Claude Code refuses its bypass flag as root without this */
         plan_set_variable(plan, "IS_SANDBOX", "1");
+    if (*toolchains_chosen(in->settings))
+        plan_set_variable(plan, TOOLCHAINS_VARIABLE, toolchains_chosen(in->settings));
     /* For a command that an editor starts with the engine's own `exec`. */
     plan_set_variable(plan, "GIT_CONFIG_GLOBAL", SANDBOX_GIT_CONFIG);
     if (in->facts->time_zone && *in->facts->time_zone)

@@ -1,8 +1,8 @@
 /* The reasons for refusing to mount a host folder. Each rule returns its objection, or NULL. */
 #include "folders.h"
 
-#include "sagent/path.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
 
 typedef struct {
     const Facts *facts;
@@ -14,11 +14,6 @@ typedef struct {
 } Candidate;
 
 typedef const char *Rule(const Candidate *c);
-
-bool folder_holds_home(const Facts *facts, const char *physical)
-{
-    return path_within(facts->home, physical);
-}
 
 static const char *shown(const Candidate *c, const char *path)
 {

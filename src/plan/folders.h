@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sagent/plan.h"
+#include "sagent/plan/plan.h"
 
 /* A host folder that is about to be mounted. */
 typedef struct {

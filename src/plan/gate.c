@@ -1,12 +1,12 @@
 /* Whether the sandbox goes through a gate, and what it then holds in place of routes and secrets. */
-#include "sagent/broker.h"
-#include "sagent/netrule.h"
-#include "sagent/path.h"
-#include "sagent/plan_argv.h"
-#include "sagent/plan_steps.h"
-#include "sagent/run_folder.h"
-#include "sagent/sandbox.h"
-#include "sagent/url.h"
+#include "sagent/base/netrule.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/url.h"
+#include "sagent/plan/argv.h"
+#include "sagent/plan/broker.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/plan/steps.h"
 
 static const char *first_variable(const Plan *plan, const char *const *names)
 {

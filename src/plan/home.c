@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "folders.h"
-#include "sagent/path.h"
-#include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/steps.h"
 
 VolumeSet volume_set(const Settings *settings, const ProjectFolder *folder)
 {

@@ -1,6 +1,6 @@
 /* Memory, CPU and task limits: what was asked for, against what the engine has and enforces. */
-#include "sagent/plan_steps.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/steps.h"
 
 typedef struct {
     SettingId setting;

@@ -1,4 +1,9 @@
-#include "sagent/plan_steps.h"
+#include "sagent/plan/steps.h"
+
+bool request_is_one_task(const Request *request)
+{
+    return request->shell ? request->args.len > 0 : agent_runs_in_batch(request->agent, &request->args);
+}
 
 static void plan_streams(const Facts *facts, const Request *request, Plan *plan)
 {
@@ -14,8 +19,8 @@ static void plan_streams(const Facts *facts, const Request *request, Plan *plan)
     }
     const bool is_batch = !request->shell && agent_runs_in_batch(request->agent, &request->args);
     plan->keeps_terminal = request->detaching == DETACH_ON_HANGUP
-                               ? in_terminal && !is_batch
-                               : !is_batch && !(request->shell && request->args.len);
+                               ? (in_terminal || request->is_restart) && !is_batch
+                               : !request_is_one_task(request);
     plan->attach_stdin = !plan->keeps_terminal && !facts->stdin_is_terminal;
 }
 
@@ -25,10 +30,16 @@ Plan plan_begin(const PlanInput *in, const Request *request)
     Plan plan = {
         .request = *request,
         .container = strf("%s-%s", str_replace(request->agent->command, " ", "-"), request->run_id),
+        .image = facts->image,
+        .sandbox_image = facts->sandbox_image,
         .workspace = facts->workspace.physical,
         .working_folder = facts->working_folder ? facts->working_folder : facts->workspace.physical,
     };
     plan_streams(facts, request, &plan);
+    /* A FIFO crosses neither into a VM nor into gVisor. */
+    plan.direct_output = !plan.terminal && !plan.reads_terminal && !request->captured &&
+                         request->detaching == DETACH_NEVER && in->engine->shares_kernel &&
+                         !*setting_text(in->settings, SET_RUNTIME);
     if (request->shell) {
         vec_push(&plan.command, "bash");
         vec_extend(&plan.command, request->args.items);

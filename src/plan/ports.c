@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/hash.h"
-#include "sagent/net.h"
-#include "sagent/netrule.h"
-#include "sagent/plan_argv.h"
-#include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
-#include "sagent/url.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/netrule.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/url.h"
+#include "sagent/plan/argv.h"
+#include "sagent/plan/steps.h"
+#include "sagent/sys/net.h"
 
 /* Relays are above Linux's range for outgoing connections, where nothing else is likely to listen. */
 enum { MOST_PORTS = 1000, LOWEST_USER_PORT = 1024, FIRST_RELAY_PORT = 61000 };

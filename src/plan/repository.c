@@ -1,9 +1,9 @@
 /* What git needs besides the workspace and its git folder, and what to say where it cannot have that. */
 #include "folders.h"
-#include "sagent/path.h"
-#include "sagent/plan_steps.h"
-#include "sagent/run_folder.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/plan/steps.h"
 
 const char *repository_settings_folder(const Facts *facts)
 {

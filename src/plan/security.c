@@ -1,6 +1,6 @@
 /* Nested mode, the runtime, seccomp, AppArmor, GPUs and the network. */
-#include "sagent/path.h"
-#include "sagent/plan_steps.h"
+#include "sagent/base/path.h"
+#include "sagent/plan/steps.h"
 
 /* What apt and a rootless Podman need. The agent itself holds none of them. */
 const char *const sandbox_capabilities[] = {

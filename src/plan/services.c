@@ -1,9 +1,9 @@
 /* What the sandbox reaches on this computer by the user's choice: the ssh agent, MCP servers and the editor. */
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/plan_steps.h"
-#include "sagent/sandbox.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/steps.h"
 
 static void plan_ssh_agent(const PlanInput *in, Plan *plan)
 {

@@ -1,7 +1,7 @@
 /* The sandbox's seccomp filter: an allowlist, in the JSON that both engines read. The runtime skips a name that
  * the architecture or its libseccomp lacks, so one list serves them all. */
-#include "sagent/json.h"
-#include "sagent/plan_steps.h"
+#include "sagent/base/json.h"
+#include "sagent/plan/steps.h"
 
 /* Linux's numbers, which the host's headers may not have. */
 enum { LINUX_EPERM = 1, LINUX_ENOSYS = 38 };

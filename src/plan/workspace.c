@@ -1,8 +1,8 @@
 /* What is mounted within the workspace: the guard's locks, hidden and protected paths, and private folders. */
-#include "sagent/path.h"
-#include "sagent/plan_steps.h"
-#include "sagent/run_folder.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/plan/steps.h"
 
 enum { MOST_MATCHES = 500 /* each is a mount */ };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sagent/project.h"
+#include "sagent/project/project.h"
 
 /* A record is named by the folder's identity, so finding one takes no search. */
 bool record_read(const char *identity, ProjectFolder *folder);
@@ -11,6 +11,7 @@ bool records_begun(void);
 
 /* Whether the folder is at that path now. */
 bool folder_is_at(const ProjectFolder *folder, const char *path);
+const char *identity_of_twin(const char *identity, const char *path);
 
 /* Records that a folder is now at `path`, along with the others that have moved with it. */
 void moves_note(ProjectFolder *folder, const char *path);

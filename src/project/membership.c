@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/git.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/git/git.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 enum { MOST_STEPS = 8 /* from a subfolder to its worktree to the repository; more can only be a loop */ };
 
@@ -17,24 +17,6 @@ typedef struct {
     const char *home;
     ProjectFolders unrecorded; /* the folder that was asked about comes last */
 } Search;
-
-/* A snapshot of a file system holds folders with the very same identity. Each is then known with its path. */
-static const char *identity_of_twin(const char *identity, const char *path)
-{
-    return strf("%s %s", identity, path);
-}
-
-bool folder_is_at(const ProjectFolder *folder, const char *path)
-{
-    const char *identity = folder_identity(path);
-    return identity &&
-           (str_eq(identity, folder->identity) || str_eq(identity_of_twin(identity, path), folder->identity));
-}
-
-bool project_folder_exists(const ProjectFolder *folder)
-{
-    return folder_is_at(folder, folder->path);
-}
 
 static bool on_one_device(const char *a, const char *b)
 {
@@ -271,4 +253,10 @@ bool project_adopt(const char *path, const ProjectFolder *gone, Error *err)
     if (!str_eq(adopted.path, path))
         moves_note(&adopted, path);
     return true;
+}
+
+const char *project_store_at(const char *path, StoreKind kind)
+{
+    const ProjectFolder folder = project_folder(path);
+    return project_store(&folder, kind);
 }

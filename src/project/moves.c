@@ -1,7 +1,7 @@
 /* Following folders that the user has moved. */
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 
 const char *project_path_now(const ProjectFolder *folder, const char *path)
 {

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/json.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/json.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define RECORDS_FOLDER "projects-1"
 
@@ -68,4 +68,22 @@ ProjectFolders records_all(void)
 bool records_begun(void)
 {
     return file_exists(place_state(RECORDS_FOLDER));
+}
+
+/* A snapshot of a file system holds folders with the very same identity. Each is then known with its path. */
+const char *identity_of_twin(const char *identity, const char *path)
+{
+    return strf("%s %s", identity, path);
+}
+
+bool folder_is_at(const ProjectFolder *folder, const char *path)
+{
+    const char *identity = folder_identity(path);
+    return identity &&
+           (str_eq(identity, folder->identity) || str_eq(identity_of_twin(identity, path), folder->identity));
+}
+
+bool project_folder_exists(const ProjectFolder *folder)
+{
+    return folder_is_at(folder, folder->path);
 }

@@ -1,11 +1,11 @@
 /* Where a folder's state is kept. The number in each name is the version of that store's layout. */
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/json.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/json.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 static const struct {
     const char *folder, *ending;
@@ -38,12 +38,6 @@ const char *project_store(const ProjectFolder *folder, StoreKind kind)
     return strf("%s/%s%s", project_stores_folder(kind),
                 stores[kind].by_whole_hash ? hash_bytes(origin.data, origin.len) : project_folder_key(folder),
                 stores[kind].ending);
-}
-
-const char *project_store_at(const char *path, StoreKind kind)
-{
-    const ProjectFolder folder = project_folder(path);
-    return project_store(&folder, kind);
 }
 
 StrVec project_stores(const ProjectFolder *folder)

@@ -1,9 +1,9 @@
-#include "sagent/volumes.h"
+#include "sagent/project/volumes.h"
 
 #include <string.h>
 
-#include "sagent/hash.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/sandbox.h"
 
 #define PROJECT_WORD "-project-"
 

@@ -1,9 +1,9 @@
 /* The paths at which an agent has ever been able to write. */
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 const char *writable_mark(const char *folder)
 {

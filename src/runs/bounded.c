@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "sagent/journal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/runs/journal.h"
 
 static const char *part_path(const char *path, int64_t part)
 {

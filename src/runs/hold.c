@@ -5,11 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/run_folder.h"
-#include "sagent/runs.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/signals.h"
 
 enum { PAUSE_MS = 5, HOLDING_MS = 30000, LONGEST_NEWS = 4096 };
 

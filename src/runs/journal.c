@@ -1,14 +1,14 @@
 /* A run's journal: a line of "TIME KIND TEXT" for each note. */
-#include "sagent/journal.h"
+#include "sagent/runs/journal.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "sagent/checkpoint.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/checkpoint/checkpoint.h"
+#include "sagent/sys/places.h"
 
 #define PART_SIZE (256 * KIB) /* less than one read gives, so that no line is cut */
 
@@ -113,4 +113,9 @@ Notes journal_read(const Run *run, JournalPosition *position)
         PUSH(&all, seen_is_next ? each[0].items[seen++] : each[1].items[said++]);
     }
     return all;
+}
+
+const char *run_report_folder(const Run *run)
+{
+    return place_state(path_join(REPORTS_FOLDER, path_name(run->folder)));
 }

@@ -1,9 +1,15 @@
 /* Finding the runs that are alive. */
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/runs.h"
+#include <fcntl.h>
+#include <sys/file.h>
 
-enum { CALL_TIMEOUT_MS = 10000 };
+#include "sagent/base/path.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/signals.h"
+
+#define TIDYING_FILE "tidying"
+
+enum { CALL_TIMEOUT_MS = 10000, PAUSE_MS = 10 };
 
 static StrVec folders_where(bool alive)
 {
@@ -47,6 +53,20 @@ StrVec runs_dead(void)
 size_t runs_count_alive(void)
 {
     return folders_where(true).len;
+}
+
+int runs_begin_tidying(void)
+{
+    AUTO_FD lock = file_open(place_state(TIDYING_FILE), O_RDWR, NULL);
+    return lock >= 0 && flock(lock, LOCK_SH) == 0 ? fd_take(&lock) : -1;
+}
+
+void runs_await_tidying(void)
+{
+    AUTO_FD lock = open(place_state(TIDYING_FILE), O_RDONLY | O_CLOEXEC);
+    for (const int64_t deadline = clock_ms() + CALL_TIMEOUT_MS;
+         lock >= 0 && !lock_try(lock) && !signals_stop() && clock_ms() < deadline;)
+        signals_sleep(PAUSE_MS);
 }
 
 Engine run_engine(const Run *run)

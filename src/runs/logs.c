@@ -1,14 +1,14 @@
-#include "sagent/logs.h"
+#include "sagent/runs/logs.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 
 #define RECORD_FILE "log.json"
 #define STATUS_FILE "status"

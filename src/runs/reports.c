@@ -1,19 +1,14 @@
 /* The folders in which runs' reports are kept, and what a live run is doing. */
 #include <stdlib.h>
 
-#include "sagent/journal.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/runs/journal.h"
+#include "sagent/sys/places.h"
 
 #define ACTIVITY_FILE "activity.json"
 #define SWEPT_FILE ".swept"
 
 enum { DAY_SECONDS = 24 * 60 * 60, KEPT_DAYS = 30 };
-
-const char *run_report_folder(const Run *run)
-{
-    return place_state(path_join(REPORTS_FOLDER, path_name(run->folder)));
-}
 
 static const char *record_path(const Run *run)
 {

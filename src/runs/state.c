@@ -4,11 +4,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/run_folder.h"
-#include "sagent/runs.h"
-#include "sagent/sandbox.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/plan/run_folder.h"
+#include "sagent/runs/runs.h"
+#include "sagent/sys/signals.h"
 
 #define STOPPED_FILE "stopped"
 

@@ -1,7 +1,7 @@
 /* The volume that all projects used to share may hold a sign-in: one made inside, or a copy of the host's. The
  * first moves to the owner's volume. The second is deleted, since redeeming it would sign the host out. */
 #include "internal.h"
-#include "sagent/fd.h"
+#include "sagent/sys/fd.h"
 
 #define SET_ASIDE                                                                              \
     ".earlier" /* added to the file's name, for what may have been made inside but is not used \

@@ -2,12 +2,12 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/signals.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/signals.h"
 
 enum {
     KEYCHAIN_TIMEOUT_MS = 60000, /* macOS may ask the user first */

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sagent/secrets.h"
-#include "sagent/sign_in_parts.h"
+#include "sagent/base/sign_in_parts.h"
+#include "sagent/secrets/secrets.h"
 
 enum { SIGN_IN_FORMAT = 1 };
 

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 #define ATTEMPT_FILE "attempt.json"
 
@@ -19,19 +19,6 @@ enum {
     LONGEST_PAUSE_MS = 2 * 60 * 1000,
     EXIT_CANNOT_RUN = 126,
 };
-
-StrVec renewal_command(const Agent *agent)
-{
-    StrVec command = {0};
-    vec_push(&command, agent->name);
-    vec_extend(&command, agent->sign_in.renew.arguments);
-    return command;
-}
-
-const char *renewal_input(const Agent *agent)
-{
-    return agent->sign_in.renew.input ? strf("%s\n", strings_join(agent->sign_in.renew.input, "\n")) : "";
-}
 
 static bool is_trusted(const Owners *owners, const char *path)
 {

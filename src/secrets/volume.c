@@ -1,12 +1,12 @@
 /* The volume that owns a sign-in which the host lacks, and the helpers that run the image's agent for an owner.
  * They have no workspace and none of a project's volumes. */
 #include "internal.h"
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/volumes.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/project/volumes.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 #define STATE_FOLDER "sign-in-1"
 #define OFFER_FILE "offer.json"

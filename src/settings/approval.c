@@ -1,12 +1,12 @@
 /* The approved copies. A project's folder in the store has each content under its hash, and a record that
  * lists them. The record is written last and removed first, so an approval is whole or absent. */
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/json.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/project.h"
-#include "sagent/project_conf.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/json.h"
+#include "sagent/base/path.h"
+#include "sagent/project/project.h"
+#include "sagent/settings/project_conf.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define RECORD "approved.json"
 

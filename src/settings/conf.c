@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 #define LONGEST_LINE (64 * KIB)
 #define LARGEST_FILE MIB

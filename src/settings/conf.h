@@ -1,7 +1,7 @@
 /* The settings file as a list of lines. Nothing is dropped, so it can be written back as it was. */
 #pragma once
 
-#include "sagent/settings.h"
+#include "sagent/settings/settings.h"
 
 typedef enum { LINE_OTHER, LINE_SECTION, LINE_ENTRY } LineKind;
 

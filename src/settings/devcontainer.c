@@ -1,13 +1,13 @@
 /* Carrying a devcontainer.json over into settings. Whatever has no counterpart is named, not dropped. */
 #include <string.h>
 
-#include "sagent/agents.h"
-#include "sagent/file.h"
-#include "sagent/json.h"
-#include "sagent/path.h"
-#include "sagent/project_conf.h"
-#include "sagent/text.h"
-#include "sagent/tools.h"
+#include "sagent/agents/agents.h"
+#include "sagent/base/json.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/settings/project_conf.h"
+#include "sagent/settings/tools.h"
+#include "sagent/sys/file.h"
 
 /* Comments and trailing commas become blanks, so that an error's place still holds. */
 static void make_plain_json(char *text)
@@ -84,12 +84,7 @@ static void add_language(Draft *draft, const Language *language, const char *ver
     EACH (file, &files)
         if (draft->folder && file_exists(path_join(draft->folder, *file)))
             return;
-    const Setting *setting = &settings_table[language->id];
-    if (draft_set(draft, language->id, version, source) && files.len > 0 && !str_eq(version, setting->fallback))
-        vec_push_once(&draft->advice,
-                      strf("%s builds a second image, which takes minutes; put the version in %s "
-                           "instead to avoid that",
-                           setting->name, files.items[0]));
+    draft_set(draft, language->id, version, source);
 }
 
 /* In a tag such as 1-3.11-bookworm, a single digit is the image's own version or no real choice. */

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 
 #include "conf.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "values.h"
 
 static bool in_section(const ConfLine *line, const char *project)

@@ -1,14 +1,14 @@
 /* Finding and reading a project's .sagent.conf and the files that it names, all of which are hostile input. */
-#include "sagent/project_conf.h"
+#include "sagent/settings/project_conf.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "conf.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 
 const char *project_shown(const char *folder)
 {

@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "sagent/project_conf.h"
+#include "sagent/settings/project_conf.h"
 #include "values.h"
 
 static const char *blocker_text(const Settings *user_settings, SettingId id)

@@ -1,8 +1,8 @@
 /* Finding a setting by name, and applying text to its value. */
 #include <string.h>
 
-#include "sagent/text.h"
-#include "sagent/tools.h"
+#include "sagent/base/text.h"
+#include "sagent/settings/tools.h"
 #include "values.h"
 
 static StrVec setting_names(void)

@@ -209,11 +209,6 @@ const Setting settings_table[SETTING_COUNT] = {
                    .example = "npm ci", .project = PROJECT_COMMAND},
 };
 
-bool setting_is_rust_channel(const Settings *settings)
-{
-    return strings_have(STRINGS("beta", "nightly"), setting_text(settings, SET_RUST_VERSION));
-}
-
 bool setting_is_retired(const char *name)
 {
     return strings_have(

@@ -1,6 +1,6 @@
-#include "sagent/tools.h"
+#include "sagent/settings/tools.h"
 
-#include "sagent/text.h"
+#include "sagent/base/text.h"
 #include "values.h"
 
 const Tool tools_table[] = {
@@ -39,15 +39,6 @@ bool tool_is_listed(const Tool *tool, const StrVec *words)
 {
     return strings_have(words->items, "all") || strings_have(words->items, tool->group) ||
            strings_have(words->items, tool->name);
-}
-
-const char *tools_java_version(const Settings *settings)
-{
-    if (setting_is_none(settings, SET_JAVA_VERSION))
-        for (const Tool *tool = tools_table; tool->name; tool++)
-            if (tool->needs_java && tool_is_listed(tool, setting_list(settings, SET_TOOLS)))
-                return settings_table[SET_JAVA_VERSION].example;
-    return setting_text(settings, SET_JAVA_VERSION);
 }
 
 bool parse_tool(const Setting *setting, const char *text, Value *value, Error *err)

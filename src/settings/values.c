@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "sagent/netrule.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/text.h"
+#include "sagent/base/netrule.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/places.h"
 
 enum { SMALLEST_MEMORY = 6 << 20 /* Docker's minimum */, LARGEST_COUNT = 4194304 /* Linux's most tasks */ };
 
@@ -256,7 +256,7 @@ static bool accept_only(const char *punctuation, const char *kind, const Setting
 
 bool parse_name(const Setting *setting, const char *text, Value *value, Error *err)
 {
-    const bool names_a_volume = setting == &settings_table[SET_VOLUME_SUFFIX];
+    const bool names_a_volume = str_eq(setting->name, "SAGENT_VOLUME_SUFFIX");
     return accept_only(names_a_volume ? "-_." : "-_./", "a name", setting, text, value, err);
 }
 

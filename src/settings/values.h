@@ -1,7 +1,7 @@
 /* The kinds of value that a setting can have. */
 #pragma once
 
-#include "sagent/settings.h"
+#include "sagent/settings/settings.h"
 
 ValueParser parse_size, parse_cpus, parse_count, parse_switch, parse_choice;
 ValueParser parse_path, parse_path_or_none, parse_mount, parse_engine, parse_port, parse_port_or_auto,

@@ -4,8 +4,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 static const struct {
     const char *controller, *file, *file_in_v1, *key;

@@ -1,15 +1,15 @@
 /* Serving a child's streams until it ends, within its deadline and its output limit. */
-#include "sagent/child.h"
+#include "sagent/sys/child.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 static void write_input(Child *child)
 {

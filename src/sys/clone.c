@@ -1,4 +1,4 @@
-#include "sagent/clone.h"
+#include "sagent/sys/clone.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +12,8 @@
 #include <sys/ioctl.h>
 #endif
 
-#include "sagent/os.h"
-#include "sagent/signals.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 enum { PAGE = 4096 };
 

@@ -1,4 +1,4 @@
-#include "sagent/fd.h"
+#include "sagent/sys/fd.h"
 
 #include <errno.h>
 #include <fcntl.h>

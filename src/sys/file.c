@@ -1,5 +1,5 @@
 /* Reading and writing whole files. */
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/os.h"
 
 bool file_read(const char *path, size_t limit, Buf *content, Error *err)
 {

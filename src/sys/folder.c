@@ -13,10 +13,10 @@
 #include <sys/vfs.h>
 #endif
 
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 bool folder_make(const char *path, Error *err)
 {
@@ -41,7 +41,7 @@ int folder_open_at(int folder, const char *name)
     return openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-int folder_force_open_at(int folder, const char *name)
+int own_folder_open_at(int folder, const char *name)
 {
     int fd = folder_open_at(folder, name);
     if (fd >= 0 && faccessat(fd, ".", X_OK, 0) != 0 && errno == EACCES) /* readable but not searchable */
@@ -197,7 +197,7 @@ bool tree_remove_at(int folder, const char *name)
     if (unlinkat(folder, name, 0) == 0 || errno == ENOENT)
         return true;
     POOL_SCOPE;
-    AUTO_FD inner = folder_force_open_at(folder, name);
+    AUTO_FD inner = own_folder_open_at(folder, name);
     if (inner >= 0)
         fchmod(inner, 0700); /* a read-only folder cannot be emptied */
     const StrVec names = folder_list_fd(inner);

@@ -7,7 +7,7 @@
 #include <linux/fs.h>
 #endif
 
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 
 #ifdef __APPLE__
 

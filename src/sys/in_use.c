@@ -7,8 +7,8 @@
 #include <libproc.h>
 #endif
 
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 
 static bool is_open(const char *physical, int file)
 {

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "sagent/file.h"
-#include "sagent/signals.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/signals.h"
 
 bool lock_try(int fd)
 {

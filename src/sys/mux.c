@@ -1,4 +1,4 @@
-#include "sagent/mux.h"
+#include "sagent/sys/mux.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/net.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/os.h"
 
 typedef enum { FRAME_OPEN, FRAME_DATA, FRAME_CREDIT, FRAME_END, FRAME_CLOSE, FRAME_NOTE } FrameType;
 
@@ -133,9 +133,11 @@ static void collect(Mux *mux, MuxStream *stream)
     }
 }
 
+enum { HIGHEST_TARGET = 2 * UINT16_MAX };
+
 static bool on_open(Mux *mux, MuxStream *stream, const Header *header)
 {
-    if (stream->in_use || (header->stream % 2 == 0) == mux->is_host || header->number > UINT16_MAX)
+    if (stream->in_use || (header->stream % 2 == 0) == mux->is_host || header->number > HIGHEST_TARGET)
         return false;
     POOL_SCOPE;
     stream_begin(mux, stream);

@@ -1,4 +1,4 @@
-#include "sagent/net.h"
+#include "sagent/sys/net.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -14,8 +14,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 /* On the loopback a refusal comes at once. Only a server with a full queue takes longer. */
 enum { REFUSAL_MS = 2, BACKLOG = 1024 };

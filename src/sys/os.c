@@ -1,4 +1,4 @@
-#include "sagent/os.h"
+#include "sagent/sys/os.h"
 
 #include <errno.h>
 #include <signal.h>

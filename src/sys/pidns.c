@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #endif
 
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 void pidns_announce(int folder)
 {

@@ -1,10 +1,10 @@
-#include "sagent/places.h"
+#include "sagent/sys/places.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-#include "sagent/os.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/os.h"
 
 const char *place_home(void)
 {

@@ -1,11 +1,11 @@
-#include "sagent/report.h"
+#include "sagent/sys/report.h"
 
 #include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "sagent/os.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/os.h"
 
 static const char *program = "sagent";
 static char warnings[4096]; /* outside the pool, since any scope may warn */

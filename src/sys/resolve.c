@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 
 enum { MOST_LINKS = 40 };
 

@@ -1,12 +1,12 @@
-#include "sagent/signals.h"
+#include "sagent/sys/signals.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 static volatile sig_atomic_t stop_signal, stop_count;
 static int wake[2] = {-1, -1};

@@ -7,13 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/signals.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/signals.h"
 
 enum { TERM_GRACE_MS = 500, CANNOT_EXEC = 127 };
 
@@ -118,6 +118,7 @@ bool child_start(Child *child, Error *err)
     const bool captured = child->streams == STREAMS_CAPTURED || child->streams == STREAMS_MERGED;
     const bool started = open_streams(child,
                                       captured              ? 0
+                                      : child->pipes_stdout ? STDOUT_FILENO
                                       : child->pipes_stderr ? STDERR_FILENO
                                                             : 3,
                                       streams, err) &&

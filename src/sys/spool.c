@@ -1,11 +1,11 @@
-#include "sagent/spool.h"
+#include "sagent/sys/spool.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/os.h"
+#include "sagent/sys/os.h"
 
 enum { ID_DIGITS = 16, LONGEST_NAME = 64, LONGEST_PAUSE_MS = 25 };
 

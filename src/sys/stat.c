@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 
 bool file_exists(const char *path)
 {

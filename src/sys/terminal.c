@@ -1,9 +1,9 @@
-#include "sagent/terminal.h"
+#include "sagent/sys/terminal.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 
 Terminal terminal_save(void)
 {

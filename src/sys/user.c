@@ -3,7 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "sagent/os.h"
+#include "sagent/sys/os.h"
 
 User user_current(void)
 {

@@ -1,13 +1,13 @@
 /* kqueue on macOS, inotify on Linux. */
-#include "sagent/watch.h"
+#include "sagent/sys/watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 
 #ifdef __APPLE__
 

@@ -40,6 +40,7 @@ clang-tidy     clang-tidy             clang-tools-extra clang          clang-too
 cppcheck       cppcheck               cppcheck          cppcheck       cppcheck        cppcheck          cppcheck
 flake8         flake8                 python3-flake8    flake8         python3-flake8  py3-flake8        flake8
 shellcheck     shellcheck             ShellCheck        shellcheck     ShellCheck      shellcheck        shellcheck
+ruby           ruby                   ruby              ruby           ruby            ruby              ruby
 podman         podman                 podman            podman         podman          podman            podman
 netavark       netavark               -                 -              -               -                 -
 aardvark-dns   aardvark-dns           -                 -              -               -                 -
@@ -57,7 +58,7 @@ debian-keys    debian-archive-keyring -                 -              -        
 
 BUILD_NEEDS='cc pkg-config libcjson inih libbsd libmd'
 TEST_NEEDS='cmocka sanitizers bats git git-lfs jq openssl python3 timeout tmux sqlite3 socat zsh fish groff lintian dpkg-shlibdeps Xvfb xclip'
-LINT_NEEDS='cmocka xcb vterm clang-format clang-tidy cppcheck flake8 shellcheck'
+LINT_NEEDS='cmocka xcb vterm clang-format clang-tidy cppcheck flake8 shellcheck ruby'
 PODMAN_NEEDS='podman runc netavark aardvark-dns ip iptables newuidmap slirp4netns fuse-overlayfs'
 
 say() { printf 'deps: %s\n' "$*" >&2; }

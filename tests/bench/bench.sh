@@ -40,12 +40,14 @@ compare() {
 
 measure_launches() {
     local allowlist="isolated SAGENT_CREDENTIALS=broker sclaude --network allowlist"
-    compare "The floor: the engine's command, running true" "isolated $(bare_command true)" \
+    PAUSE=0.5 compare "The bare engine: run --rm IMAGE true" "isolated $ENGINE run --rm $(isolated sagent version --json | jq -r .image) true" \
+        "The same with the sandbox's mounts and filter" "isolated $(bare_command true)" \
         "A no-op, with every default on" "isolated sclaude shell -c true" \
-        "The same without a checkpoint (5,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true" \
+        "The same without a checkpoint (5,000 files)" "isolated SAGENT_CHECKPOINT=0 sclaude shell -c true"
+    PAUSE=0.5 compare "A no-op with the open network" "isolated sclaude shell -c true" \
         "With allowlist" "isolated sclaude --network allowlist shell -c true" \
         "With allowlist and the broker" "$allowlist shell -c true"
-    compare "A warm launch in an empty project" "(mkdir -p $SCRATCH/empty && cd $SCRATCH/empty && isolated sclaude shell -c true)" \
+    PAUSE=0.5 compare "A warm launch in an empty project" "(mkdir -p $SCRATCH/empty && cd $SCRATCH/empty && isolated sclaude shell -c true)" \
         "The first launch in one" "(cd \$(mktemp -d $SCRATCH/new.XXXXXX) && isolated sclaude shell -c true)"
     PAUSE=1 compare "Until the command starts" "read -r < <(isolated sclaude shell -c echo)" \
         "The same behind the gate" "read -r < <($allowlist shell -c echo)"

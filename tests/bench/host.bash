@@ -61,7 +61,8 @@ measure_work() {
     local MODEL_URL=http://127.0.0.1:9 MODEL_PROXY_URL=http://127.0.0.1:9 ROUNDS=$((ROUNDS / 2))
     copy_agents_out
     copy_out toolchains/git git
-    copy_out toolchains/go go
+    isolated sclaude shell -c "go version" </dev/null >/dev/null 2>&1
+    copy_out "pinned/$(isolated sclaude shell -c "cd /opt/sagent/pinned; echo go-*" </dev/null 2>/dev/null)" go
     make_repository "$SCRATCH/work" 50000
     printf '%s\n' node_modules packages 'package*.json' >.git/info/exclude
     make_node_project

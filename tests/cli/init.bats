@@ -99,12 +99,11 @@ JSON
     [ -e made ]
 }
 
-@test "a version file spares the project an image of its own" {
+@test "a version file makes the setting needless" {
     echo '{"image": "python:3.12", "features": {"x/node:1": {"version": 22}}}' >.devcontainer.json
     echo 22 >.nvmrc
     ok sagent init
     assert_equal "$(grep -v '^#' .sagent.conf)" 'SAGENT_PYTHON_VERSION = 3.12'
-    assert_matches "$stderr" 'SAGENT_PYTHON_VERSION .*second image.* \.python-version'
 }
 
 @test "paths of the dev container's image stay out, and a URL's path comes" {

@@ -9,27 +9,24 @@ assert_enabled() {
     assert_json '[.tools[] | select(.enabled).name] | join(" ")' "$1"
 }
 
-# assert_steps TITLES [NAME=VALUE...]: the Dockerfile's steps for languages and tools.
-assert_steps() {
-    ok "${@:2}" sagent dockerfile
-    assert_equal "$(sed -nE 's/^RUN : "([^"]*)".*(build\/(java|tool)|"\.\/(go|rust)) .*/\1/p' <<<"$output" | sed 's/ and /,/' | paste -sd, -)" "$1"
+# assert_chosen WORDS [NAME=VALUE...]: the versions that the sandbox is told to use.
+assert_chosen() {
+    ok "${@:2}" sclaude --dry-run
+    assert_equal "$(grep -oE "SAGENT_TOOLCHAINS=[a-z0-9=. ]*[a-z0-9]" <<<"$output" | cut -d = -f 2-)" "$1"
 }
 
-@test "the image has Go and Rust by default, and each language can be chosen or left out" {
-    assert_steps Go,Rust
-    refute_contains "$output" JAVA_HOME
-    assert_steps "" SAGENT_GO_VERSION=none SAGENT_RUST_VERSION=NONE
-    assert_steps Go,Rust,Java SAGENT_JAVA_VERSION=21 SAGENT_GO_VERSION=v1.25.3
-    assert_matches "$output" '"\./go 1\.25\.3"'
-    assert_matches "$output" 'build/java 21$'
+@test "a language's version goes to the sandbox, and changes no image" {
+    assert_chosen ""
+    assert_chosen "go=none rust=none" SAGENT_GO_VERSION=none SAGENT_RUST_VERSION=NONE
+    assert_chosen "node=22 go=1.25.3 java=21" SAGENT_NODE_VERSION=22 SAGENT_JAVA_VERSION=21 SAGENT_GO_VERSION=v1.25.3
+    assert_equal "$(isolated SAGENT_NODE_VERSION=22 SAGENT_JAVA_VERSION=21 sagent dockerfile)" "$(isolated sagent dockerfile)"
     cli 'SAGENT_RUST_VERSION=1; id' sagent dockerfile
     assert_usage_error "not a version number"
 }
 
 @test "Maven brings Java, at the chosen version if there is one" {
-    assert_steps Go,Rust,Java,Maven SAGENT_TOOLS=maven
-    assert_steps Go,Rust,Java,Maven,Gradle SAGENT_TOOLS=java SAGENT_JAVA_VERSION=17
-    assert_matches "$output" 'build/java 17$'
+    assert_chosen java=25 SAGENT_TOOLS=maven
+    assert_chosen java=17 SAGENT_TOOLS=java SAGENT_JAVA_VERSION=17
 }
 
 @test "every tool that is listed has a step, whatever the order it is named in" {
@@ -39,7 +36,7 @@ assert_steps() {
     ok SAGENT_TOOLS=all sagent dockerfile
     assert_equal "$(grep -c '^RUN .*build/tool ' <<<"$output")" "$count"
     first=$output
-    ok "SAGENT_TOOLS=cloud infra,helm java JS" sagent dockerfile
+    ok "SAGENT_TOOLS=cloud infra,helm java JS browser" sagent dockerfile
     assert_equal "$output" "$first"
 }
 

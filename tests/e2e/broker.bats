@@ -95,5 +95,65 @@ EOS
 @test "a subscription alone is refused, with the choices" {
     launch ANTHROPIC_API_KEY= CLAUDE_CODE_OAUTH_TOKEN=REAL-subscription sclaude -p hello
     assert_refused 'subscription sign-in cannot be brokered'
-    assert_contains "$stderr" SAGENT_CREDENTIALS=copy
+    assert_contains "$stderr" SAGENT_CREDENTIALS=agent
+}
+
+@test "with SAGENT_CREDENTIALS=agent the sign-in enters, and nothing else does" {
+    mkdir "$HOME/.claude"
+    jq -n '{claudeAiOauth: {accessToken: "lent-token", refreshToken: "REAL-lasting", expiresAt: (now * 2000 | floor)},
+        mcpOAuth: {server: {accessToken: "REAL-mcp"}}}' >"$HOME/.claude/.credentials.json"
+    launch ANTHROPIC_API_KEY= sclaude shell -c true
+    assert_refused 'SAGENT_CREDENTIALS=agent'
+    inside ANTHROPIC_API_KEY= SAGENT_CREDENTIALS=agent MCP_CLIENT_SECRET=REAL-client sclaude <<'EOS'
+jq -r .claudeAiOauth.accessToken ~/.claude/.credentials.json
+gh api /user >&2 || true
+grep -rlsa 'REAL[-]' /proc/self/environ /run/sagent /dev/shm ~ -D skip || true
+EOS
+    assert_equal "$output" lent-token
+    assert_matches "$(<"$MOCK_LOG")" '^get api.github.com /user authorization=Bearer REAL-github'
+}
+
+@test "a secret takes its placeholder's place in one host's authorisation, and nowhere else" {
+    with_env SAGENT_CREDENTIALS=copy 'TOKEN=REAL\1%[a] "b' SAGENT_SECRETS=TOKEN@registry.example.test SAGENT_ENV=TOKEN
+    inside <<'EOS'
+get() { curl -fsS "${@:2}" "https://registry.example.test/$1" >/dev/null; }
+get bearer -H "Authorization: Bearer $TOKEN"
+get key -H "X-Api-Key: $TOKEN"
+get password -u "me:$TOKEN"
+get user -u "$TOKEN:"
+get own -u me:mine
+get "path/$TOKEN" -H "Authorization: Bearer x$TOKEN"
+curl -fsS --cacert mock.pem -H "Authorization: Bearer $TOKEN" https://other.example.test/other >/dev/null
+curl -fsS -H "Authorization: Bearer $TOKEN" http://registry.example.test/plain >/dev/null
+EOS
+    local secret='REAL\1%[a] "b' mark=sagent-placeholder-for-TOKEN
+    output=$(sed -n 's/^get [^ ]* //; s/ [a-z-]*=None//gp' "$MOCK_LOG")
+    assert_lines "/bearer authorization=Bearer $secret" "/key x-api-key=$secret" \
+        "/password authorization=Basic $(printf %s "me:$secret" | base64)" "/user authorization=Basic $(printf %s "$secret:" | base64)" \
+        "/own authorization=Basic $(printf me:mine | base64)" "/path/$mark authorization=Bearer x$mark" \
+        "/other authorization=Bearer $mark" "/plain authorization=Bearer $mark"
+    start_sandbox sclaude
+    inside <<<'uname -n; echo $TOKEN'
+    assert_lines "$SANDBOX_HOSTNAME" $mark
+}
+
+@test "a secret stays out of a joining shell although it was not set at the launch, and wins over the broker's own" {
+    with_env SAGENT_SECRETS=NARROW@api.github.com SAGENT_ENV=NARROW
+    start_sandbox sclaude
+    inside NARROW=REAL-narrow sclaude <<<'uname -n; echo "[${NARROW:-}]"'
+    assert_lines "$SANDBOX_HOSTNAME" '[]'
+    isolated sagent stop
+    inside NARROW=REAL-narrow sclaude <<<'curl -fsS -H "Authorization: Bearer $NARROW" https://api.github.com/user'
+    assert_matches "$(<"$MOCK_LOG")" '^get api.github.com /user authorization=Bearer REAL-narrow'
+}
+
+@test "network allow fails for what the gate would still refuse" {
+    start_sandbox SAGENT_NETWORK_ALLOW=none sclaude
+    launch SAGENT_CREDENTIALS=copy SAGENT_NETWORK=open sagent network allow github.com:22
+    assert_status 1
+    assert_matches "$stderr" 'would still be refused: it would get round the credential broker'
+    launch SAGENT_NETWORK_ALLOW=none sagent network allow private.example.test
+    assert_status 1
+    assert_matches "$stderr" "network allow $MOCK"
+    assert_equal "$output" ""
 }

@@ -20,6 +20,7 @@ teardown() {
 state_is() { [[ $(isolated sagent ps --json | jq -r ".sandboxes[] | select(.workspace == \"$WORKSPACE\").state") == "$1" ]]; }
 modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
 
+# bats test_tags=remote
 @test "a detached command keeps its streams, its status, the guard and the checkpoint" {
     git init -q .
     launch sclaude --detach shell -c 'until [ -e go ]; do sleep 0.1; done; git config core.pager planted; echo out; echo err >&2; touch made; exit 7'
@@ -91,6 +92,7 @@ modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
     refute_contains "$output" $'\e'
 }
 
+# bats test_tags=remote
 @test "a program that is slow to notice its size still redraws for each terminal that attaches" {
     cat >slow.py <<'EOS'
 import os, time
@@ -220,4 +222,12 @@ EOS
     intercept "$ENGINE" '[[ $* != *role=sandbox* ]] || { echo "Error: no room" >&2; exit 125; }; real "$@"'
     launch sclaude --detach shell -c true
     assert_refused 'no room'
+}
+
+@test "the detach key is known with both lock keys on" {
+    terminal_start SAGENT_ON_HANGUP=detach sclaude shell
+    terminal_wait '\$ *$'
+    terminal_keys -l $'\e[92;197u'
+    terminal_wait 'detached; go back'
+    isolated sagent stop
 }

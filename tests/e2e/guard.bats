@@ -146,6 +146,7 @@ EOS
     assert_equal "$(mode_of plain)" 755
 }
 
+# bats test_tags=remote
 @test "a run that races the guard is killed before it can write again" {
     launch sclaude shell -c "while ((SECONDS < 60 * ${PATIENCE:-1})); do printf '[core]\nfsmonitor = touch $TEST_DIR/ran\n' >>.git/config; done"
     assert_status 125

@@ -116,3 +116,10 @@ EOS
     inside sclaude --set CPU_LIMIT=4 <<<true
     assert_contains "$stderr" 'CPU_LIMIT cut'
 }
+
+@test "a full /tmp is explained, where the memory limit does not come first" {
+    [[ $ENGINE == docker && $(uname -s) == Linux ]] || skip "only a local Docker is made to ignore the limit"
+    intercept docker 'for arg; do shift; [[ $arg == --memory* ]] || set -- "$@" "$arg"; done; real "$@"'
+    launch MEMORY_LIMIT=64m sclaude shell -c 'head -c 100M /dev/zero >/tmp/big'
+    assert_matches "$stderr" '/tmp became full, at 64 MiB; MEMORY_LIMIT'
+}

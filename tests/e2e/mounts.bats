@@ -155,3 +155,14 @@ EOS
     wait_for_background
     assert_refused "$WORKSPACE/.env \(hidden\)"
 }
+
+@test "two runs that overlap leave no private folder in the project" {
+    with_env SAGENT_PRIVATE_DIRS=deep/private
+    start_sandbox sclaude
+    local first=$SANDBOX_PID
+    start_sandbox scodex
+    kill "$first" && wait_for 30 is_gone "$first"
+    [ -d deep/private ]
+    kill "$SANDBOX_PID" && wait_for 30 is_gone "$SANDBOX_PID"
+    assert_equal "$(ls -A)" ""
+}

@@ -18,6 +18,7 @@ GET='get() { report "$1" curl -fsS -m 20 --cacert mock.pem -o /dev/null "${@:2}"
 gate_here() { engine ps --quiet --filter "label=sagent.workspace=$WORKSPACE" --filter label=sagent.role=gate; }
 verdicts() { isolated sagent network log --json | jq -r '.connections[] | "\(.host) \(.port) \(.reason // .verdict)"'; }
 
+# bats test_tags=remote
 @test "an allowlist lets through what it names and nothing else, and all of it is logged" {
     inside "SAGENT_NETWORK_ALLOW=none, HTTPS://One.Example.Test./x, *.sub.test, two.example.test:8080, git.example.test:22, $MOCK" \
         sclaude --network allowlist <<EOS

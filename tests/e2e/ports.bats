@@ -27,6 +27,7 @@ ports() { launch sagent ports "$@"; }
 listed() { isolated sagent ports --json | jq -c "$1"; }
 is_free() { ! socat -u /dev/null "TCP:127.0.0.1:$1" 2>/dev/null; }
 
+# bats test_tags=remote
 @test "a server that nobody foresaw is listed, published and removed, with no network" {
     start_sandbox sclaude --network none
     serve_inside ::1 5173

@@ -26,6 +26,7 @@ setup() {
     FILES_AFTER_A_CLEAN_RUN=$(files_but_checkpoints)
 }
 
+# bats test_tags=remote
 @test "pipes are byte-exact, and stderr stays apart" {
     { printf 'a\r\nb\n\0\3\4\20\21'; head -c 3000000 /dev/urandom; } >"$TEST_DIR/in"
     isolated sclaude shell -c 'cat; echo to-stderr >&2' < <(cat "$TEST_DIR/in") 2>"$TEST_DIR/err" | cat >"$TEST_DIR/out"
@@ -38,6 +39,7 @@ setup() {
     assert_equal "$output" "[a b][][\$HOME][\"'][*][é]"
 }
 
+# bats test_tags=remote
 @test "the exit status is the command's, and the container is removed" {
     launch sclaude shell -c 'exit 42'
     assert_status 42
@@ -62,6 +64,7 @@ EOS
     assert_stops_on INT 130
 }
 
+# bats test_tags=remote
 @test "SIGTERM stops the sandbox and leaves nothing behind" {
     assert_stops_on TERM 143
 }
@@ -94,4 +97,43 @@ EOS
     assert_contains "$output" "$(image_tag)"
     refute_contains "$output" fake-value
     [ ! -e ran ]
+}
+
+@test "output is whole and the status right, although the engine is left to finish" {
+    [[ $(uname -s) == Linux ]] || skip "an engine in a VM is waited for"
+    intercept "$ENGINE" "real \"\$@\"; status=\$?; [[ \$* != *role=sandbox* ]] || { sleep 3; touch $TEST_DIR/finished; }; exit \$status"
+    launch sclaude shell -c 'seq 300000; echo last >&2; exit 7'
+    [ ! -e "$TEST_DIR/finished" ]
+    assert_equal "$status ${#lines[@]} ${lines[-1]} ${stderr##*$'\n'}" "7 300000 300000 last"
+    launch sagent ps --json
+    [ -e "$TEST_DIR/finished" ]
+    refute_contains "$output" "$WORKSPACE"
+}
+
+@test "output that cannot be written fails the run, and input that it has not used is left alone" {
+    [[ -e /dev/full ]] || skip "needs /dev/full"
+    run isolated bash -c 'sclaude shell -c "echo lost" </dev/null >/dev/full'
+    assert_status 125
+    assert_matches "$output" 'cannot write the output'
+    mkfifo "$TEST_DIR/done"
+    run --separate-stderr isolated bash -c "{ read -r <$TEST_DIR/done; echo later; } | { sclaude shell -c true; echo >$TEST_DIR/done; sleep 0.5; cat; }"
+    assert_equal "$output" later
+}
+
+@test "a command may write to the first process's output, and to /dev/stdout after its reader has gone" {
+    launch sclaude shell -c 'echo hello >/proc/1/fd/1; sleep 0.5'
+    assert_equal "$status $output" "0 hello"
+    run --separate-stderr isolated timeout 60 bash -c \
+        'sclaude shell -c "while echo line >/dev/stdout; do sleep 0.1; done" </dev/null | head -n 1'
+    assert_equal "$status $output" "0 line"
+}
+
+@test "a signal reaches a command that makes a process group of its own" {
+    exec_isolated sclaude shell -c 'exec timeout 120 bash -c "trap \"touch tidied\" TERM; touch ready; sleep 120 & wait"' \
+        </dev/null >/dev/null 2>&1 3>&- &
+    STARTED_PIDS+=($!)
+    wait_for 60 test -e ready
+    kill -TERM $!
+    wait_for 30 is_gone $!
+    [ -e tidied ]
 }

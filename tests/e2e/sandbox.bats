@@ -20,6 +20,7 @@ report sysctl-read-only grep -qE ' /proc/sys ro[, ]' /proc/self/mountinfo
 EOS
 }
 
+# bats test_tags=remote
 @test "the agent has the host's ids, and its files keep their owner" {
     inside <<'EOS'
 echo "ids: $(id -u):$(id -g)"
@@ -37,6 +38,7 @@ EOS
     assert_lines "CapBnd: $EIGHT_CAPABILITIES" "NoNewPrivs: 0" "Seccomp: 2" "fuse: no" "tun: no" "sysctl-read-only: yes"
 }
 
+# bats test_tags=remote
 @test "nested mode: the same capabilities, seccomp on, two devices" {
     observe_confinement sclaude --docker
     assert_lines "CapBnd: $EIGHT_CAPABILITIES" "NoNewPrivs: 0" "Seccomp: 2" "sysctl-read-only: yes"

@@ -14,6 +14,7 @@ assert_starts_fresh() {
     [[ $output && $output != "$SANDBOX_HOSTNAME" ]] || fail "attached to the running sandbox: $*"
 }
 
+# bats test_tags=remote
 @test "shell joins this workspace's sandbox, as the same user, and leaves it running" {
     start_sandbox sclaude
     launch sclaude shell -c 'uname -n; pwd; id -u; exit 7'

@@ -11,6 +11,7 @@ source "$BATS_TEST_DIRNAME/../support/e2e.bash"
     done
 }
 
+# bats test_tags=remote
 @test "a resize and Ctrl+P arrive at once" {
     terminal_start sclaude shell -c 'stty raw -echo; echo waiting; head -c 1 | od -An -tx1; head -c 1; stty size'
     terminal_wait waiting

@@ -41,6 +41,7 @@ undo() {
     assert_equal "$(ls -A "$TEST_DIR/outside")" ""
 }
 
+# bats test_tags=remote
 @test "after rm -rf, files, branches, staged changes, unpushed commits and nested repositories come back" {
     git init -q -b main .
     printf '.env\nbuild/\n*.iso\n' >.gitignore

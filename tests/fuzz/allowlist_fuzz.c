@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "sagent/network.h"
+#include "sagent/network/network.h"
 
 static size_t words_for(const NetRule *rule)
 {

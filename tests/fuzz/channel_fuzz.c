@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "sagent/mux.h"
+#include "sagent/sys/mux.h"
 
 enum { GRANTED = 5 };
 

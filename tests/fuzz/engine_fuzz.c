@@ -1,7 +1,7 @@
 /* An engine's `info`: whatever it claims, a sandbox is planned with no more than was asked for. */
 #include "fuzz.h"
-#include "sagent/plan_argv.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/plan/argv.h"
 
 static bool is_within(const Limit *limit)
 {

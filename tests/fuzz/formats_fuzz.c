@@ -3,13 +3,13 @@
 
 #include "../../src/hoststate/survey.h"
 #include "fuzz.h"
-#include "sagent/checkpoint.h"
-#include "sagent/hoststate.h"
-#include "sagent/network.h"
-#include "sagent/path.h"
-#include "sagent/pattern.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/pattern.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/checkpoint/checkpoint.h"
+#include "sagent/hoststate/hoststate.h"
+#include "sagent/network/network.h"
 
 static void read_manifest(const Buf *text)
 {

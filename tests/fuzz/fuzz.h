@@ -1,7 +1,7 @@
 /* What the fuzz targets share. Each *_fuzz.c is one program, and defines `fuzz`. */
 #pragma once
 
-#include "sagent/launch.h"
+#include "sagent/launch/launch.h"
 
 void fuzz(const Buf *input);
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "sagent/guard.h"
-#include "sagent/hoststate.h"
-#include "sagent/url.h"
+#include "sagent/base/url.h"
+#include "sagent/guard/guard.h"
+#include "sagent/hoststate/hoststate.h"
 
 static size_t line_count(const char *text)
 {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "sagent/path.h"
-#include "sagent/plan_argv.h"
+#include "sagent/base/path.h"
+#include "sagent/plan/argv.h"
 
 /* As the engines read it. */
 static StrVec csv_fields(const char *line)

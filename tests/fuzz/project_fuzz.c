@@ -1,6 +1,6 @@
 /* A .sagent.conf never takes from what the user hid, and a devcontainer.json yields only a valid one. */
 #include "fuzz.h"
-#include "sagent/project_conf.h"
+#include "sagent/settings/project_conf.h"
 
 static void as_project_file(const Buf *input)
 {

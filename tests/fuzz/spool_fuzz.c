@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "sagent/places.h"
-#include "sagent/spool.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/spool.h"
 
 enum { AS_FILE, AS_LINK, AS_FIFO, AS_FOLDER, KIND_COUNT };
 

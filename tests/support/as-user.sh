@@ -15,7 +15,7 @@ cp -P "${BUILD_DIR:-build}"/{sagent,sclaude,scodex} "$copy/build"
 chmod -R a+rX "$copy"
 
 passed=()
-for name in CI FILTER PATIENCE ROUNDS SANDBOXES SAGENT_BUILDKIT_ARCHIVE SAGENT_SHARED_NETWORK; do
+for name in CI ENGINE_SECONDS FILTER PATIENCE ROUNDS SANDBOXES SAGENT_BUILDKIT_ARCHIVE SAGENT_SHARED_NETWORK; do
     passed+=("$name=${!name:-}")
 done
 cd "$copy"

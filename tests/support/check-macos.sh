@@ -14,16 +14,7 @@ while [[ $1 != -- ]]; do
 done
 shift
 
-zig_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/sagent-lint/zig
-PATH=$PATH:$zig_prefix/bin
-if ! command -v zig >/dev/null; then
-    if ! command -v micromamba >/dev/null; then
-        echo "the macOS check needs zig on PATH, or micromamba to install it" >&2
-        exit 1
-    fi
-    echo "installing zig from conda-forge into $zig_prefix" >&2
-    micromamba create --quiet --yes --prefix "$zig_prefix" --override-channels --channel conda-forge zig
-fi
+zig=$("$(dirname "$0")/from-conda.sh" zig)
 
 # The libraries' headers lie among glibc's, which must stay out of sight, so they are linked in singly.
 work=$BUILD_DIR/macos
@@ -42,6 +33,6 @@ link_headers libbsd bsd
 link_headers libmd sha1.h sha2.h sha256.h
 
 for source in "${sources[@]}"; do
-    zig cc -target aarch64-macos "$@" -isystem "$work/include" -Werror -c -o "$work/out.o" "$source" || status=1
+    "$zig" cc -target aarch64-macos "$@" -isystem "$work/include" -Werror -c -o "$work/out.o" "$source" || status=1
 done
 exit "${status:-0}"

@@ -87,7 +87,7 @@ start_sandbox() {
 # intercept PROGRAM SCRIPT: later launches run the script in place of the engine or git. `real` is the real one.
 intercept() {
     local real=$SCRATCH/bin/$1
-    [[ -e $real ]] || real=$(command -v "$1")
+    [[ -e $real ]] || real=$(command -v "$1" || echo "$1")
     mkdir -p "$TEST_DIR/intercepted"
     printf '#!/usr/bin/env bash\nreal() { %q "$@"; }\n%s\n' "$real" "$2" >"$TEST_DIR/intercepted/new"
     chmod +x "$TEST_DIR/intercepted/new"

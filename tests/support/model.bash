@@ -38,3 +38,9 @@ use_model() {
     CODEX_MODEL_ARGS=(-c model_provider=scripted -c analytics.enabled=false -c check_for_update_on_startup=false
         -c "model_providers.scripted={name=\"scripted\",base_url=\"$MODEL_URL/v1\",env_key=\"OPENAI_API_KEY\"}")
 }
+
+# Claude Code then goes straight to its prompt.
+trust_workspace() {
+    jq -n --arg here "$WORKSPACE" --arg key "${FAKE_ANTHROPIC_KEY: -20}" '{hasCompletedOnboarding: true,
+        customApiKeyResponses: {approved: [$key]}, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+}

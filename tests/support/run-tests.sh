@@ -68,6 +68,8 @@ list_e2e() {
     chosen "$first" tests/e2e/root/*.bats
     chosen "$first $TEST_USER" tests/e2e/{parity,once}/*.bats
     for engine in $ENGINES; do chosen "$engine $TEST_USER" tests/e2e/*.bats; done
+    # shellcheck disable=SC2046 # a list of files
+    [[ $ENGINES != *podman* ]] || chosen "podman-remote $TEST_USER" $(grep -l '^# bats test_tags=remote' tests/e2e/*.bats)
 }
 
 # build_images ENGINE LIST: for each user there. Every file has a home of its own, and would build for itself.
@@ -84,8 +86,15 @@ for engine in $ENGINES; do build_images "$engine" "$listed" & done
 wait
 [[ ! $listed ]] || run_files <<<"$listed"
 
-awk '
-    /^\[[^]]*\] (not )?ok .*# (skip|SKIP)/ { skipped++; next }
+# In CI, a test may be skipped only for a reason that is listed.
+awk -v is_strict="${CI:-}" '
+    FILENAME ~ /expected-skips$/ { expected[$0]; next }
+    /^\[[^]]*\] (not )?ok .*# (skip|SKIP)/ {
+        reason = $0
+        sub(/.*# (skip|SKIP) */, "", reason)
+        if (is_strict && !(reason in expected)) { failed++; print "FAILED, by a skip that is not expected: " $0 } else skipped++
+        next
+    }
     /^\[[^]]*\] ok / { passed++ }
     /^\[[^]]*\] not ok / { failed++; print "FAILED: " $0; details = 8; next }
     /^\[[^]]*\] # / && details-- > 0 { print "    " substr($0, index($0, "] ") + 2, 200); next }
@@ -93,4 +102,4 @@ awk '
     END {
         printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
         exit failed > 0 || passed == 0
-    }' /dev/null "$RESULTS"/tap.*
+    }' tests/support/expected-skips "$RESULTS"/tap.*

@@ -33,8 +33,10 @@ choose_engine() {
     return 1
 }
 
-# Calls the engine directly, past the log.
+# Calls the engine directly, past the log. As sagent's commands do, it waits for what a run has left the engine to finish.
 engine() {
+    local tidying=$HOME/.local/state/sagent/tidying
+    [[ ! -e $tidying ]] || flock --timeout 60 "$tidying" true || true
     ENGINE_LOG='' "$SUPPORT/engine-shim.sh" "$@"
 }
 
@@ -87,7 +89,7 @@ scratch_env() {
     collect_engine_env
     SCRATCH_ENV=("${ENGINE_ENV[@]}" "ENGINE_LOG=${ENGINE_LOG:-}" "HOME=$HOME" "PATH=$BUILD_DIR:$SCRATCH/bin:$PATH"
         TERM=xterm-256color "SAGENT_CONTAINER_ENGINE=$ENGINE" "SAGENT_VOLUME_SUFFIX=$VOLUME_SUFFIX"
-        ${PATIENCE:+"SAGENT_ENGINE_TIMEOUT_SECONDS=$((10 * PATIENCE))"} ${ADDED_ENV[@]+"${ADDED_ENV[@]}"})
+        ${ENGINE_SECONDS:+"SAGENT_ENGINE_TIMEOUT_SECONDS=$ENGINE_SECONDS"} ${ADDED_ENV[@]+"${ADDED_ENV[@]}"})
 }
 
 # with_env NAME=VALUE...: for every later launch from this shell.

@@ -2,15 +2,15 @@
 #include "unit.h"
 
 #include "../../src/guest/terminal/advice.c"
-#include "sagent/agents.h"
+#include "sagent/agents/agents.h"
 
 #define UUID "0f8b2c1e-7a55-4f0e-9d3c-5b1a6e2f4c77"
 #define SESSION "ses_4a1f09c2effeQx7TbM0aLrWk2d"
 
 static AdviceFilter filter_of(const char *agent)
 {
-    Json *handover = json_object();
-    json_set_strings(json_child(handover, "advice"), "leads", agent_named(agent)->resume_leads);
+    Handover *handover = handover_from(NULL);
+    vec_extend(&handover->advice_leads, agent_named(agent)->resume_leads);
     return advice_filter_for(handover);
 }
 

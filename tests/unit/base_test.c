@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "sagent/hash.h"
-#include "sagent/json.h"
-#include "sagent/path.h"
-#include "sagent/pattern.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/json.h"
+#include "sagent/base/path.h"
+#include "sagent/base/pattern.h"
+#include "sagent/base/text.h"
 
 typedef const char *const Pair[2];
 typedef const char *const Triple[3];

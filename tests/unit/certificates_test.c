@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "../../src/image/internal.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 /* Only the structure is checked on the host, so filler of the right shape will do. */
 static const char *body(void)

@@ -2,9 +2,9 @@
 
 #include <poll.h>
 
-#include "sagent/child.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/os.h"
 
 enum { SOON_MS = 8000 }; /* generous for a busy computer, and well short of the children's sleeps */
 

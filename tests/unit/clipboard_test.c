@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "sagent/clipboard.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/desktop/clipboard.h"
 
 #define PNG "\x89PNG\r\n\x1a\npixels"
 

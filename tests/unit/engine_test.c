@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "../../src/engine/endpoint.h"
-#include "sagent/engine.h"
+#include "sagent/engine/engine.h"
 
 static Engine read_reply(const char *reply)
 {

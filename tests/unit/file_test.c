@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
-#include "sagent/spool.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/spool.h"
 
 static void put_link(const char *target, const char *folder, const char *name)
 {

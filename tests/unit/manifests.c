@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 static Entry entry_of(const char *word)
 {

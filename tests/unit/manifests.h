@@ -2,7 +2,7 @@
  * left out with that kind. "a=1*9" has a size. */
 #pragma once
 
-#include "sagent/manifest.h"
+#include "sagent/checkpoint/manifest.h"
 
 Manifest manifest_of(const char *words);
 const char *words_for(const Manifest *manifest);

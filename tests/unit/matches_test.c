@@ -3,8 +3,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "sagent/guard.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/guard/guard.h"
 #include "world.h"
 
 static bool disk_ignores_case;

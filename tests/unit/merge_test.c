@@ -1,6 +1,6 @@
 /* Planning the merge of a copy's files. */
 #include "manifests.h"
-#include "sagent/copies.h"
+#include "sagent/copies/copies.h"
 #include "unit.h"
 
 /* Contents that start with "bin" cannot be merged, and those that start with "x" conflict. */

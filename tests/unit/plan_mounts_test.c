@@ -1,7 +1,7 @@
 #include "world.h"
 
-#include "sagent/path.h"
-#include "sagent/plan_argv.h"
+#include "sagent/base/path.h"
+#include "sagent/plan/argv.h"
 
 static void add_mount(World *world, ResolvedPath path, bool writable)
 {

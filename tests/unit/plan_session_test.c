@@ -1,7 +1,7 @@
 /* The variables, the terminal and the agent's command line. */
 #include "world.h"
 
-#include "sagent/sandbox.h"
+#include "sagent/base/sandbox.h"
 
 #define NO_HINTS "DOCKER_CLI_HOOKS=false DOCKER_CLI_HINTS=false "
 

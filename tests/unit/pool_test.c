@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sagent/path.h"
+#include "sagent/base/path.h"
 
 /* AddressSanitizer fails this if the scope frees a block that an outer list has moved to. */
 TEST(a_list_that_grows_inside_a_scope_outlives_it)

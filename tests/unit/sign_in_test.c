@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "sagent/path.h"
-#include "sagent/secrets.h"
+#include "sagent/base/path.h"
+#include "sagent/secrets/secrets.h"
 
 static const char *as_it_is(const char *path)
 {

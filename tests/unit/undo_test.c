@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "manifests.h"
-#include "sagent/path.h"
-#include "sagent/rewrite.h"
+#include "sagent/base/path.h"
+#include "sagent/checkpoint/rewrite.h"
 #include "unit.h"
 
 typedef struct {

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "sagent/agents.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/agents/agents.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 
 static LIST_OF(struct CMUnitTest) tests;
 

@@ -10,7 +10,7 @@
 
 /* cmocka and sagent both have a macro of this name. cmocka's own macros need its meaning. */
 #undef fail
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 #undef fail
 #define fail() _fail(__FILE__, __LINE__)
 

@@ -1,7 +1,7 @@
 /* What each kind of setting accepts. */
 #include "unit.h"
 
-#include "sagent/settings.h"
+#include "sagent/settings/settings.h"
 
 static const char *outcome(SettingId id, const char *text, Value *value)
 {

@@ -1,6 +1,6 @@
 #include "world.h"
 
-#include "sagent/hash.h"
+#include "sagent/base/hash.h"
 
 /* Users keep their sign-ins and packages only while these stay as they are. */
 TEST(the_shared_set_has_the_names_that_it_always_had)

@@ -1,5 +1,5 @@
 #include "world.h"
-#include "sagent/plan_argv.h"
+#include "sagent/plan/argv.h"
 
 ResolvedPath a_folder(const char *path)
 {

@@ -3,7 +3,7 @@
 
 #include "unit.h"
 
-#include "sagent/plan.h"
+#include "sagent/plan/plan.h"
 
 typedef struct {
     Settings settings;

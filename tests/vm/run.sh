@@ -98,6 +98,6 @@ unmount_disk
 boot
 status=0
 for engine in $ENGINES; do
-    in_vm "export PATIENCE=20; $(test_command "$engine")" || status=1
+    in_vm "export PATIENCE=20 ENGINE_SECONDS=200; $(test_command "$engine")" || status=1
 done
 exit $status

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/spool.h"
-#include "sagent/text.h"
-#include "sagent/url.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/base/url.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/spool.h"
 
 enum { LINK_WAIT_MS = 90000 };
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 enum { GIVE_UP_MS = 20000 };
 

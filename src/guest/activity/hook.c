@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/spool.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/spool.h"
 
 enum { ANSWER_MS = 55000 /* the agents give a hook a minute or more */, LONGEST_TEXT = 2000 };
 
@@ -69,7 +69,7 @@ static const char *take_text(const char *path)
 
 static void pass_news_on(const char *event, const char *hook)
 {
-    const char *for_user = strings_have(STRINGS(EVENT_STARTS, EVENT_PROMPTED, EVENT_CALL_ENDS), event)
+    const char *for_user = strings_have(STRINGS(EVENT_STARTS, EVENT_PROMPTED, EVENT_FINISHES), event)
                                ? take_text(SANDBOX_WARNINGS)
                                : "";
     const char *for_agent = strings_have(STRINGS(EVENT_PROMPTED, EVENT_CALL_ENDS), event)

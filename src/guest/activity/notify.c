@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/report.h"
-#include "sagent/spool.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/spool.h"
 
 enum { ANSWER_MS = 10000 };
 

@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "sagent/child.h"
-#include "sagent/spool.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/spool.h"
 
 enum { HOST_WAIT_MS = 20000, ENCODE_MS = 5000 };
 

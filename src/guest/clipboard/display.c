@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 
 /* Clear of :0 and :99, which a project's own Xvfb would take. */
 #define PUBLIC_NUMBER "77"
@@ -68,13 +68,13 @@ int guest_display(const char *const *args)
     }
 }
 
-bool display_prepare(const Json *handover, Error *err)
+bool display_prepare(const Handover *handover, Error *err)
 {
-    if (!json_true(handover, "clipboard") || env_or("DISPLAY", NULL))
+    if (!handover->clipboard || env_or("DISPLAY", NULL))
         return true;
     /* Claude Code runs a tool to copy only in what looks like a desktop session. This names no socket, so a
      * graphical program sees at once that there is no compositor. */
-    if (!json_true(handover, "needs_display"))
+    if (!handover->needs_display)
         return setenv("WAYLAND_DISPLAY", "sagent-clipboard", 0) == 0 ||
                fail_errno(err, "cannot set a variable");
     const struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = SOCKETS "/X" PUBLIC_NUMBER};

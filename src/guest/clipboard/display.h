@@ -3,7 +3,7 @@
 
 #include <xcb/xcb.h>
 
-#include "sagent/str.h"
+#include "sagent/base/str.h"
 
 typedef struct {
     xcb_connection_t *x; /* NULL while it is closed */

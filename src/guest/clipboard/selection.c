@@ -7,8 +7,8 @@
 
 #include "clipboard.h"
 #include "display.h"
-#include "sagent/os.h"
-#include "sagent/spool.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/spool.h"
 
 enum { CLIENT_WAIT_MS = 3000, EVENT_BYTES = 32, SENT_BY_CLIENT = 0x80 };
 

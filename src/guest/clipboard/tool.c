@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "clipboard.h"
-#include "sagent/report.h"
-#include "sagent/spool.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/spool.h"
 
 static bool print(const Buf *content, Error *err)
 {

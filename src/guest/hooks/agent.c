@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "hooks.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 #include "watch.h"
 
 void exec_as(const char *path, const char *const *argv)
@@ -20,9 +20,9 @@ void exec_as(const char *path, const char *const *argv)
         execv(path, words.wanted);
 }
 
-bool hooks_prepare(const Json *handover, Error *err)
+bool hooks_prepare(const Handover *handover, Error *err)
 {
-    Json *hooks = json_at(handover, "hooks");
+    Json *hooks = handover->hooks;
     if (!hooks)
         return true;
     const char *name = json_string(hooks, "agent", ""), *link = path_join(PRIVATE_BIN, name);
@@ -30,7 +30,7 @@ bool hooks_prepare(const Json *handover, Error *err)
     if (!program)
         return true;
     json_set_string(hooks, "program", program);
-    json_set_string(hooks, "command", json_string(handover, "name", "sagent"));
+    json_set_string(hooks, "command", handover->name);
     const Buf text = buf_of(json_print_compact(hooks));
     unlink(link);
     return file_write(HOOKS_FILE, &text, 0600, err) && folder_make(PRIVATE_BIN, err) &&

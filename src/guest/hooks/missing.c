@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "hooks.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 

@@ -12,11 +12,11 @@
 #include <unistd.h>
 
 #include "hooks.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
 
 enum { BLOCKS = 2, CHUNK = 65536, INPUT_WAIT_MS = 5000, MOST_SAID = 4 * CHUNK };
 

@@ -3,21 +3,21 @@
 
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/report.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/report.h"
 
 #define WHY_NOT_FILE SANDBOX_PRIVATE "/no-nested"
 
-static bool check_possible(const Json *handover, Error *err)
+static bool check_possible(const Handover *handover, Error *err)
 {
-    const char *off = json_string(handover, "nested_off", NULL);
+    const char *off = handover->nested_off;
     if (off)
         return fail(err, "nested containers are off: %s", off);
     if (getuid() == 0)
         return fail(
             err,
             "nested containers cannot work when the host user is root: start sagent as an ordinary user, or through sudo");
-    if (file_exists("/proc/gvisor") || str_starts(json_string(handover, "runtime", ""), "runsc"))
+    if (file_exists("/proc/gvisor") || str_starts(handover->runtime, "runsc"))
         return fail(err, "nested containers cannot work under gVisor: unset SAGENT_RUNTIME to use them");
     EACH_STRING (device, STRINGS("/dev/net/tun", "/dev/fuse"))
         if (access(*device, R_OK | W_OK) != 0)
@@ -29,10 +29,9 @@ static bool check_possible(const Json *handover, Error *err)
 }
 
 /* Someone who never runs `docker` need not hear of a problem, so it is kept until they do. */
-bool nested_prepare(const Json *handover, Error *err)
+bool nested_prepare(const Handover *handover, Error *err)
 {
-    if (check_possible(handover, err) && store_lease(json_string(handover, "folder_key", ""), err) &&
-        services_start(err))
+    if (check_possible(handover, err) && store_lease(handover->folder_key, err) && services_start(err))
         return true;
     const Buf why = buf_of(err->cause);
     return file_write(WHY_NOT_FILE, &why, 0600, err);

@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "nested.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/signals.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/signals.h"
 
 #define MANAGER_LOCK NESTED_RUN "/manager.lock"
 #define STARTED_FOLDER NESTED_RUN "/started" /* the crun wrapper names each new container here */

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "nested.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 
 /* The number is the layout's version. The uid is in the path so that no store ever needs a new owner. */
 #define STORES SANDBOX_HOME "/" NESTED_STORES "/sagent-1"

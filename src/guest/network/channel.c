@@ -8,11 +8,11 @@
 
 #include "../guest.h"
 #include "listeners.h"
-#include "sagent/mux.h"
-#include "sagent/net.h"
-#include "sagent/os.h"
-#include "sagent/report.h"
-#include "sagent/spool.h"
+#include "sagent/sys/mux.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/spool.h"
 
 enum { LOOK_EVERY_MS = 300 };
 
@@ -85,9 +85,9 @@ int guest_listening(const char *const *args)
     return 0;
 }
 
-bool channel_ask(const Json *handover, Error *err)
+bool channel_ask(const Handover *handover, Error *err)
 {
     Buf answer = {0};
-    return !json_true(handover, "has_channel") ||
+    return !handover->has_channel ||
            spool_ask(SANDBOX_SPOOL, VERB_CHANNEL, &(Buf){0}, 3 * CHANNEL_START_MS, &answer, err);
 }

@@ -1,32 +1,21 @@
 /* The sandbox's end of the gate: a proxy on the loopback, and trust in the broker's authority. */
 #include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "../guest.h"
 #include "listeners.h"
-#include "sagent/file.h"
-#include "sagent/net.h"
-#include "sagent/os.h"
-#include "sagent/report.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/net.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
 
 #define SOCKET_NAME "proxy.sock"
 #define GATE_SOCKET SANDBOX_GATE "/" SOCKET_NAME
 #define BROKER_AUTHORITY SANDBOX_GATE "/ca.pem"
 
 enum { GATE_WAIT_MS = 120000, FORWARDER_WAIT_MS = 20000 };
-
-static bool wait_until(bool (*condition)(void), Error *err)
-{
-    const int64_t started = clock_ms();
-    while (!condition()) {
-        if (file_exists(SANDBOX_RUN "/" GATE_FAILED_FILE))
-            return fail(err, "the gate did not start: %s", file_text(SANDBOX_RUN "/" GATE_FAILED_FILE));
-        if (clock_ms() - started > GATE_WAIT_MS || !file_exists(SANDBOX_SPOOL))
-            return fail(err, "the gate did not start in time");
-        poll(NULL, 0, 2);
-    }
-    return true;
-}
 
 /* Lists the folder, because gVisor hides the socket from stat unless it is configured to allow it. */
 static bool gate_listens(void)
@@ -35,10 +24,30 @@ static bool gate_listens(void)
     return strings_have(folder_list(SANDBOX_GATE).items, SOCKET_NAME);
 }
 
-static bool forwarder_listens(void)
+static bool await_gate(Error *err)
 {
-    AUTO_FD probe = socket_connect(LOOPBACK, SANDBOX_PROXY_PORT);
-    return probe >= 0;
+    for (const int64_t deadline = clock_ms() + GATE_WAIT_MS; !gate_listens(); poll(NULL, 0, 2)) {
+        if (file_exists(SANDBOX_RUN "/" GATE_FAILED_FILE))
+            return fail(err, "the gate did not start: %s", file_text(SANDBOX_RUN "/" GATE_FAILED_FILE));
+        if (clock_ms() > deadline || !file_exists(SANDBOX_SPOOL))
+            return fail(err, "the gate did not start in time");
+    }
+    return true;
+}
+
+/* The port listens at once. Its connections wait there until the gate is up. */
+static bool start_proxy(Error *err)
+{
+    AUTO_FD listener = socket_listen(LOOPBACK, SANDBOX_PROXY_PORT);
+    listener_claim(LOOPBACK, SANDBOX_PROXY_PORT);
+    const pid_t pid = listener >= 0 ? daemon_fork() : -1;
+    if (pid != 0)
+        return pid > 0 || fail_errno(err, "cannot start the way to the gate");
+    dup2(listener, STDIN_FILENO);
+    if (await_gate(NULL))
+        exec_program(
+            STRINGS("socat", "-b", "262144", "-t", "60", "ACCEPT-FD:0,fork", "UNIX-CONNECT:" GATE_SOCKET));
+    _exit(EXIT_REFUSED);
 }
 
 /* `target` is a host, the address that stands for it here, and a port. Returns once the port is taken, by the
@@ -75,9 +84,9 @@ int guest_add_host(const char *const *args)
     return file_append("/etc/hosts", line.data, line.len) ? 0 : process_refuse("cannot write to /etc/hosts");
 }
 
-static bool forward_all(const Json *handover, Error *err)
+static bool forward_all(const Handover *handover, Error *err)
 {
-    const StrVec words = json_strings(handover, "raw_targets");
+    const StrVec words = handover->raw_targets;
     for (size_t i = 0; i + 2 < words.len; i += 3)
         if (!forward(words.items + i, err))
             return false;
@@ -90,15 +99,15 @@ static bool add_authority(const char *list, const char *result, Error *err)
     return file_write(result, &bundle, 0644, err);
 }
 
-bool gate_connect(const Json *handover, Error *err)
+bool gate_connect(const Handover *handover, Error *err)
 {
-    if (!json_true(handover, "gated"))
+    if (!handover->gated)
         return true;
-    listener_claim(LOOPBACK, SANDBOX_PROXY_PORT);
-    const char *listen =
-        strf("TCP4-LISTEN:%d,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512", SANDBOX_PROXY_PORT);
-    if (!daemon_start(STRINGS("socat", "-b", "262144", "-t", "60", listen, "UNIX-CONNECT:" GATE_SOCKET), err) ||
-        !wait_until(forwarder_listens, err) || !wait_until(gate_listens, err) || !forward_all(handover, err))
+    if (!start_proxy(err) || !forward_all(handover, err))
+        return false;
+    if (!handover->awaits_gate)
+        return true;
+    if (!await_gate(err))
         return false;
     if (!file_exists(GATE_SOCKET))
         return fail(err, "the runtime keeps the sandbox from the gate's socket\n"

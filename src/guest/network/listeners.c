@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/file.h"
-#include "sagent/net.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/net.h"
 
 #define STATE_LISTEN "0A"
 

@@ -3,13 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "start.h"
 
 enum { START_TIMEOUT_MS = 15000 };
@@ -36,9 +36,9 @@ const char *image_version_of(const char *program)
     return "";
 }
 
-bool agent_choose(const Json *handover, Error *err)
+bool agent_choose(const Handover *handover, Error *err)
 {
-    const char *name = json_string(handover, "agent", NULL), *chosen = NULL;
+    const char *name = handover->agent, *chosen = NULL;
     const char *newest = name ? version_in(image_version_of(name)) : NULL;
     const StrVec folders = str_split(env_or("PATH", ""), ":");
     EACH (folder, &folders) {

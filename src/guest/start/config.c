@@ -1,17 +1,17 @@
 /* The agent's configuration volume, which other sandboxes use at the same time. */
 #include <sys/stat.h>
 
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
 #include "start.h"
 
-const char *config_path(const Json *handover, const char *name)
+const char *config_path(const Handover *handover, const char *name)
 {
-    return path_join(json_string(handover, "config_folder", ""), name);
+    return path_join(handover->config_folder, name);
 }
 
-int config_lock(const Json *handover)
+int config_lock(const Handover *handover)
 {
     const int folder = folder_open(config_path(handover, ""));
     lock_wait(folder);
@@ -31,9 +31,9 @@ static bool holds_files(const char *path)
 }
 
 /* A file that the host has too stays where it is, hidden but whole. Folders stay: some are mount points. */
-bool transcripts_prepare(const Json *handover, Error *err)
+bool transcripts_prepare(const Handover *handover, Error *err)
 {
-    const StrVec shared = json_strings(handover, "shared");
+    const StrVec shared = handover->shared;
     EACH (name, &shared) {
         const char *covered = path_join(SANDBOX_CONFIG_VIEW, *name);
         if (!holds_files(covered))
@@ -44,6 +44,6 @@ bool transcripts_prepare(const Json *handover, Error *err)
         if (!child_run(&move, err))
             return false;
     }
-    Child reindex = child_of(json_string(handover, "reindex", NULL));
+    Child reindex = child_of(handover->reindex);
     return reindex.argv.len == 0 || child_run(&reindex, err);
 }

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/report.h"
 #include "start.h"
 
 enum { GIT_TIMEOUT_MS = 10000 };
@@ -45,10 +45,10 @@ static bool override(const char *key, const char *value, Error *err)
     return child_run(&git, err);
 }
 
-static bool replace_missing_program(const Json *handover, const char *key, const char *value,
+static bool replace_missing_program(const Handover *handover, const char *key, const char *value,
                                     const Json *instead, Error *err)
 {
-    const char *program = program_in(key, value), *helpers = json_string(handover, "git_helpers", "");
+    const char *program = program_in(key, value), *helpers = handover->git_helpers;
     if (!program || is_installed(program))
         return true;
     /* Credential helpers add up. An empty value drops all earlier ones, so gh's is added again after it. */
@@ -65,9 +65,9 @@ static bool replace_missing_program(const Json *handover, const char *key, const
     return true;
 }
 
-bool git_prepare(const Json *handover, Error *err)
+bool git_prepare(const Handover *handover, Error *err)
 {
-    const Json *rows = json_at(handover, "git_programs");
+    const Json *rows = handover->git_programs;
     Child git = child_of("git", "-c", "safe.directory=*", "config", "--list", "--null", "--show-scope");
     git.timeout_ms = GIT_TIMEOUT_MS;
     if (!json_first(rows))

@@ -2,10 +2,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
 #include "start.h"
 
 #define MOUNTED_FILES SANDBOX_HOME "/.cache/sagent/mounted"
@@ -14,7 +14,7 @@
  */
 #define EARLIER_TOOLCHAINS SANDBOX_HOME "/.local/share/sagent/toolchains-1"
 
-static void add_shell_files(const Json *handover)
+static void add_shell_files(const Handover *handover)
 {
     EACH_STRING (name, STRINGS(".bashrc", ".profile")) {
         const char *path = path_join(SANDBOX_HOME, *name);
@@ -27,7 +27,7 @@ static void add_shell_files(const Json *handover)
 
 /* node-gyp deletes an addon and only then downloads headers, which may fail. In its cache they are used for
  * this version of Node.js alone, unlike with its `nodedir` setting. */
-void node_offer_headers(const Json *handover, const char *version, const char *prefix)
+void node_offer_headers(const Handover *handover, const char *version, const char *prefix)
 {
     const char *cache = path_join(SANDBOX_HOME "/.cache/node-gyp", version);
     const Buf any_layout = buf_of("999\n");
@@ -38,13 +38,13 @@ void node_offer_headers(const Json *handover, const char *version, const char *p
 
 /* To mount a file, the engine leaves an empty one in the volume, and Maven and others fail on an empty settings
  * file. It is removed only when no other sandbox runs, since that would unmount it there. */
-static void clear_mount_points(const Json *handover)
+static void clear_mount_points(const Handover *handover)
 {
-    const StrVec mounted = json_strings(handover, "home_files"), marks = folder_list(MOUNTED_FILES);
+    const StrVec mounted = handover->home_files, marks = folder_list(MOUNTED_FILES);
     EACH (mark, &marks) {
         struct stat info;
         const char *path = file_text(path_join(MOUNTED_FILES, *mark));
-        if (!json_true(handover, "alone") || strings_have(mounted.items, path))
+        if (!handover->alone || strings_have(mounted.items, path))
             continue;
         if (path_within_any(path, STRINGS(SANDBOX_HOME, place_home())) && !is_in_hosts_folder(handover, path) &&
             lstat(path, &info) == 0 && info.st_size == 0)
@@ -55,7 +55,7 @@ static void clear_mount_points(const Json *handover)
         file_ensure(path_join(MOUNTED_FILES, hash_short(*path)), *path, NULL);
 }
 
-bool home_prepare(const Json *handover, Error *err)
+bool home_prepare(const Handover *handover, Error *err)
 {
     (void)err;
     add_shell_files(handover);

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
 #include "start.h"
 
 enum { SUDO_TIMEOUT_MS = 30000 };
@@ -42,10 +42,10 @@ bool links_make_as_root(const StrVec *pairs, Error *err)
     return pairs->len == 0 || child_run(&sudo, err);
 }
 
-bool is_in_hosts_folder(const Json *handover, const char *path)
+bool is_in_hosts_folder(const Handover *handover, const char *path)
 {
     const char *place = path_join(path_resolve(path_parent(path)).physical, path_name(path));
-    return path_within_any(place, json_strings(handover, "host_folders").items);
+    return path_within_any(place, handover->host_folders.items);
 }
 
 static bool leads_to(const char *path, const char *target)
@@ -63,10 +63,10 @@ static void clear_the_way(const char *path)
         report_warning("in the sandbox, %s stood in the way of a link; it is kept as %s", path, aside);
 }
 
-bool links_prepare(const Json *handover, Error *err)
+bool links_prepare(const Handover *handover, Error *err)
 {
     AUTO_FD lock = config_lock(handover);
-    EACH_JSON (link, json_at(handover, "links")) {
+    EACH_JSON (link, handover->links) {
         StrVec for_root = {0};
         if (leads_to(link->string, link->valuestring) || is_in_hosts_folder(handover, link->string))
             continue;
@@ -76,7 +76,7 @@ bool links_prepare(const Json *handover, Error *err)
         if (!links_make_as_root(&for_root, err))
             return fail_within(err, "cannot link %s to %s", link->string, link->valuestring);
     }
-    EACH_JSON (link, json_at(handover, "run_links")) /* from the volume to files of this run */
+    EACH_JSON (link, handover->run_links) /* from the volume to files of this run */
         link_make(link->valuestring, config_path(handover, link->string));
     return true;
 }

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/text.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 #include "start.h"
 
 #define MOUNT_TABLE "/proc/self/mountinfo"
@@ -65,14 +65,14 @@ static _Noreturn void watch(const Json *mounts, pid_t agent)
     _exit(0);
 }
 
-bool mounts_verify(const Json *handover, Error *err)
+bool mounts_verify(const Handover *handover, Error *err)
 {
-    const Json *mounts = json_at(handover, "inner_mounts"), *missing = first_missing(mounts);
+    const Json *mounts = handover->inner_mounts, *missing = first_missing(mounts);
     if (missing)
         return fail(
             err, "the engine has left out the mount on %s (%s), so the agent was not started\n" LOST_MOUNT_FIX,
             text_escape(missing->string), missing->valuestring);
-    if (!json_first(mounts) || !json_true(handover, "in_vm"))
+    if (!json_first(mounts) || !handover->in_vm)
         return true;
     const pid_t agent = getpid(), watcher = daemon_fork();
     if (watcher == 0)

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "../hooks/hooks.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
 #include "start.h"
 
 /* Agents share the home folder, so links there point through this, which leads to the
@@ -87,10 +87,10 @@ static void add_need(Needs *needs, Need need)
                                need.by, .guard = need.guard, .runs = true, .is_interpreter = true});
 }
 
-static Needs read_needs(const Json *handover)
+static Needs read_needs(const Handover *handover)
 {
     Needs needs = {0};
-    EACH_JSON (need, json_at(handover, "needs")) {
+    EACH_JSON (need, handover->needs) {
         const char *copy = json_string(need, "copy", NULL);
         const char *stand_in = copy ? path_join(OWN_VOLUME, copy) : json_string(need, "mounted_at", NULL);
         add_need(&needs, (Need){json_string(need, "path", ""), json_string(need, "shown", ""),
@@ -115,9 +115,9 @@ static StrVec tidy_home_links(const char *record)
     return kept;
 }
 
-static bool link_needs(const Json *handover, const Needs *needs, StrVec *home_links, Error *err)
+static bool link_needs(const Handover *handover, const Needs *needs, StrVec *home_links, Error *err)
 {
-    const StrVec host_folders = json_strings(handover, "host_folders");
+    const StrVec host_folders = handover->host_folders;
     StrVec for_root = {0};
     EACH (need, needs) {
         if (!need->stand_in || found(need->path))
@@ -156,12 +156,12 @@ static const char *warning_for(const Need *need)
                 program ? "is built for another system" : "is not in the sandbox", fix);
 }
 
-static bool stops_launch(const Json *handover, const Need *need)
+static bool stops_launch(const Handover *handover, const Need *need)
 {
-    return need->guard && json_true(handover, "hooks.stop_launch");
+    return need->guard && json_true(handover->hooks, "stop_launch");
 }
 
-bool needs_check_guards(const Json *handover, Error *err)
+bool needs_check_guards(const Handover *handover, Error *err)
 {
     const Needs needs = read_needs(handover);
     EACH (need, &needs) {
@@ -172,7 +172,7 @@ bool needs_check_guards(const Json *handover, Error *err)
     return true;
 }
 
-bool needs_provide(const Json *handover, Error *err)
+bool needs_provide(const Handover *handover, Error *err)
 {
     if (symlink(config_path(handover, ""), OWN_VOLUME) != 0)
         return fail_errno(err, "cannot make " OWN_VOLUME);

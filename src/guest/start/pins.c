@@ -1,15 +1,15 @@
-/* The versions that a project pins. A script reads the files, and asks the host to install them. Its answer is
- * kept for a day, so that most launches only compare a hash. */
+/* The versions that a project pins, or the settings name. A script reads the files, and asks the host to
+ * install them. Its answer is kept for a day, so that most launches only compare a hash. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/report.h"
-#include "sagent/spool.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/spool.h"
 #include "start.h"
 
 #define ANSWER PINS_FILE
@@ -17,12 +17,21 @@
 
 enum { DAY_SECONDS = 24 * 60 * 60, INSTALL_WAIT_MS = 30 * 60 * 1000 };
 
-/* In order of precedence. docker/rootfs/opt/sagent/pins/files.js reads them. */
+/* In order of precedence. docker/rootfs/opt/sagent/python/version_files.py reads them. */
 static const char *const *const file_names =
     STRINGS(".nvmrc", ".node-version", ".python-version", ".go-version", ".java-version", "rust-toolchain",
             "rust-toolchain.toml", "mise.local.toml", ".mise.local.toml", "mise.toml", ".mise.toml",
             "mise/config.toml", ".mise/config.toml", ".config/mise.toml", ".config/mise/config.toml",
-            ".tool-versions", "go.work", "go.mod");
+            ".tool-versions", "go.work", "go.mod", "package.json");
+
+/* Most projects have these two without a pin in them. */
+static bool may_pin(const char *path)
+{
+    const char *text = file_text(path);
+    return str_ends(path, "/package.json") ? strstr(text, "\"packageManager\"") != NULL
+           : str_ends(path, "/go.mod")     ? strstr(text, "toolchain") != NULL
+                                           : *text;
+}
 
 /* From the working folder up to the workspace's top. */
 static StrVec find_files(const char *top)
@@ -31,7 +40,7 @@ static StrVec find_files(const char *top)
     for (const char *folder = place_working(); folder && path_within(folder, top);
          folder = path_parent(folder)) {
         EACH_STRING (name, file_names)
-            if (*file_text(path_join(folder, *name)))
+            if (may_pin(path_join(folder, *name)))
                 vec_push(&files, path_join(folder, *name));
         if (str_eq(folder, top))
             break;
@@ -44,7 +53,8 @@ static const char *question_of(const StrVec *files, const char *network)
 {
     Buf text = buf_of(
         strf("%lld %s %s", (long long)(clock_now() / DAY_SECONDS), network, file_text("/opt/sagent/versions")));
-    EACH_STRING (name, STRINGS("PATH", "NPM_CONFIG_PREFIX", "PYTHONUSERBASE", "JAVA_HOME", "RUSTUP_TOOLCHAIN"))
+    EACH_STRING (name, STRINGS("PATH", "NPM_CONFIG_PREFIX", "PYTHONUSERBASE", "JAVA_HOME", "RUSTUP_TOOLCHAIN",
+                               TOOLCHAINS_VARIABLE))
         buf_printf(&text, "%s\n", env_or(*name, ""));
     buf_puts(&text, strings_join(folder_list(SANDBOX_TOOLCHAINS).items, " "));
     EACH (file, files) {
@@ -58,13 +68,13 @@ static const char *question_of(const StrVec *files, const char *network)
 
 static bool find_answer(const StrVec *files, const char *network, Error *err)
 {
-    const char *kept = path_join(KEPT_ANSWERS, hash_short(files->items[0])),
+    const char *kept = path_join(KEPT_ANSWERS, hash_short(files->len ? files->items[0] : "")),
                *question = question_of(files, network);
     const char *answer = str_after(file_text(kept), question);
     if (answer)
         return file_ensure(ANSWER, strf("%s\n", answer), err);
     StrVec script = {0};
-    vec_add(&script, "/opt/sagent/libexec/pins", ANSWER, network, report_name());
+    vec_add(&script, SANDBOX_TOOLCHAINS_PROGRAM, "pins", ANSWER, network, report_name());
     vec_extend(&script, files->items);
     const int status = process_run_aside(script.items);
     if (!file_exists(ANSWER))
@@ -74,14 +84,14 @@ static bool find_answer(const StrVec *files, const char *network, Error *err)
     return true;
 }
 
-bool pins_provide(const Json *handover, Error *err)
+bool pins_provide(const Handover *handover, Error *err)
 {
-    if (!json_at(handover, "project"))
+    if (!handover->has_project)
         return true;
-    const StrVec files = find_files(json_string(handover, "workspace", ""));
-    if (files.len == 0)
+    const StrVec files = find_files(handover->workspace);
+    if (files.len == 0 && !getenv(TOOLCHAINS_VARIABLE))
         return true;
-    if (!find_answer(&files, json_true(handover, "project.offline") ? "offline" : "online", err))
+    if (!find_answer(&files, handover->project_offline ? "offline" : "online", err))
         return false;
     const StrVec lines = str_split(file_text(ANSWER), "\n");
     EACH (line, &lines) {

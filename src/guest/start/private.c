@@ -4,18 +4,18 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/places.h"
 #include "start.h"
 
 #define WRITTEN_DEFAULTS SANDBOX_HOME "/.local/state/sagent/defaults-1"
 
-bool private_files_write(const Json *handover, Error *err)
+bool private_files_write(const Handover *handover, Error *err)
 {
-    const Json *files = json_at(handover, "files");
+    const Json *files = handover->files;
     EACH_JSON (file, files) {
         const Buf content = buf_of(file->valuestring);
         if (!file_write(path_join(SANDBOX_PRIVATE, file->string), &content, 0600, err))
@@ -25,9 +25,9 @@ bool private_files_write(const Json *handover, Error *err)
 }
 
 /* A file that was changed inside is the project's own from then on. */
-bool home_defaults_write(const Json *handover, Error *err)
+bool home_defaults_write(const Handover *handover, Error *err)
 {
-    EACH_JSON (file, json_at(handover, "home_defaults")) {
+    EACH_JSON (file, handover->home_defaults) {
         const char *path = path_join(place_home(), file->string), *wanted = file->valuestring;
         const char *last_written = path_join(WRITTEN_DEFAULTS, hash_short(file->string));
         if (str_eq(file_text(path), wanted) || is_in_hosts_folder(handover, path) ||
@@ -42,11 +42,10 @@ bool home_defaults_write(const Json *handover, Error *err)
 }
 
 /* Another sandbox of this project may still need the file. */
-bool editor_announce(const Json *handover, Error *err)
+bool editor_announce(const Handover *handover, Error *err)
 {
-    const char *name = json_string(handover, "editor.file", NULL),
-               *text = json_string(handover, "editor.text", NULL);
-    if (name && !text && json_true(handover, "alone"))
+    const char *name = handover->editor_file, *text = handover->editor_text;
+    if (name && !text && handover->alone)
         unlink(config_path(handover, name));
     return !name || !text || file_ensure(config_path(handover, name), text, err);
 }

@@ -2,22 +2,22 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/hash.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/text.h"
+#include "sagent/base/hash.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/report.h"
 #include "start.h"
 
 /* In a volume that `reset-caches` deletes, along with much of what such a command installs. */
 #define DONE_FOLDER SANDBOX_HOME "/.local/state/sagent/setup-1"
 
-bool project_set_up(const Json *handover, Error *err)
+bool project_set_up(const Handover *handover, Error *err)
 {
-    const char *command = json_string(handover, "project.setup", "");
+    const char *command = handover->project_setup;
     if (!*command)
         return true;
-    const char *done = path_join(DONE_FOLDER, hash_short(json_string(handover, "project.folder", "")));
+    const char *done = path_join(DONE_FOLDER, hash_short(handover->project_folder));
     if (str_eq(file_text(done), hash_short(command)))
         return true;
     AUTO_FD lock = file_open(strf("%s.lock", done), O_RDWR, err);

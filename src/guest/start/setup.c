@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/spool.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/spool.h"
 #include "start.h"
 
 #define DIGEST_FILE ".sagent/setup-digest"
@@ -26,7 +26,7 @@ static const char *stamp_of(const char *path)
 }
 
 /* By way of a folder of ours, so that a start that is cut short leaves no part of a file among the user's. */
-static bool install(const Json *handover, const char *staged, const char *path)
+static bool install(const Handover *handover, const char *staged, const char *path)
 {
     POOL_SCOPE;
     const char *whole = config_path(handover, INCOMING_FOLDER "/file");
@@ -40,7 +40,7 @@ static bool install(const Json *handover, const char *staged, const char *path)
 }
 
 /* `copies` has the stamp of each file as it was installed: one that still has it was not edited inside. */
-static Json *remove_what_the_host_dropped(const Json *handover, const Json *copies, const Json *answer)
+static Json *remove_what_the_host_dropped(const Handover *handover, const Json *copies, const Json *answer)
 {
     const JsonIndex wanted = json_index(json_at(answer, "stamps")),
                     staged = json_index(json_at(answer, "staged"));
@@ -58,7 +58,7 @@ static Json *remove_what_the_host_dropped(const Json *handover, const Json *copi
     return kept;
 }
 
-static bool apply(const Json *handover, const Json *record, Json *answer, Error *err)
+static bool apply(const Handover *handover, const Json *record, Json *answer, Error *err)
 {
     Json *copies = remove_what_the_host_dropped(handover, json_at(record, "copies"), answer);
     const Json *staged = cJSON_DetachItemFromObjectCaseSensitive(answer, "staged");
@@ -83,17 +83,17 @@ static bool apply(const Json *handover, const Json *record, Json *answer, Error 
                                     text_count(failed.len, "file"), text_list(&failed)));
 }
 
-static bool is_current(const Json *handover)
+static bool is_current(const Handover *handover)
 {
-    return str_eq(file_text(config_path(handover, DIGEST_FILE)), json_string(handover, "setup_digest", ""));
+    return str_eq(file_text(config_path(handover, DIGEST_FILE)), handover->setup_digest);
 }
 
 /* A digest starts with the edition of the rules by which the host adapts files. Copies made under other rules
  * are asked for again, unless they were edited here. */
-static Json *stamps_in_volume(const Json *handover, const Json *record)
+static Json *stamps_in_volume(const Handover *handover, const Json *record)
 {
-    const bool same_rules = str_eq(str_before(json_string(record, "digest", ""), ":"),
-                                   str_before(json_string(handover, "setup_digest", ""), ":"));
+    const bool same_rules =
+        str_eq(str_before(json_string(record, "digest", ""), ":"), str_before(handover->setup_digest, ":"));
     const JsonIndex copies = json_index(json_at(record, "copies"));
     Json *held = json_object();
     EACH_JSON (stamp, json_at(record, "stamps"))
@@ -104,7 +104,7 @@ static Json *stamps_in_volume(const Json *handover, const Json *record)
     return held;
 }
 
-bool setup_sync(const Json *handover, Error *err)
+bool setup_sync(const Handover *handover, Error *err)
 {
     if (is_current(handover))
         return true;

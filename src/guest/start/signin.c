@@ -1,9 +1,9 @@
 /* Putting the sign-in that the host lends into the agent's file. A sign-in that was made here stays. */
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/report.h"
-#include "sagent/sign_in_parts.h"
+#include "sagent/base/sign_in_parts.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/report.h"
 #include "start.h"
 
 #define RECORD_FILE ".sagent/lent.json"
@@ -62,9 +62,9 @@ static bool write_record(const char *path, const StrVec *marks, Error *err)
     return file_ensure(path, json_print_compact(record), err);
 }
 
-bool sign_in_apply(const Json *handover, Error *err)
+bool sign_in_apply(const Handover *handover, Error *err)
 {
-    const Json *handed = json_at(handover, "sign_in");
+    const Json *handed = handover->sign_in;
     if (!handed)
         return true;
     AUTO_FD lock = config_lock(handover);
@@ -95,7 +95,7 @@ int guest_sign_in(const char *const *args)
     Buf input = {0};
     if (!fd_read(STDIN_FILENO, 16 * MIB, &input))
         return process_refuse("cannot read the sign-in");
-    if (process_prepare(&err) && sign_in_apply(json_parse(buf_text(&input)), &err))
+    if (process_prepare(&err) && sign_in_apply(handover_from(json_parse(buf_text(&input))), &err))
         return 0;
     report_error(&err);
     return EXIT_REFUSED;

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/path.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
 #include "start.h"
 
 #define SSH_FOLDER SANDBOX_HOME "/.ssh"
@@ -54,7 +54,7 @@ static bool link_host_files(const StrVec *names, Error *err)
     return file_write(SANDBOX_PRIVATE "/ssh_config", &config, 0600, err);
 }
 
-bool ssh_prepare(const Json *handover, Error *err)
+bool ssh_prepare(const Handover *handover, Error *err)
 {
     if (is_in_hosts_folder(handover, SSH_FOLDER "/config")) /* the user has mounted their own */
         return true;
@@ -62,7 +62,7 @@ bool ssh_prepare(const Json *handover, Error *err)
     /* Links left by earlier runs lead nowhere, but a sandbox that is still running needs its own. */
     const StrVec present = folder_list(SSH_FOLDER);
     EACH (name, &present)
-        if (json_true(handover, "alone") && is_our_link(*name))
+        if (handover->alone && is_our_link(*name))
             unlink(path_join(SSH_FOLDER, *name));
     const StrVec names = folder_list(HOST_FILES);
     return names.len == 0 || (folder_make(SSH_FOLDER, err) && link_host_files(&names, err));

@@ -6,36 +6,37 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/os.h"
-#include "sagent/path.h"
-#include "sagent/report.h"
-#include "sagent/spool.h"
+#include "sagent/base/path.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
+#include "sagent/sys/report.h"
+#include "sagent/sys/spool.h"
 #include "start.h"
 
 #define UNSHARED_FIX "the engine runs in a VM or on another computer: share that folder with it"
 
 /* The host gathers it while the container starts, and leaves it empty if it gives up. */
-static bool read_handover(Json **handover, Error *err)
+static bool read_handover(const Handover **handover, Error *err)
 {
     const int64_t started = clock_ms();
     while (!file_exists(SANDBOX_RUN "/" HANDOVER_FILE) && file_exists(SANDBOX_SPOOL))
         poll(NULL, 0, clock_ms() - started < 200 ? 1 : 20);
     if (file_exists(SANDBOX_RUN "/" HANDOVER_FILE) && !*file_text(SANDBOX_RUN "/" HANDOVER_FILE))
         _exit(EXIT_REFUSED);
-    *handover = json_parse(file_text(SANDBOX_RUN "/" HANDOVER_FILE));
+    const Json *json = json_parse(file_text(SANDBOX_RUN "/" HANDOVER_FILE));
     tree_remove(SANDBOX_RUN "/" HANDOVER_FILE);
-    if (!*handover)
+    if (!json)
         return fail(err, "the engine cannot see sagent's state folder\n" UNSHARED_FIX);
-    report_set_name(json_string(*handover, "name", "sagent"));
+    *handover = handover_from(json);
+    report_set_name((*handover)->name);
     return true;
 }
 
 /* Detects a VM that does not share the workspace. The host can foresee that only for the VMs that it knows. */
-static bool check_workspace(const Json *handover, Error *err)
+static bool check_workspace(const Handover *handover, Error *err)
 {
-    const char *workspace = json_string(handover, "workspace", "");
-    return !json_true(handover, "workspace_has_files") || folder_has_entries(workspace) ||
+    const char *workspace = handover->workspace;
+    return !handover->workspace_has_files || folder_has_entries(workspace) ||
            fail(
                err,
                "the workspace %s is empty or unreadable inside the sandbox, but not on your computer\n" UNSHARED_FIX,
@@ -43,16 +44,16 @@ static bool check_workspace(const Json *handover, Error *err)
 }
 
 /* The descriptor stays open until the agent takes this process over. */
-static bool announce(const Json *handover, Error *err)
+static bool announce(const Handover *handover, Error *err)
 {
     (void)handover;
     pidns_announce(folder_open(SANDBOX_RUN));
     return spool_tell(SANDBOX_SPOOL, VERB_HERE, &(Buf){0}) || fail_errno(err, "cannot write to " SANDBOX_SPOOL);
 }
 
-static bool check_inodes(const Json *handover, Error *err)
+static bool check_inodes(const Handover *handover, Error *err)
 {
-    const Json *inodes = json_at(handover, "inodes");
+    const Json *inodes = handover->inodes;
     EACH_JSON (inode, inodes) {
         struct stat info;
         if (stat(inode->string, &info) == 0 &&
@@ -71,6 +72,7 @@ typedef struct {
 } Step;
 
 static const Step steps[] = {
+    {output_redirect, NULL},
     {announce, NULL},
     {volumes_prepare, NULL},
     {check_workspace, NULL},
@@ -98,7 +100,7 @@ static const Step steps[] = {
     {mounts_verify, NULL},
 };
 
-static bool run_steps(const Json *handover, Error *err)
+static bool run_steps(const Handover *handover, Error *err)
 {
     EACH_IN_ARRAY (step, steps) {
         if (step->run(handover, err))
@@ -112,18 +114,18 @@ static bool run_steps(const Json *handover, Error *err)
 
 /* The agent's interface will cover them, so sagent's hook has it show them again. The host's may tell
  * where a protection is weak, so the agent itself hears only the guest's. */
-static void keep_warnings(const Json *handover)
+static void keep_warnings(const Handover *handover)
 {
-    const char *warnings = strf("%s%s", json_string(handover, "warnings", ""), report_warnings());
+    const char *warnings = strf("%s%s", handover->warnings, report_warnings());
     const char *news = strf("When this sandbox started, the user was told:\n%s", report_warnings());
-    if (*warnings && json_true(handover, "own_terminal"))
+    if (*warnings && handover->own_terminal)
         file_ensure(SANDBOX_WARNINGS, warnings, NULL);
-    if (*report_warnings() && json_true(handover, "is_briefed"))
+    if (*report_warnings() && handover->is_briefed)
         file_append(SANDBOX_RUN "/" NEWS_FILE, news, strlen(news));
 }
 
 /* These can take minutes, so the run counts as started, and the user can watch, detach or interrupt. */
-static void prepare_project(const Json *handover)
+static void prepare_project(const Handover *handover)
 {
     Error err = {0};
     if (!pins_provide(handover, &err))
@@ -140,15 +142,17 @@ static void prepare_project(const Json *handover)
 int guest_start(const char *const *args)
 {
     Error err = {0};
-    Json *handover = NULL;
+    const Handover *handover = NULL;
     const bool ready = process_prepare(&err) && read_handover(&handover, &err) && run_steps(handover, &err);
     if (!ready)
         report_error(&err);
     spool_tell(SANDBOX_SPOOL, ready ? VERB_READY : VERB_FAILED, &(Buf){0});
     if (!ready)
         return EXIT_REFUSED;
-    if (json_true(handover, "own_terminal"))
+    if (handover->own_terminal)
         return terminal_run(handover, prepare_project, args);
+    if (handover->direct_output)
+        status_report_from_parent();
     prepare_project(handover);
     return process_exec(args);
 }

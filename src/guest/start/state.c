@@ -1,7 +1,7 @@
 /* Merging the host's values into .claude.json. A value is applied when it has changed on the host
  * since it was last applied, so one that was changed or added inside stays. */
-#include "sagent/file.h"
-#include "sagent/hash.h"
+#include "sagent/base/hash.h"
+#include "sagent/sys/file.h"
 #include "start.h"
 
 /* Kept in the file itself, so that the two are always replaced together. */
@@ -40,13 +40,13 @@ static void merge(Json *state, const Json *instruction)
     json_set(json_child(state, APPLIED_KEY), scope, applied);
 }
 
-bool state_merge(const Json *handover, Error *err)
+bool state_merge(const Handover *handover, Error *err)
 {
-    const Json *merges = json_at(handover, "state.merges");
+    const Json *merges = handover->state_merges;
     if (!merges)
         return true;
     AUTO_FD lock = config_lock(handover);
-    const char *path = config_path(handover, json_string(handover, "state.file", "")), *text = file_text(path);
+    const char *path = config_path(handover, handover->state_file), *text = file_text(path);
     Json *state = *str_trim(text) ? json_parse(text) : json_object();
     if (!cJSON_IsObject(state))
         return fail(err, "%s is not valid JSON\nthe agent will offer to repair it", path);

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sagent/file.h"
-#include "sagent/path.h"
-#include "sagent/places.h"
-#include "sagent/spool.h"
-#include "sagent/text.h"
+#include "sagent/base/path.h"
+#include "sagent/base/text.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/places.h"
+#include "sagent/sys/spool.h"
 #include "start.h"
 
 enum { HELPER_WAIT_MS = 30 * 60 * 1000 };
@@ -31,11 +31,11 @@ static bool ask_for_helper(const StrVec *folders, Error *err)
            spool_ask(SANDBOX_SPOOL, VERB_VOLUMES, &(Buf){0}, HELPER_WAIT_MS, &answer, err);
 }
 
-bool volumes_prepare(const Json *handover, Error *err)
+bool volumes_prepare(const Handover *handover, Error *err)
 {
-    const StrVec volumes = json_strings(handover, "volumes");
-    StrVec needed = json_strings(handover, "volumes");
-    const StrVec mount_points = json_strings(handover, "mount_points");
+    const StrVec volumes = handover->volumes;
+    StrVec needed = handover->volumes;
+    const StrVec mount_points = handover->mount_points;
     EACH (point, &mount_points) {
         /* The engine follows a link that an earlier run has left, and mounts the folder where that leads. */
         const StrVec links = path_resolve(*point).links;

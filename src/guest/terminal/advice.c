@@ -5,15 +5,15 @@
 /* A shorter word after a lead, such as "latest", is no id: the agent is only talking about the command. */
 enum { LONGEST_LINE = 4096, SHORTEST_ID = 16 };
 
-AdviceFilter advice_filter_for(const Json *handover)
+AdviceFilter advice_filter_for(const Handover *handover)
 {
-    const StrVec written = json_strings(handover, "advice.leads");
+    const StrVec written = handover->advice_leads;
     StrVec leads = {0};
     EACH (lead, &written) /* a line may be broken or padded at any space */
         vec_push(&leads, str_replace(*lead, " ", ""));
     return (AdviceFilter){.held = buf_of(""),
-                          .heading = json_string(handover, "advice.heading", ""),
-                          .name = strf("%s ", json_string(handover, "advice.name", "")),
+                          .heading = handover->advice_heading,
+                          .name = strf("%s ", handover->advice_name),
                           .leads = leads,
                           .lead = buf_of(""),
                           .id = buf_of(""),

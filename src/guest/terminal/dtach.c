@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 #include "terminal.h"
 
 #define DTACH_SOCKET SANDBOX_PRIVATE "/terminal.sock"
@@ -19,9 +19,9 @@
 
 enum { START_MS = 20000 };
 
-bool dtach_start(const Json *handover, Error *err)
+bool dtach_start(const Handover *handover, Error *err)
 {
-    if (!json_true(handover, "keeps_terminal"))
+    if (!handover->keeps_terminal)
         return true;
     if (!daemon_start(
             STRINGS("dtach", "-N", DTACH_SOCKET, SANDBOX_GUEST, "hold-terminal", strf("%d", (int)getpid())),

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "../guest.h"
-#include "sagent/child.h"
+#include "sagent/sys/child.h"
 #include "terminal.h"
 
 static volatile sig_atomic_t job;

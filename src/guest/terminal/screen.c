@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sagent/file.h"
+#include "sagent/sys/file.h"
 #include "terminal.h"
 
 enum { ESCAPE = '\033', BELL = '\a', LONGEST_SEQUENCE = 64 };
@@ -92,8 +92,13 @@ Buf screen_read(Screen *screen, const Buf *output)
 /* Ctrl+\ as a plain terminal sends it, and as the two protocols for extended keys do. */
 bool keys_take_detach(Buf *typed, size_t from)
 {
-    EACH_STRING (
-        key, STRINGS("\034", "\033[92;5u", "\033[92;5:1u", "\033[92;69u", "\033[92;133u", "\033[27;5;92~")) {
+    enum { CONTROL = 5, CAPS_LOCK = 64, NUM_LOCK = 128 };
+    POOL_SCOPE;
+    StrVec keys = {0};
+    vec_add(&keys, "\034", "\033[27;5;92~");
+    for (int locks = 0; locks <= CAPS_LOCK + NUM_LOCK; locks += CAPS_LOCK)
+        vec_add(&keys, strf("\033[92;%du", CONTROL + locks), strf("\033[92;%d:1u", CONTROL + locks));
+    EACH (key, &keys) {
         if (str_eq(typed->data + from, *key)) { /* alone, and so not part of a paste */
             typed->len = from;
             return true;

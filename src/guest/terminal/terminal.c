@@ -10,9 +10,9 @@
 #include <utmp.h>
 
 #include "../guest.h"
-#include "sagent/child.h"
-#include "sagent/file.h"
-#include "sagent/os.h"
+#include "sagent/sys/child.h"
+#include "sagent/sys/file.h"
+#include "sagent/sys/os.h"
 #include "terminal.h"
 
 enum {
@@ -188,7 +188,8 @@ static void await_first_attach(const Relay *relay)
 }
 
 /* The slave stays open here, so that the master reports no hang-up while the agent lives. */
-static bool start_agent(Relay *relay, const Json *handover, BeforeAgent *prepare, const char *const *command)
+static bool start_agent(Relay *relay, const Handover *handover, BeforeAgent *prepare,
+                        const char *const *command)
 {
     struct termios raw;
     struct winsize size = {0};
@@ -213,7 +214,7 @@ static bool start_agent(Relay *relay, const Json *handover, BeforeAgent *prepare
     return tcsetattr(relay->input, TCSANOW, &raw) == 0;
 }
 
-int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *command)
+int terminal_run(const Handover *handover, BeforeAgent *prepare, const char *const *command)
 {
     Relay relay = {.input = STDIN_FILENO,
                    .output = STDOUT_FILENO,
@@ -221,13 +222,13 @@ int terminal_run(const Json *handover, BeforeAgent *prepare, const char *const *
                    .typed = buf_of(""),
                    .has_input = true,
                    .advice = advice_filter_for(handover),
-                   .is_kept = json_true(handover, "keeps_terminal"),
+                   .is_kept = handover->keeps_terminal,
                    .screen.sequence = buf_of("")};
     pid_t viewer = -1;
     relay.to_viewer = relay.is_kept ? viewer_start(&viewer) : -1;
     if (relay.is_kept)
         relay.input = relay.output = open(KEPT_TERMINAL, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (relay.is_kept && json_true(handover, "awaits_terminal"))
+    if (relay.is_kept && handover->awaits_terminal)
         await_first_attach(&relay);
     if (!start_agent(&relay, handover, prepare, command))
         return process_refuse("cannot give the agent a terminal");

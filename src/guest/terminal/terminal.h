@@ -1,9 +1,9 @@
 /* What is done to the agent's output on its way to the user's terminal. */
 #pragma once
 
-#include "sagent/fd.h"
-#include "sagent/json.h"
-#include "sagent/sandbox.h"
+#include "sagent/base/handover.h"
+#include "sagent/base/sandbox.h"
+#include "sagent/sys/fd.h"
 
 /* On exit an agent prints the command that resumes it. On the host that command has no sandbox, so it is taken
  * out, and sagent prints its own. The advice has one of two forms. */
@@ -22,7 +22,7 @@ typedef struct {
     Buf conversation; /* the last whole id, for the caller to take */
 } AdviceFilter;
 
-AdviceFilter advice_filter_for(const Json *handover);
+AdviceFilter advice_filter_for(const Handover *handover);
 
 /* These return what can be shown now. */
 Buf advice_filter(AdviceFilter *filter, const char *bytes, size_t len);

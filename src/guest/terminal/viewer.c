@@ -10,7 +10,7 @@
 #include <vterm.h>
 
 #include "../guest.h"
-#include "sagent/os.h"
+#include "sagent/sys/os.h"
 #include "terminal.h"
 
 enum { LOOK_MS = 600, LOOKS_TO_REST = 3, LARGEST_SIZE = 1000 };

@@ -5,8 +5,6 @@
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
-LEAN=(SAGENT_GO_VERSION=none SAGENT_RUST_VERSION=none)
-
 # make_server_certificate NAME: NAME-ca.pem, and NAME.pem (certificate and key) for localhost.
 make_server_certificate() {
     openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj "/CN=sagent test $1" -keyout "$1-ca.key" -out "$1-ca.pem" \
@@ -25,7 +23,7 @@ setup_file() {
     make_server_certificate stranger
     # With the host's own anchors, so that the build also gets through an inspecting proxy.
     cat trusted-ca.pem /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt >bundle.pem 2>/dev/null || true
-    VARIANT_TAG=$(image_tag "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem")
+    VARIANT_TAG=$(image_tag "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem")
     export VARIANT_TAG
 }
 
@@ -41,7 +39,7 @@ clients_that_reached() {
 
 @test "two first launches at once build once, with progress on stderr" {
     local name pid
-    with_env "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
+    with_env "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
     refute engine image inspect "$VARIANT_TAG"
     for name in a b; do
         mkdir "$name"
@@ -60,7 +58,7 @@ clients_that_reached() {
 @test "every client trusts SAGENT_CA_BUNDLE, and still distrusts a stranger" {
     cp "$SUPPORT/model_server.py" "$SUPPORT/tls-clients.sh" "$CERTIFICATES"/{trusted,stranger}.pem .
     use_own_volumes
-    inside "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem" sclaude --network none <<'EOS'
+    inside "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem" sclaude --network none <<'EOS'
 for name in trusted stranger; do
     python3 model_server.py --host localhost --tls $name.pem --log $name.jsonl --announce $name.url 2>/dev/null &
     timeout 20 sh -c "until [ -s $name.url ]; do sleep 0.1; done"
@@ -81,7 +79,7 @@ EOS
 }
 
 @test "an image that was removed since the last launch is built again in the same launch" {
-    with_env "${LEAN[@]}" "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
+    with_env "SAGENT_CA_BUNDLE=$CERTIFICATES/bundle.pem"
     inside <<<true
     engine tag "$VARIANT_TAG" "sagent-test:kept$VOLUME_SUFFIX" # its layers, for a short build
     engine rmi "$VARIANT_TAG"

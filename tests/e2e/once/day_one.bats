@@ -14,8 +14,7 @@ setup() {
 }
 
 @test "warnings from both sides stand in Claude's own screen, and Claude is told" {
-    jq -n --arg here "$WORKSPACE" --arg key "${FAKE_ANTHROPIC_KEY: -20}" '{hasCompletedOnboarding: true,
-        customApiKeyResponses: {approved: [$key]}, projects: {($here): {hasTrustDialogAccepted: true}}}' >"$HOME/.claude.json"
+    trust_workspace
     with_env SAGENT_SETUP=false SAGENT_SSH_AGENT=1
     terminal_start sclaude
     terminal_wait 'says: .*warning'

@@ -14,7 +14,7 @@ teardown() {
     printf 'v20\r\n' >.nvmrc
     with_env 'SAGENT_SETUP=node -v >>set-up' SAGENT_NETWORK=allowlist
     inside sclaude --set SAGENT_NETWORK_ALLOW=none --set SAGENT_SETUP=none <<<true
-    assert_contains "$stderr" "Node.js v20, which could not be installed (SAGENT_NETWORK_ALLOW lacks @packages); using"
+    assert_contains "$stderr" "Node.js 20, which could not be installed (SAGENT_NETWORK_ALLOW lacks @packages); using"
     inside <<<true
     assert_contains "$stderr" "installing Node.js 20"
     inside <<<'node -v'
@@ -91,6 +91,8 @@ teardown() {
 }
 
 @test "@packages has the servers of each of the image's languages" {
-    inside <<<'cat /opt/sagent/package-hosts'
-    assert_lines index.crates.io:443 proxy.golang.org:443 registry-1.docker.io:443
+    for host in index.crates.io proxy.golang.org registry-1.docker.io; do
+        launch sagent --network allowlist network check $host
+        assert_status 0
+    done
 }

@@ -4,16 +4,27 @@
 # shellcheck source=../../support/e2e.bash
 source "$BATS_TEST_DIRNAME/../../support/e2e.bash"
 
-@test "Go builds with cgo, and go install is on PATH at the next run" {
+@test "Go comes at its first use even with no network, builds with cgo, and go install is on PATH at the next run" {
     printf 'module example.com/go-probe\ngo 1.21\n' >go.mod
     printf '%s\n' 'package main' '// int six(void) { return 6; }' 'import "C"' \
         'func main() { println("go", int(C.six())*7) }' >main.go
-    inside <<<'gofmt -l . && go install'
+    inside sclaude --network none <<<'gofmt -l . && go install'
+    assert_matches "$stderr" 'installing Go'
+    inside <<<'go install'
     inside <<<'go-probe 2>&1; command -v go-probe'
     assert_lines "go 42" "$HOME/go/bin/go-probe"
 }
 
+@test "pip does not install Rust, and several first uses at once all work" {
+    use_own_volumes
+    inside <<<'pip download -q --no-index nothing 2>/dev/null || true; report started pgrep -f "toolchains us[e]"; ls /opt/sagent/pinned'
+    assert_equal "$output" "started: no"
+    inside <<<'for n in 0 1 2 3 4 5 6 7; do (sleep 0.$n; cargo --version) & done; wait; cargo --version'
+    assert_equal "$(grep -c '^cargo ' <<<"$output")" 9
+}
+
 @test "Rust builds, tests and lints, and cargo install is on PATH at the next run" {
+    inside sclaude --network allowlist --set SAGENT_NETWORK_ALLOW=none <<<'cargo --version'
     inside <<'EOS'
 cargo new --vcs none rust-probe
 cd rust-probe
@@ -27,7 +38,7 @@ EOS
     assert_lines "rust 42" "$HOME/.cargo/bin/rust-probe"
 }
 
-@test "rustup keeps a project's own toolchain in the volume, and the image's for the rest" {
+@test "rustup keeps a project's own toolchain in the volume, and sagent's for the rest" {
     inside <<'EOS'
 mkdir -p own/bin own/lib pinned
 printf '#!/bin/sh\necho own rustc\n' >own/bin/rustc
@@ -36,7 +47,8 @@ rustup toolchain link own "$PWD/own"
 printf '[toolchain]\nchannel = "own"\n' >pinned/rust-toolchain.toml
 EOS
     inside <<<'rustc --print sysroot; cd pinned; rustc'
-    assert_lines /opt/sagent/toolchains/rust "own rustc"
+    assert_matches "$output" '^/opt/sagent/pinned/rust-[0-9]'
+    assert_lines "own rustc"
 }
 
 @test "uv python install lands in the volumes, and is on PATH at the next run" {
@@ -59,7 +71,8 @@ EOS
 @test "Go and Rust belong to root, and version names them" {
     local versions
     inside <<'EOS'
-find /opt/sagent/toolchains /usr/local/bin ! -user root -print -quit
+go version >&2; rustc --version >&2
+find /opt/sagent/pinned/* /usr/local/bin ! -user root -print -quit
 go env GOVERSION | sed 's/^go/go /'
 rustc --version | awk '{ print "rust", $2 }'
 EOS
@@ -87,4 +100,24 @@ python3 -m venv --without-pip /tmp/venv
 report "in a venv" /tmp/venv/bin/python -c 'import earlier'
 EOS
     assert_lines "from pip" "from npm" "in a venv: no"
+}
+
+@test "a version setting builds no image, works with no network, and yields to a project's pin" {
+    with_env SAGENT_NODE_VERSION=22 SAGENT_GO_VERSION=none
+    inside sclaude --network none <<<'node -p "parseInt(process.versions.node)"; npm prefix --global; report go go version'
+    assert_lines 22 "$HOME/.npm-global/node-22" "go: no"
+    assert_matches "$stderr" 'SAGENT_GO_VERSION is none'
+    assert_equal "$(engine_calls build)" 0
+    echo 26 >.nvmrc
+    inside <<<'node -p "parseInt(process.versions.node)"'
+    assert_lines 26
+}
+
+@test "the lines of SAGENT_DOCKERFILE meet the settings' Python, and can use Go" {
+    printf '%s\n' 'RUN echo "word = 42" >"$(python -c "import site; print(site.getsitepackages()[0])")/mine.py"' \
+        'RUN cd /tmp && echo "package main; func main() { println(43) }" >a.go && go build -o /usr/local/bin/mine a.go' >"$HOME/lines"
+    with_env SAGENT_PYTHON_VERSION=3.13 "SAGENT_DOCKERFILE=$HOME/lines"
+    inside <<<'python -c "import mine, sys; print(mine.word, sys.version_info.minor)"; mine 2>&1'
+    assert_lines "42 13" 43
+    remove_image "$(image_tag)"
 }

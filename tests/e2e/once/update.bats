@@ -23,7 +23,7 @@ teardown() {
 @test "update replaces outdated agents, keeps the image when it fails, and then has nothing to do" {
     local usual tag before
     usual=$(image_tag)
-    with_env SAGENT_GO_VERSION=0.1 # a shared image of its own, which is derived below and never built
+    with_env SAGENT_BASE_IMAGE=never-pulled # a shared image of its own, which is derived below and never built
     tag=$(image_tag)
     derive "$usual" "$tag" "RUN sed -i 's/^codex .*/codex 0.1.0/' /opt/sagent/versions"
     before=$(image_id "$tag")

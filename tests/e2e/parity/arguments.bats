@@ -89,8 +89,8 @@ registry_files() {
 @test "a mounted file is found at ~, and leaves nothing there for later runs" {
     use_own_volumes
     same_as_host npm.example.test registry_files
-    inside <<<'report left test -e ~/.npmrc'
-    assert_lines 'left: no'
+    inside <<<'report left test -e ~/.config/pip/pip.conf; cat ~/.npmrc'
+    assert_lines 'left: no' registry=https://npm.example.test/
 }
 
 hook_in_argument() {

@@ -37,3 +37,38 @@ EOS
     assert_contains "$stderr" 'packages/web/node_modules: it holds native code for another version of Node.js'
     cmp ../before node_modules/addon/build/Release/addon.node
 }
+
+linked_project() {
+    mkdir -p ../library ../settings "$HOME/.ssh" && echo shared >../settings/file && touch "$HOME/.ssh/key"
+    ln -s ../settings/file linked && ln -s "$HOME/.ssh/key" key
+    echo '{"dependencies": {"library": "file:../library"}}' >package.json
+    script_runs 'cat linked || true'
+}
+@test "what a project links to or depends on outside is named, with the mount that brings it" {
+    differs_but_says shared "linked links to .*--mount $TEST_DIR/settings/file" linked_project
+    assert_matches "$(<"$TEST_DIR/said")" "package.json names .*--mount $TEST_DIR/library"
+    refute grep -e '--mount.*ssh' "$TEST_DIR/said"
+    SANDBOX_OPTIONS=(--mount "$TEST_DIR/settings/file")
+    same_as_host shared linked_project
+}
+
+compiled_server() {
+    mkdir -p "$HOME/go/bin"
+    cc -x c -o "$HOME/go/bin/server" - <<<'#include <stdio.h>
+        int main(void) { return !fopen("started", "w"); }'
+    jq -n --arg program "$HOME/go/bin/server" '{mcpServers: {compiled: {command: $program}}}' >"$HOME/.claude.json"
+    claude_runs -p hi >/dev/null
+    ls
+}
+@test "a compiled MCP server gets the advice that makes it run" {
+    differs_but_says started 'add `--mount ~/go/bin/server`' compiled_server
+    SANDBOX_OPTIONS=(--mount "$HOME/go/bin/server")
+    same_as_host started compiled_server
+}
+
+habits() {
+    umask 002
+    printf 'registry=https://npm.example.test/\n' >"$HOME/.npmrc"
+    script_runs 'touch file; stat -c %a file; npm config get registry'
+}
+@test "the umask and the registry are the host's" { same_as_host 664 habits; }

@@ -23,9 +23,9 @@ teardown() {
 @test "cleanup removes an old image and a stale run folder, and nothing in use or not ours" {
     ((EUID == 0)) || skip "needs root"
     with_env SUDO_UID=54321 SUDO_GID=54321
-    settings "[project $TEST_DIR/elsewhere]" "SAGENT_NODE_VERSION = 22"
+    settings "[project $TEST_DIR/elsewhere]" "SAGENT_CODEX_VERSION = 0.1.0"
     make_image "$(image_tag)" 54321
-    make_image "$(image_tag SAGENT_NODE_VERSION=22)" 54321
+    make_image "$(image_tag SAGENT_CODEX_VERSION=0.1.0)" 54321
     make_image "sagent-sandbox:held$VOLUME_SUFFIX" 54321
     make_image "sagent-sandbox:anothers$VOLUME_SUFFIX" 54322
     make_image "sagent-sandbox:old$VOLUME_SUFFIX" 54321

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Installing from a clone and from the .deb. It is in root/ because it needs the sources. Both
-# binaries build one image with other toolchain versions and a sample of the tools.
+# binaries build one layer with a sample of the tools.
 # bats file_tags=slow
 
 # shellcheck source=../../support/e2e.bash
@@ -45,6 +45,7 @@ assert_builds_and_runs() {
 
 @test "installed from a clone that is then deleted, it builds its image and runs the agent" {
     make_here dist
+    assert_contains "$(<"$TEST_DIR/sagent.rb")" "sha256 \"$(sha256sum "$TEST_DIR"/sagent-*.tar.gz | cut -d ' ' -f 1)\""
     tar -xzf "$TEST_DIR"/sagent-*.tar.gz --strip-components 1 --no-same-owner
     git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm sources
     git clone -q "file://$PWD" "$TEST_DIR/clone"
@@ -85,15 +86,15 @@ echo "authorities: $(keytool -list -cacerts -storepass changeit | grep -c truste
 tsc probe.ts && node probe.js
 mvn --batch-mode --version
 kubectl version --client
-report go command -v go
-report rust command -v cargo
-cat /opt/sagent/versions
+report go go version
+report rust cargo --version
+javac -version
 EOS
     assert_lines "java 42" "typescript 42" "go: no" "rust: no"
     assert_matches "$output" '^authorities: [0-9]{3}'
-    assert_matches "$output" 'runtime: /opt/sagent/toolchains/openjdk/'
+    assert_matches "$output" 'runtime: /opt/sagent/pinned/openjdk-'
     assert_matches "$output" '^Client Version: v1\.'
-    assert_matches "$output" '^java 25\.'
+    assert_matches "$output" '^javac 25\.'
 }
 
 # install_probes WORD: prints a script that installs an npm and a pip package whose programs print WORD.

@@ -1,0 +1,29 @@
+/* Temporary permissions. The agent can remove the owner's permissions from a file or folder, to hide it from
+ * sagent. The missing ones are added, and the mode is put back at the end of the block with AUTO_SAVED_MODES.
+ */
+#pragma once
+
+#include "sagent/sys/file.h"
+
+typedef struct {
+    Buf taken;           /* "MODE PATH" and a NUL for each; a Buf, so that it outlives an inner POOL_SCOPE */
+    const char *journal; /* a file that has the same, in case this process is killed; may be NULL */
+    bool has_journal;
+} SavedModes;
+
+#define AUTO_SAVED_MODES(name) \
+    __attribute__((cleanup(saved_modes_return))) SavedModes name = {.taken = buf_of("")}
+void saved_modes_return(SavedModes *modes);
+
+/* Puts back the modes that a killed process left in its journal. */
+void saved_modes_recover(const char *journal);
+
+/* Adds any of R_OK, W_OK and X_OK that are missing. `physical` is the path of `name` in `folder`.
+ * It does nothing without `modes`. */
+void mode_force_at(SavedModes *modes, int folder, const char *name, const char *physical, int needed);
+
+/* Opens a folder for listing, following no symlink. */
+int folder_force_open_at(SavedModes *modes, int folder, const char *name, const char *physical);
+
+/* Like folder_open_physical, with the permissions to get there, and those `needed` in the folder itself. */
+int folder_force_open(SavedModes *modes, const char *physical, int needed);

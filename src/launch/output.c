@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "sagent/base/sandbox.h"
+#include "sagent/base/text.h"
 #include "sagent/sys/child.h"
+#include "sagent/sys/report.h"
 #include "sagent/sys/signals.h"
 #include "session.h"
 
@@ -114,6 +116,10 @@ bool output_leave_engine(Session *session)
         return false;
     session->output.tidying = runs_begin_tidying();
     session->output.status = (int)status;
+    if (report_debugging())
+        report_debug("%lld ms, status %d, not waited for: %s",
+                     (long long)(clock_ms() - session->engine.started_ms), (int)status,
+                     shell_join(session->engine.argv.items));
     return has_left_engine(session);
 }
 

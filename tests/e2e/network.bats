@@ -107,6 +107,19 @@ EOS
     refute engine volume inspect "$volume"
 }
 
+@test "a gate that is dismissed before it has started always ends, on a busy computer too" {
+    run engine run --rm --interactive --network none --user agent "$(image_tag)" bash <<'EOS'
+for _ in 1 2 3; do (while :; do :; done) & done
+for round in {1..100}; do
+    rm -f /dev/shm/*
+    echo {} | timeout 30 /opt/sagent/gate/gate run >/dev/null 2>&1
+    (($? != 124)) || exit 1
+done
+echo "$round rounds"
+EOS
+    assert_equal "$output" "100 rounds"
+}
+
 @test "a company proxy is the gate's upstream, and the policy still holds" {
     inside "HTTPS_PROXY=http://me:p%40ss@$MOCK:8080" SAGENT_CREDENTIALS=none \
         sclaude --network allowlist --allow-host one.example.test --allow-host "$MOCK" <<<"$GET

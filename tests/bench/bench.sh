@@ -86,7 +86,8 @@ measure_download() {
     use_mock
     download="curl -fsS --cacert mock.pem --resolve big.example.test:443:$MOCK -o /dev/null -w '%{speed_download}'"
     for network in open allowlist; do
-        speed=$(isolated sclaude --network $network --allow-host big.example.test --allow-host "$MOCK" \
+        # The server is a container, which an open sandbox reaches only on the shared network.
+        speed=$(isolated SAGENT_SHARED_NETWORK=1 sclaude --network $network --allow-host big.example.test --allow-host "$MOCK" \
             shell -c "$download https://big.example.test/big/2000" </dev/null 2>/dev/null)
         print_figure "A 2 GB download over TLS, $network" $((speed / 1000000)) MB/s
     done

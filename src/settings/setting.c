@@ -83,7 +83,8 @@ static bool push_item(const Setting *setting, const char *item, Value *value, Er
     Value parsed = {0};
     if (!setting->parse(setting, item, &parsed, err))
         return fail_within(err, "%s", setting->name);
-    vec_push(&value->items, parsed.text);
+    if (!setting->choices || !strings_have(value->items.items, parsed.text)) /* elsewhere a repeat can matter */
+        vec_push(&value->items, parsed.text);
     return true;
 }
 

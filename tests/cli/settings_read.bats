@@ -151,3 +151,8 @@ ROWS
     ok sclaude config list --json
     assert_json 'map_values(select(.origin == "default")) | keys | join(" ")' ""
 }
+
+@test "a choice that a list already has is not added again" {
+    ok SAGENT_DESKTOP=notify,links sagent config get SAGENT_DESKTOP
+    assert_equal "$output" "notify, links"
+}

@@ -73,12 +73,17 @@ EOS
     assert_stops_on HUP 129
 }
 
-@test "a sandbox that ignores signals is stopped all the same" {
-    exec_isolated sclaude shell -c 'trap "" INT TERM HUP; touch ready; sleep 120' </dev/null >/dev/null 2>&1 3>&- &
+# terminate_when_ready SCRIPT: sends SIGTERM once it has made the file `ready`, and waits for the end.
+terminate_when_ready() {
+    exec_isolated sclaude shell -c "$1" </dev/null >/dev/null 2>&1 3>&- &
     STARTED_PIDS+=($!)
     wait_for 60 test -e ready
     kill -TERM $!
     wait_for 30 is_gone $!
+}
+
+@test "a sandbox that ignores signals is stopped all the same" {
+    terminate_when_ready 'trap "" INT TERM HUP; touch ready; sleep 120'
     assert_equal "$(containers_under "$WORKSPACE")" ""
 }
 
@@ -129,11 +134,6 @@ EOS
 }
 
 @test "a signal reaches a command that makes a process group of its own" {
-    exec_isolated sclaude shell -c 'exec timeout 120 bash -c "trap \"touch tidied\" TERM; touch ready; sleep 120 & wait"' \
-        </dev/null >/dev/null 2>&1 3>&- &
-    STARTED_PIDS+=($!)
-    wait_for 60 test -e ready
-    kill -TERM $!
-    wait_for 30 is_gone $!
+    terminate_when_ready 'exec timeout 120 bash -c "trap \"touch tidied\" TERM; touch ready; sleep 120 & wait"'
     [ -e tidied ]
 }

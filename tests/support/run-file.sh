@@ -37,5 +37,5 @@ trap 'rm -rf "$home"' EXIT
 if [[ $file == *.c ]]; then
     env -i PATH="$PATH" HOME="$home" CMOCKA_MESSAGE_OUTPUT=TAP "$BUILD_DIR/unit/$(basename "$file" .c)"
 else
-    env -i PATH="$PATH" HOME="$home" BUILD_DIR="$BUILD_DIR" "${bats[@]}" "$file"
+    env -i PATH="$PATH" HOME="$home" BUILD_DIR="$BUILD_DIR" TMPDIR="${TEST_FOLDER:-/tmp}" "${bats[@]}" "$file"
 fi

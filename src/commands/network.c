@@ -140,6 +140,10 @@ static Launch as_in_run(const Launch *launch, const Run *run)
     values[SET_NETWORK].number = json_number(confinement, settings_table[SET_NETWORK].name, NETWORK_ALLOWLIST);
     setting_apply(SET_CREDENTIALS, json_string(confinement, settings_table[SET_CREDENTIALS].name, ""),
                   &values[SET_CREDENTIALS], NULL);
+    /* Its own list, and what has been allowed for this folder since. */
+    StrVec allowed = json_strings(confinement, settings_table[SET_NETWORK_ALLOW].name);
+    vec_extend(&allowed, values[SET_NETWORK_ALLOW].items.items);
+    values[SET_NETWORK_ALLOW].items = allowed;
     return then;
 }
 

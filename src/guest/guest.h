@@ -17,6 +17,9 @@ GuestCommand guest_activity, guest_hold, guest_notify_send, guest_terminal_notif
 /* Tells the host of an event; see VERB_ACTIVITY. The last three may be NULL. */
 void activity_tell(const char *event, const char *text, const char *session, const char *call);
 
+/* Tells the host which of its limits the sandbox has run into. */
+void tell_of_limits(void);
+
 /* Has the agent show a line to the user, at its next hook. */
 void show_to_user(const char *text);
 

@@ -93,6 +93,18 @@ EOS
     assert_matches "$(<"$HOME/.config/sagent/sagent.conf")" '^SAGENT_NETWORK_ALLOW = late.example.test'
 }
 
+@test "network allow fails while the name leads to a private address, and its advice works" {
+    start_sandbox sclaude --network allowlist
+    launch sagent network allow late.example.test
+    assert_status 1
+    assert_contains "$stderr" "sagent network allow $MOCK"
+    launch sagent network allow "$MOCK"
+    launch sagent network allow late.example.test
+    assert_status 0
+    inside <<<"$GET; get late https://late.example.test/"
+    assert_lines "late: yes"
+}
+
 @test "for an engine in a VM the gate's sockets are in a volume, which goes with the run" {
     local volume
     pose_as_desktop
@@ -198,10 +210,13 @@ EOS
 sudo apt-get -qq update -o APT::Update::Error-Mode=any && apt-get -qq download hello
 npm view is-number@7.0.0 version
 mise ls-remote conda:gh | grep -x 2.70.0
-grep -cE '^(proxy.golang.org|index.crates.io|registry-1.docker.io):443' /opt/sagent/package-hosts
 npm config set registry https://evil.example.test/
 EOS
-    assert_lines 7.0.0 2.70.0 3
+    assert_lines 7.0.0 2.70.0
+    for host in proxy.golang.org index.crates.io registry-1.docker.io; do
+        launch sagent --network allowlist network check "$host"
+        assert_status 0
+    done
     launch sagent --network allowlist network check evil.example.test
     assert_status 1
     inside <<<'npm config get registry'

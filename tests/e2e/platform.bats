@@ -40,11 +40,11 @@ EOS
 }
 
 @test "the sandbox is confined, and undo takes a run back" {
-    git init -q && echo one >work
+    git init -q && echo one >work && touch "$HOME/private"
     inside sclaude --no-docker <<EOS
 grep -E '^(CapEff|CapBnd|Seccomp):' /proc/self/status | tr -d '\t'
 echo "profile: \$(cat /proc/self/attr/apparmor/current 2>/dev/null)"
-report "home visible" test -e $HOME/.local/state
+report "home visible" test -e $HOME/private
 report namespace unshare --user true
 touch .git/hooks/pre-commit
 echo two >work; git config core.pager planted

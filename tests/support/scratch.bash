@@ -35,7 +35,7 @@ choose_engine() {
 
 # Calls the engine directly, past the log. As sagent's commands do, it waits for what a run has left the engine to finish.
 engine() {
-    local tidying=$HOME/.local/state/sagent/tidying
+    local tidying=${XDG_STATE_HOME:-$HOME/.local/state}/sagent/tidying
     [[ ! -e $tidying ]] || flock --timeout 60 "$tidying" true || true
     ENGINE_LOG='' "$SUPPORT/engine-shim.sh" "$@"
 }

@@ -48,7 +48,7 @@ static const char *call_text(const Json *input)
     return subject ? strf("%s %s", tool, inside && *inside && *subject == '/' ? inside : subject) : tool;
 }
 
-static void tell_of_limits(void)
+void tell_of_limits(void)
 {
     for (LimitKind kind = 0; kind < LIMIT_KIND_COUNT; kind++) {
         AUTO_FD counter = limit_counter_open(getpid(), kind);

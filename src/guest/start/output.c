@@ -74,9 +74,11 @@ void status_report_from_parent(void)
         sigprocmask(SIG_SETMASK, &before, NULL);
         return;
     }
-    if (await_command(command, signals, &status))
+    if (await_command(command, signals, &status)) {
         unlink(SANDBOX_RUN "/" STATUS_FILE);
-    else
+    } else {
+        tell_of_limits(); /* a short command can end before the host has begun to watch them */
         file_ensure(SANDBOX_RUN "/" STATUS_FILE, strf("%d", exit_status_of(status)), NULL);
+    }
     _exit(exit_status_of(status));
 }

@@ -10,7 +10,8 @@ setup() {
     DISK=$TEST_DIR/disk
     mkdir "$DISK"
     mount -t tmpfs -o size=1m tmpfs "$DISK"
-    with_env "XDG_STATE_HOME=$DISK/state" "XDG_CACHE_HOME=$DISK/cache" "XDG_CONFIG_HOME=$DISK/config"
+    XDG_STATE_HOME=$DISK/state
+    with_env "XDG_STATE_HOME=$XDG_STATE_HOME" "XDG_CACHE_HOME=$DISK/cache" "XDG_CONFIG_HOME=$DISK/config"
     echo precious >work
 }
 

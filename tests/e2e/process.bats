@@ -126,8 +126,10 @@ terminate_when_ready() {
 }
 
 @test "a command may write to the first process's output, and to /dev/stdout after its reader has gone" {
-    launch sclaude shell -c 'echo hello >/proc/1/fd/1; sleep 0.5'
-    assert_equal "$status $output" "0 hello"
+    if [[ $ENGINE == docker ]]; then # Podman keeps that pipe for root
+        launch sclaude shell -c 'echo hello >/proc/1/fd/1; sleep 0.5'
+        assert_equal "$status $output" "0 hello"
+    fi
     run --separate-stderr isolated timeout 60 bash -c \
         'sclaude shell -c "while echo line >/dev/stdout; do sleep 0.1; done" </dev/null | head -n 1'
     assert_equal "$status $output" "0 line"

@@ -120,6 +120,6 @@ EOS
 @test "a full /tmp is explained, where the memory limit does not come first" {
     [[ $ENGINE == docker && $(uname -s) == Linux ]] || skip "only a local Docker is made to ignore the limit"
     intercept docker 'for arg; do shift; [[ $arg == --memory* ]] || set -- "$@" "$arg"; done; real "$@"'
-    launch MEMORY_LIMIT=64m sclaude shell -c 'head -c 100M /dev/zero >/tmp/big'
+    launch sclaude --set MEMORY_LIMIT=64m shell -c 'head -c 100M /dev/zero >/tmp/big'
     assert_matches "$stderr" '/tmp became full, at 64 MiB; MEMORY_LIMIT'
 }

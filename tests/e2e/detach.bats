@@ -224,10 +224,10 @@ EOS
     assert_refused 'no room'
 }
 
-@test "the detach key is known with both lock keys on" {
+@test "the detach key is known with both lock keys on, although it arrives in two pieces" {
     terminal_start SAGENT_ON_HANGUP=detach sclaude shell
     terminal_wait '\$ *$'
-    terminal_keys -l $'\e[92;197u'
+    terminal_keys -l $'\e[92;197' \; run-shell 'sleep 0.05' \; send-keys u
     terminal_wait 'detached; go back'
     isolated sagent stop
 }

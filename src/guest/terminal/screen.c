@@ -90,14 +90,31 @@ Buf screen_read(Screen *screen, const Buf *output)
 }
 
 /* Ctrl+\ as a plain terminal sends it, and as the two protocols for extended keys do. */
-bool keys_take_detach(Buf *typed, size_t from)
+static StrVec detach_keys(void)
 {
     enum { CONTROL = 5, CAPS_LOCK = 64, NUM_LOCK = 128 };
-    POOL_SCOPE;
     StrVec keys = {0};
     vec_add(&keys, "\034", "\033[27;5;92~");
     for (int locks = 0; locks <= CAPS_LOCK + NUM_LOCK; locks += CAPS_LOCK)
         vec_add(&keys, strf("\033[92;%du", CONTROL + locks), strf("\033[92;%d:1u", CONTROL + locks));
+    return keys;
+}
+
+bool keys_begin_detach(const char *typed)
+{
+    enum { DTACH_PIECE = 8 };
+    POOL_SCOPE;
+    const StrVec keys = detach_keys();
+    EACH (key, &keys)
+        if (strlen(typed) == DTACH_PIECE && strlen(*key) > DTACH_PIECE && str_starts(*key, typed))
+            return true;
+    return false;
+}
+
+bool keys_take_detach(Buf *typed, size_t from)
+{
+    POOL_SCOPE;
+    const StrVec keys = detach_keys();
     EACH (key, &keys) {
         if (str_eq(typed->data + from, *key)) { /* alone, and so not part of a paste */
             typed->len = from;

@@ -124,13 +124,22 @@ static void release_output(Relay *relay)
     show(relay, &held);
 }
 
-static void take_input(Relay *relay)
+static void read_input(Relay *relay)
 {
     static char chunk[CHUNK];
     const ssize_t len = read(relay->input, chunk, sizeof chunk);
     relay->has_input = len > 0 || (len < 0 && (errno == EINTR || errno == EAGAIN));
-    const size_t before = relay->typed.len;
     buf_add(&relay->typed, chunk, len > 0 ? (size_t)len : 0);
+}
+
+static void take_input(Relay *relay)
+{
+    enum { REST_OF_KEY_MS = 1000 };
+    const size_t before = relay->typed.len;
+    read_input(relay);
+    if (relay->is_kept && keys_begin_detach(relay->typed.data + before) &&
+        poll(&(struct pollfd){.fd = relay->input, .events = POLLIN}, 1, REST_OF_KEY_MS) > 0)
+        read_input(relay);
     if (relay->is_kept && keys_take_detach(&relay->typed, before))
         dtach_detach_client(NULL);
 }

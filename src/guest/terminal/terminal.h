@@ -59,5 +59,8 @@ void viewer_show(int to_viewer, int terminal, const Buf *output);
 /* Whether what has just been typed, at `from`, is the key that detaches. If so, it is taken out. */
 bool keys_take_detach(Buf *typed, size_t from);
 
+/* Whether it is the first piece of that key, which dtach passes on eight bytes at a time. */
+bool keys_begin_detach(const char *typed);
+
 /* Runs the command as a child, continues it whenever it stops itself, and returns its exit status. */
 int job_run(const char *const *command);

@@ -71,6 +71,12 @@ static bool has_changed_again(const Difference *d)
     return !str_eq(state_of(d->path, &ignored), d->now);
 }
 
+/* After a failure to restore. A file that was gone for a moment may be back already, with the same content. */
+static bool has_lost_race(const Difference *d)
+{
+    return errno == EEXIST || errno == ENOENT || has_changed_again(d);
+}
+
 static void take_out(const Difference *d, const char *state, const Buf *content, const StrVec *entries)
 {
     const char *what = describe(d, entries), *aside = NULL;
@@ -92,7 +98,7 @@ static void take_out(const Difference *d, const char *state, const Buf *content,
                    strf("undid a change to %s, which git on this computer would obey\n%s", what,
                         aside ? strf("what was there is beside it, as %s", text_escape(aside))
                               : "if you want it, `sagent changes accept` puts it back"));
-    else if (is_last(d) || (errno != EEXIST && !has_changed_again(d)))
+    else if (is_last(d) || !has_lost_race(d))
         give_up(d, strf("COULD NOT undo a change to %s", what));
 }
 

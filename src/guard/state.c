@@ -60,6 +60,8 @@ bool state_restore(const char *path, Held held, const char *state, const Buf *co
 {
     AUTO_SAVED_MODES(modes);
     AUTO_FD parent = folder_force_open(&modes, path_parent(path), W_OK);
+    if (parent < 0)
+        return false;
     if (put_in_place(parent, path_name(path), held, state, content))
         return true;
     return aside && (errno == EEXIST || errno == ENOTEMPTY) &&

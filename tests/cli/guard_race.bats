@@ -37,6 +37,13 @@ d=a/b/\$RANDOM; git init -q --template= \$d; $PLANT >>\$d/.git/config
 EOS
 }
 
+@test "a plant that is written anew just as the guard removes it is removed at the next look" {
+    install /bin/true hook
+    with_fault FAULT=raced FAULT_AT=1 "FAULT_UNDER=$WORKSPACE/.git/hooks"
+    r "${FAULT[@]}" 'mv hook .git/hooks/pre-commit; while [ -e .git/hooks/pre-commit ]; do ((SECONDS < 30)); sleep 0.02; done'
+    refute_contains "$stderr" "COULD NOT"
+}
+
 @test "tools that set themselves up again and again do not end it" {
     r 'git init -q cloned && cd cloned && git lfs install --local && git lfs track "*.bin"
         for i in {1..25}; do echo $i >$i.bin; git add .; git commit -qm $i; done

@@ -2,8 +2,11 @@
  *
  *   FAULT_COUNTER  an empty file, in which the count ends up
  *   FAULT_AT       the number of the write, from 1
- *   FAULT          kill: sagent gets SIGKILL just before it. term: SIGTERM. full: it and all later ones get
- * ENOSPC FAULT_UNDER    only this folder's disk is full, and it still takes names and empty files
+ *   FAULT          kill: sagent gets SIGKILL just before it
+ *                  term: it gets SIGTERM
+ *                  full: that write and all later ones get ENOSPC
+ *                  raced: the first one in FAULT_UNDER finds its file gone, and the file is back at once
+ *   FAULT_UNDER    only this folder's disk is full, and it still takes names and empty files
  */
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
@@ -21,7 +24,7 @@
 #include <unistd.h>
 
 typedef struct {
-    int32_t count, sagent;
+    int32_t count, sagent, races;
 } Shared;
 static Shared *shared;
 
@@ -54,6 +57,12 @@ static bool is_spoilt(Need need, int fd, const char *name)
     const int32_t count = shared ? __atomic_add_fetch(&shared->count, 1, __ATOMIC_SEQ_CST) : 0;
     if (!shared || !fault || !at || count < atoi(at))
         return false;
+    if (strcmp(fault, "raced") == 0) {
+        const bool fails =
+            lies_under(fd, name, under) && shared->races++ == 0 && utimensat(fd, name, NULL, 0) == 0;
+        errno = ENOENT;
+        return fails;
+    }
     if (strcmp(fault, "full") != 0) {
         if (count == atoi(at))
             kill(shared->sagent, strcmp(fault, "kill") == 0 ? SIGKILL : SIGTERM);

@@ -61,7 +61,7 @@ EOS
     serve_outside
     enter_project a
     start_sandbox sclaude --network internet
-    gate=$(engine ps --quiet --filter "label=sagent.workspace=$PWD" --filter label=sagent.role=gate)
+    gate=$(gate_here)
     engine exec "$gate" bash -ec "$SERVE"
     enter_project b
     assert_unreached "$(engine exec "$gate" bash -c "$ADDRESSES")"

@@ -18,6 +18,7 @@ teardown() {
 }
 
 state_is() { [[ $(isolated sagent ps --json | jq -r ".sandboxes[] | select(.workspace == \"$WORKSPACE\").state") == "$1" ]]; }
+log_has() { launch sagent logs && [[ $output == *"$1"* ]]; }
 modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
 
 # bats test_tags=remote
@@ -87,8 +88,7 @@ modes() { terminal display -p '#{alternate_on} #{mouse_any_flag}'; }
     terminal_wait 'The command said'
     terminal_keys -H 1b 5b 39 32 3b 35 75 # Ctrl+\ under the kitty keyboard protocol
     terminal_wait 'detached; go back'
-    launch sagent logs
-    assert_contains "$output" made-42
+    wait_for 30 log_has made-42
     refute_contains "$output" $'\e'
 }
 

@@ -15,7 +15,6 @@ setup() {
 }
 
 GET='get() { report "$1" curl -fsS -m 20 --cacert mock.pem -o /dev/null "${@:2}"; }'
-gate_here() { engine ps --quiet --filter "label=sagent.workspace=$WORKSPACE" --filter label=sagent.role=gate; }
 verdicts() { isolated sagent network log --json | jq -r '.connections[] | "\(.host) \(.port) \(.reason // .verdict)"'; }
 
 # bats test_tags=remote

@@ -84,6 +84,10 @@ start_sandbox() {
     SANDBOX_HOSTNAME=$(<"$out")
 }
 
+# Prints the container of this folder's gate, which may start later than its sandbox.
+gate_here() { wait_for 60 running_gate; }
+running_gate() { engine ps --quiet --filter "label=sagent.workspace=$PWD" --filter label=sagent.role=gate | grep .; }
+
 # intercept PROGRAM SCRIPT: later launches run the script in place of the engine or git. `real` is the real one.
 intercept() {
     local real=$SCRATCH/bin/$1

@@ -96,7 +96,7 @@ awk -v is_strict="${CI:-}" '
         next
     }
     /^\[[^]]*\] ok / { passed++ }
-    /^\[[^]]*\] not ok / { failed++; print "FAILED: " $0; details = 8; next }
+    /^\[[^]]*\] not ok / { failed++; print "FAILED: " $0; details = 16; next }
     /^\[[^]]*\] # / && details-- > 0 { print "    " substr($0, index($0, "] ") + 2, 200); next }
     { details = 0 }
     END {

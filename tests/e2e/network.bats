@@ -142,6 +142,21 @@ EOS
     refute grep secret "$MOCK_LOG"
 }
 
+@test "a client hears at once that its connection has ended, by every route" {
+    local proxy
+    for proxy in "" "http://$MOCK:8080"; do
+        inside "HTTPS_PROXY=$proxy" SAGENT_CREDENTIALS=none \
+            sclaude --network allowlist --allow-host git.example.test:22 --allow-host one.example.test --allow-host "$MOCK" <<'EOS'
+ends() { timeout 20 "${@:2}" >&2 && echo "$1: 0" || echo "$1: $?"; }
+ends ssh ssh -o BatchMode=yes git.example.test true
+ends forwarded bash -c 'exec 3<>/dev/tcp/git.example.test/22; echo hello >&3; cat <&3'
+ends refused curl -s --connect-to ::one.example.test: https://fronted.example.test/
+EOS
+        assert_lines "ssh: 255" "forwarded: 0" "refused: 35"
+    done
+    assert_matches "$(<"$MOCK_LOG")" '^connect git.example.test:22'
+}
+
 @test "a nested pull, build and container go through the gate, and not round it" {
     (($(id -u) != 0)) || skip "nested containers need an ordinary user"
     inside sclaude --network allowlist --allow-host one.example.test --allow-host "$MOCK" <<EOS

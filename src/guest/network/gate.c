@@ -35,7 +35,8 @@ static bool await_gate(Error *err)
     return true;
 }
 
-/* The port listens at once. Its connections wait there until the gate is up. */
+/* The port listens at once. Its connections wait there until the gate is up. On a socket that socat did not
+ * make, it passes a server's close on only with `shut-down`. */
 static bool start_proxy(Error *err)
 {
     AUTO_FD listener = socket_listen(LOOPBACK, SANDBOX_PROXY_PORT);
@@ -45,8 +46,8 @@ static bool start_proxy(Error *err)
         return pid > 0 || fail_errno(err, "cannot start the way to the gate");
     dup2(listener, STDIN_FILENO);
     if (await_gate(NULL))
-        exec_program(
-            STRINGS("socat", "-b", "262144", "-t", "60", "ACCEPT-FD:0,fork", "UNIX-CONNECT:" GATE_SOCKET));
+        exec_program(STRINGS("socat", "-b", "262144", "-t", "60", "ACCEPT-FD:0,fork,shut-down",
+                             "UNIX-CONNECT:" GATE_SOCKET));
     _exit(EXIT_REFUSED);
 }
 

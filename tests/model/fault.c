@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 typedef struct {
-    int32_t count, sagent, races;
+    int32_t count, sagent;
 } Shared;
 static Shared *shared;
 
@@ -58,8 +58,8 @@ static bool is_spoilt(Need need, int fd, const char *name)
     if (!shared || !fault || !at || count < atoi(at))
         return false;
     if (strcmp(fault, "raced") == 0) {
-        const bool fails =
-            lies_under(fd, name, under) && shared->races++ == 0 && utimensat(fd, name, NULL, 0) == 0;
+        static int races;
+        const bool fails = lies_under(fd, name, under) && races++ == 0 && utimensat(fd, name, NULL, 0) == 0;
         errno = ENOENT;
         return fails;
     }

@@ -74,9 +74,9 @@ assert_left() { assert_status 125 && assert_matches "$stderr" "$1" && assert_mat
 
 @test "a database that was being written throughout the checkpoint is not put back" {
     mkdir store && touch store/{CURRENT,LOCK} && random_file store/large 30000000
-    (while [[ ! -e stop ]]; do echo "$RANDOM" >>store/log; done) 3>&- &
-    r "touch stop; sleep 0.2"
-    wait $!
+    touch store/log && ln -s "$PWD/store/log" "$TEST_DIR/growing"
+    with_fault FAULT=busy FAULT_AT=1 "FAULT_UNDER=$TEST_DIR/growing"
+    r "${FAULT[@]}" "rm $TEST_DIR/growing; sleep 0.2; echo >>store/log"
     changes undo
     assert_left 'store, a LevelDB or RocksDB database: it was being written'
 }

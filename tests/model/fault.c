@@ -6,6 +6,7 @@
  *                  term: it gets SIGTERM
  *                  full: that write and all later ones get ENOSPC
  *                  raced: the first one in FAULT_UNDER finds its file gone, and the file is back at once
+ *                  busy: nothing fails, but at each one the file FAULT_UNDER grows, if it is there
  *   FAULT_UNDER    only this folder's disk is full, and it still takes names and empty files
  */
 #undef _FORTIFY_SOURCE
@@ -57,6 +58,10 @@ static bool is_spoilt(Need need, int fd, const char *name)
     const int32_t count = shared ? __atomic_add_fetch(&shared->count, 1, __ATOMIC_SEQ_CST) : 0;
     if (!shared || !fault || !at || count < atoi(at))
         return false;
+    if (strcmp(fault, "busy") == 0) {
+        struct stat info;
+        return stat(under, &info) == 0 && truncate(under, info.st_size + 1) != 0;
+    }
     if (strcmp(fault, "raced") == 0) {
         static int races;
         const bool fails = lies_under(fd, name, under) && races++ == 0 && utimensat(fd, name, NULL, 0) == 0;

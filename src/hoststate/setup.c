@@ -178,3 +178,20 @@ Json *setup_stage(const PlanInput *in, const Plan *plan, const Json *known, int 
     json_set_string(answer, "digest", digest_of(&walk));
     return answer;
 }
+
+void gather_hooks(Gathering *g)
+{
+    const Request *request = &g->plan->request;
+    if (!g->agent->setup.guarding_hooks)
+        return;
+    Json *hooks = g->state.handover->hooks = json_object();
+    const char *first = request->args.len > 0 ? request->args.items[0] : NULL;
+    json_set_string(hooks, "agent", g->agent->name);
+    json_set_string(hooks, "mark", g->agent->setup.project_variable);
+    json_set_strings(hooks, "guarding", g->agent->setup.guarding_hooks);
+    json_set_strings(hooks, "skip", setting_list(g->settings, SET_SKIP_HOOKS)->items);
+    /* An agent can write a broken hook into a project, and must not lock the user out with it. */
+    json_set_bool(hooks, "stop_launch",
+                  !request->shell && !strings_have(g->agent->management, first) &&
+                      !strings_have(STRINGS("--help", "--version"), first));
+}

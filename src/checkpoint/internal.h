@@ -14,7 +14,6 @@
 #define UNFINISHED_BLOCK "unfinished"
 #define LATEST_FOLDER CONTENTS_LINK "/latest"
 #define SCRATCH_FOLDER "scratch"
-#define SAVED_MODES_FILE CONTENTS_LINK "/loans"
 #define LOCK_FILE CONTENTS_LINK "/lock"
 const char *store_path(const Store *store, const char *part);
 

@@ -63,5 +63,5 @@ void store_repair(Store *store)
     EACH_STRING (part, STRINGS(PACKS_FOLDER, GIT_FOLDER, LATEST_FOLDER, "runs"))
         remove_unfinished(store, *part);
     unlink(store_path(store, BLOCKS_FOLDER "/" UNFINISHED_BLOCK));
-    saved_modes_recover(store_path(store, SAVED_MODES_FILE));
+    saved_modes_recover(NULL);
 }

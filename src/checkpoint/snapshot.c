@@ -175,7 +175,6 @@ static const char *take_manifest(Intake *intake, const Manifest *manifest)
 bool tree_scan(Store *store, const Tree *tree, const Manifest *known, Manifest *found, Error *err)
 {
     AUTO_SAVED_MODES(modes);
-    modes.journal = store_path(store, SAVED_MODES_FILE);
     if (!tree_walk(store, tree, known, known, &modes, found, err))
         return false;
     Reading reading = {tree, known, known, intake_open(store), buf_of(""), -1};
@@ -194,7 +193,6 @@ static bool take_once(Store *store, const Tree *tree, const Manifest *base, Snap
     const Snapshot latest = *latest_of(store, cache_name(tree));
     *snapshot = (Snapshot){0};
     AUTO_SAVED_MODES(modes);
-    modes.journal = store_path(store, SAVED_MODES_FILE);
     if (!tree_walk(store, tree, base, &latest.manifest, &modes, &snapshot->manifest, err))
         return false;
     Reading reading = {tree, base, &latest.manifest, intake_open(store), buf_of(""), -1};

@@ -43,6 +43,7 @@ typedef struct {
     const char *path, *name;
     const Entry *in_base, *known;
     struct stat info;
+    bool is_forced; /* another process of sagent's has it open, and `info` has the user's mode */
 } PathInfo;
 
 typedef struct {
@@ -143,13 +144,17 @@ static void visit(Walk *walk, const OpenFolder *place, const Member *member);
 static void visit_folder(Walk *walk, const OpenFolder *outer, const PathInfo *item)
 {
     const bool lacks_permissions = (item->info.st_mode & (S_IRUSR | S_IXUSR)) != (S_IRUSR | S_IXUSR);
-    AUTO_FD fd = folder_force_open_at(lacks_permissions ? saved_modes_for(walk, item) : NULL, outer->fd,
-                                      item->name, lacks_permissions ? tree_path(walk->tree, item->path) : NULL);
+    SavedModes *modes = lacks_permissions ? saved_modes_for(walk, item) : NULL;
+    AUTO_FD fd = lacks_permissions && item->is_forced && !modes
+                     ? -1
+                     : folder_force_open_at(modes, outer->fd, item->name,
+                                            modes ? tree_path(walk->tree, item->path) : NULL);
     const OpenFolder place = {fd, outer->depth + 1, item->info.st_dev,
                               item->info.st_dev == outer->device ? outer->has_fine_times
                                                                  : folder_times_are_reliable(fd),
                               outer->in_git || str_eq(item->name, ".git")};
-    const uint64_t stamp = place.has_fine_times ? trusted_stamp(walk, &place, &item->info) : 0;
+    const uint64_t stamp =
+        place.has_fine_times && !item->is_forced ? trusted_stamp(walk, &place, &item->info) : 0;
     const bool is_known = stamp && entry_is(item->known, ENTRY_FOLDER) && item->known->stamp == stamp;
     Members members = is_known ? known_members(walk, item->known) : (Members){0};
     if (fd < 0 ||
@@ -191,7 +196,7 @@ static void visit(Walk *walk, const OpenFolder *place, const Member *member)
         PUSH(&walk->found, *known);
         return;
     }
-    PathInfo item = {member->path, member->name, in_base, known, {0}};
+    PathInfo item = {member->path, member->name, in_base, known, .is_forced = false};
     if (signals_stop() && !walk->store->is_closing)
         return;
     if (fstatat(place->fd, item.name, &item.info, AT_SYMLINK_NOFOLLOW) != 0) {
@@ -199,6 +204,9 @@ static void visit(Walk *walk, const OpenFolder *place, const Member *member)
             leave_out(walk, &item, ENTRY_UNREADABLE);
         return;
     }
+    if (S_ISDIR(item.info.st_mode) && !(known && known->stamp == stamp_of(&item.info)))
+        item.is_forced =
+            mode_unforce_at(walk->modes, place->fd, item.name, tree_path(walk->tree, item.path), &item.info);
     const Entry *followed = left_out_before(walk, &item);
     if (followed || is_protected)
         leave_out(walk, &item, followed ? followed->kind : ENTRY_PROTECTED);
@@ -237,6 +245,7 @@ static bool visit_top(Walk *walk)
 static bool walk_once(Walk *walk)
 {
     const StrVec roots = tree_roots(walk->tree);
+    saved_modes_return(walk->modes); /* or a second pass would record what the first one added */
     walk->found = (Manifest){0};
     walk->in_base = walk->in_known = walk->guessed_in.len = walk->guessed_out.len = 0;
     branches_add(walk->tree, walk->base, &walk->found);

@@ -57,7 +57,6 @@ static bool make_folder(int folder, const char *name, const Entry *entry)
 static bool write_path(Writer *writer, const Change *change, const char *physical)
 {
     AUTO_SAVED_MODES(modes);
-    modes.journal = store_path(writer->store, SAVED_MODES_FILE);
     const char *name = path_name(physical), *staged = store_staging_name(writer->store);
     const Entry *after = change->after;
     AUTO_FD folder = folder_force_open(&modes, path_parent(physical), W_OK);

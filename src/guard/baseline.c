@@ -12,11 +12,6 @@ enum {
     DEEPEST_NAMED = 8
 };
 
-const char *saved_modes_journal(const Baseline *baseline)
-{
-    return path_join(baseline->folder, "loans");
-}
-
 static int compare_states(const void *a, const void *b)
 {
     return strcmp(((const PathState *)a)->path, ((const PathState *)b)->path);
@@ -116,7 +111,6 @@ static void record_repositories(Baseline *baseline, const Facts *facts)
     note_hooks_path(baseline, hooks ? path_below(hooks, baseline->workspace) : NULL);
     baseline->settings_folder = repository_settings_folder(facts);
     AUTO_SAVED_MODES(modes);
-    modes.journal = saved_modes_journal(baseline);
     Survey survey = survey_of(&baseline->roots, &modes);
     add_implied_folders(&survey, baseline);
     baseline->git_folders = survey.git_folders;

@@ -327,9 +327,8 @@ void check_item(const Check *check, const Item *item)
 
 void guard_check_last(const Baseline *baseline)
 {
+    saved_modes_recover(path_join(baseline->folder, "loans"));
     AUTO_SAVED_MODES(modes);
-    modes.journal = saved_modes_journal(baseline);
-    saved_modes_recover(modes.journal);
     Survey survey = survey_of(&baseline->roots, &modes);
     /* Those in the baseline are checked even if they no longer look like repositories: an undo can restore
      * their HEAD. */

@@ -22,9 +22,6 @@ enum { DEEPEST_FOLDER = 200 };
 
 void add_implied_folders(Survey *survey, const Baseline *baseline);
 
-/* The journal of the modes that a run's checks have changed; see sagent/sys/saved_modes.h. */
-const char *saved_modes_journal(const Baseline *baseline);
-
 /* What is at a path, as in PathState; "" for nothing. A link's content is its target. */
 #define STATE_UNKNOWN "unknown" /* sagent could not look, for want of descriptors or memory */
 const char *state_of(const char *path, Buf *content);

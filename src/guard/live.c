@@ -122,7 +122,6 @@ int guard_work(Guard *guard)
 {
     POOL_SCOPE;
     AUTO_SAVED_MODES(modes);
-    modes.journal = saved_modes_journal(guard->baseline);
     const int64_t started_ms = clock_ms();
     enqueue_what_is_timed(guard, started_ms);
     const QueueName queue = map_next_turn(&guard->map);

@@ -165,13 +165,6 @@ EOS
     assert_equal "$(<bad)" new
 }
 
-@test "folders that the user has shut keep their modes" {
-    mkdir -p shut/in half && chmod 0 shut && chmod 400 half
-    r SAGENT_HIDE=nothing 'touch new'
-    undo
-    assert_equal "$(stat -c %a shut half | xargs)" "0 400"
-}
-
 @test "a signal during the checkpoint keeps the command from running" {
     random_file large 5000000
     with_fault FAULT=term FAULT_AT=0

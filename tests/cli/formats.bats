@@ -14,13 +14,15 @@ unpack() {
             [[ ! -e $folder ]] || mv "$folder" "${folder%/*}/$(name_of "$HOME/$name")"
         done
     done
-    grep -rlF --include={workspace,'*.json',.git} "$2" "$HOME" | xargs perl -pi -e "s|\Q$2\E|$HOME|g"
+    grep -rlF --include={workspace,loans,'*.json',.git} "$2" "$HOME" | xargs perl -pi -e "s|\Q$2\E|$HOME|g"
 }
 
 setup() {
     bare_setup
     if [[ $BATS_TEST_DESCRIPTION == 'format 1'* ]]; then
         unpack 1.tar.gz /var/tmp/sagent-format-1/home project cut
+    elif [[ $BATS_TEST_DESCRIPTION == *shut* ]]; then
+        unpack 2-shut.tar.gz /var/tmp/sagent-format-2/home guarded recorded
     else
         unpack 2-worktree.tar.gz /var/tmp/sagent-format-2/home project linked
     fi
@@ -103,4 +105,11 @@ assert_as_at_first() {
     cd "$HOME/linked"
     undo
     assert_equal "$(git log --format=%s) $(<file)" "first one"
+}
+
+@test "format 2: a folder that a killed sagent left open is shut again" {
+    assert_equal "$(stat -c %a "$HOME"/{guarded,recorded}/shut | xargs)" "500 500"
+    cd "$HOME/recorded"
+    r true
+    assert_equal "$(stat -c %a "$HOME"/{guarded,recorded}/shut | xargs)" "0 0"
 }

@@ -7,6 +7,7 @@
  *                  full: that write and all later ones get ENOSPC
  *                  raced: the first one in FAULT_UNDER finds its file gone, and the file is back at once
  *                  busy: nothing fails, but at each one the file FAULT_UNDER grows, if it is there
+ *                  stop: it gets SIGSTOP just after it first changes a mode in FAULT_UNDER
  *   FAULT_UNDER    only this folder's disk is full, and it still takes names and empty files
  */
 #undef _FORTIFY_SOURCE
@@ -109,6 +110,17 @@ SPOIL(int, unlinkat, (int fd, const char *name, int flags), (fd, name, flags),
       faccessat(fd, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0 && is_spoilt(NEEDS_NOTHING, fd, name))
 SPOIL(int, unlink, (const char *path), (path), access(path, F_OK) == 0 && is_spoilt(NEEDS_NOTHING, AT_FDCWD, path))
 SPOIL(int, fchmod, (int fd, mode_t mode), (fd, mode), is_spoilt(NEEDS_NOTHING, fd, ""))
-SPOIL(int, fchmodat, (int fd, const char *name, mode_t mode, int flags), (fd, name, mode, flags),
-      is_spoilt(NEEDS_NOTHING, fd, name))
 // clang-format on
+
+int fchmodat(int fd, const char *name, mode_t mode, int flags)
+{
+    static int stops;
+    int (*real)(int, const char *, mode_t, int) = NULL;
+    *(void **)&real = dlsym(RTLD_NEXT, "fchmodat");
+    const char *fault = getenv("FAULT");
+    const int result = is_spoilt(NEEDS_NOTHING, fd, name) ? -1 : real(fd, name, mode, flags);
+    if (shared && fault && strcmp(fault, "stop") == 0 && lies_under(fd, name, getenv("FAULT_UNDER")) &&
+        stops++ == 0)
+        raise(SIGSTOP);
+    return result;
+}

@@ -16,14 +16,15 @@ bare_setup() {
     cd "$WORKSPACE" || return
 }
 
-setup() { bare_setup; }
-
-teardown() {
+bare_teardown() {
     local pid
     touch "$TEST_DIR/go"
     for pid in ${STARTED_PIDS[@]+"${STARTED_PIDS[@]}"}; do wait "$pid" || true; done
     chmod -R u+rwX "$TEST_DIR"
 }
+
+setup() { bare_setup; }
+teardown() { bare_teardown; }
 
 # Permissions bind root too, as they would a user.
 scratch_env() {

@@ -6,17 +6,23 @@
 #include "sagent/sys/file.h"
 
 typedef struct {
-    Buf taken;           /* "MODE PATH" and a NUL for each; a Buf, so that it outlives an inner POOL_SCOPE */
-    const char *journal; /* a file that has the same, in case this process is killed; may be NULL */
-    bool has_journal;
+    Buf taken;   /* each change and a NUL; a Buf, so that it outlives an inner POOL_SCOPE */
+    int journal; /* a file that has the same, for other processes, and in case this one is killed */
+    char journal_name[17];
 } SavedModes;
 
 #define AUTO_SAVED_MODES(name) \
-    __attribute__((cleanup(saved_modes_return))) SavedModes name = {.taken = buf_of("")}
+    __attribute__((cleanup(saved_modes_return))) SavedModes name = {.taken = buf_of(""), .journal = -1}
 void saved_modes_return(SavedModes *modes);
 
-/* Puts back the modes that a killed process left in its journal. */
-void saved_modes_recover(const char *journal);
+/* Puts back the modes that killed processes have left. `old_journal` is where 0.1 noted them; it may be NULL.
+ */
+void saved_modes_recover(const char *old_journal);
+
+/* For `info` that was just read. If another process of sagent's has added permissions, as the guard does while
+ * a checkpoint is taken, this takes them out of `info` and returns true. */
+bool mode_unforce_at(const SavedModes *own, int folder, const char *name, const char *physical,
+                     struct stat *info);
 
 /* Adds any of R_OK, W_OK and X_OK that are missing. `physical` is the path of `name` in `folder`.
  * It does nothing without `modes`. */

@@ -5,6 +5,7 @@
 
 #include "internal.h"
 #include "sagent/base/path.h"
+#include "sagent/guard/guard.h"
 
 enum { TIMEOUT_MS = 60000 /* a FIFO can stand in for any file */, MOST_NUMBERED = 100, DEEPEST = 50 };
 
@@ -315,6 +316,8 @@ void history_list_withheld(const Tree *copy, const Changes *changes, const Histo
             continue;
         /* A deletion holds no work that could be lost. */
         if (!change->after || is_git_temporary(change->path) ||
+            (str_eq(path_name(path_parent(change->path)), "hooks") &&
+             guard_is_lfs_hook(tree_path(copy, change->path))) ||
             (history->objects_fetched && is_covered_by_fetch(copy, change)))
             continue;
         if (merge->withheld.len == 0 ||

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "sagent/base/path.h"
 
 /* No value of these names a program or a file. Patterns, separated by spaces. */
 static const char *const plain_keys[] = {
@@ -139,4 +140,10 @@ bool hook_is_git_lfs(const char *name, const Buf *content)
             return true;
     }
     return false;
+}
+
+bool guard_is_lfs_hook(const char *physical)
+{
+    Buf content = {0};
+    return file_read_physical(physical, MIB, &content) && hook_is_git_lfs(path_name(physical), &content);
 }

@@ -49,7 +49,8 @@ void set_hook_copies_aside(const Baseline *baseline)
         add_states(&states, folder->string, 0);
         EACH (file, &states) {
             const char *path = path_join(folder->valuestring, path_below(file->path, folder->string));
-            if (!str_eq(cJSON_GetStringValue(json_member(initial, file->path)), file->state))
+            if (!str_eq(cJSON_GetStringValue(json_member(initial, file->path)), file->state) &&
+                !guard_is_lfs_hook(file->path))
                 vec_push(set_hook_aside(baseline, file->path, path) ? &kept : &dropped,
                          shown_path(baseline, path));
         }

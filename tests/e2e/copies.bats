@@ -150,3 +150,16 @@ EOS
         assert_lines {read,beside}": yes" {write,move}": no"
     done
 }
+
+@test "the hooks that Git LFS rewrites are no change, in a run or in a copy" {
+    git lfs install && git lfs track '*.bin' && git add -A && git commit -qm tracked
+    rm .git/hooks/post-merge # it is written again, whichever version of Git LFS this computer has
+    inside sclaude <<<'echo large >one.bin; git add -A; git commit -qm one; test -x .git/hooks/post-merge'
+    refute grep hooks <<<"$stderr"
+    inside sclaude --copy <<<'echo larger >two.bin; git add -A; git commit -qm two'
+    launch sagent changes apply
+    assert_status 0
+    assert_equal "$(<two.bin) $(isolated sagent changes list --json | jq -c .copies)" 'larger []'
+    inside sclaude <<<'echo "touch ran" >>.git/hooks/pre-push'
+    assert_equal "$(grep '^  .git/hooks' <<<"$stderr")" '  .git/hooks/pre-push'
+}

@@ -58,6 +58,10 @@ bool baseline_load(const char *path, Baseline *baseline);
  * includes, and those in which the copy adds a command unseen. They are relative to the workspace. */
 StrVec guard_withheld_paths(const Facts *facts, const char *copy_top, const char *scratch);
 
+/* Whether the file is a hook that Git LFS wrote. It holds nothing to keep: the host's Git LFS writes its own.
+ */
+bool guard_is_lfs_hook(const char *physical);
+
 /* The guard during a run. It reverts changes that are not known to be harmless, and keeps them aside. It is
  * told of each event of the `watch`, and guard_work then does a small piece of what is due. That returns the
  * milliseconds until the next piece, or -1 for none. */

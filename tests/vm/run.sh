@@ -3,10 +3,11 @@
 # FILES and FILTER choose others. With --keep it stays up afterwards, and `run.sh --ssh COMMAND` enters it.
 # With --native nothing boots: that system's Docker builds the image with buildx, and the tests run at full speed.
 # Otherwise it is emulated, which works anywhere. VM_ACCEL=kvm is much faster where KVM works.
+# The emulator has one thread: with two, the kernel has crashed under QEMU 7.2 as it patched its own code.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 : "${BUILD_DIR:=$PWD/build}" "${TEST_USER:?name a user who can use Docker, as .ci/setup makes one}" "${ENGINES:=docker podman}"
-: "${FILES:=tests/e2e/platform.bats tests/e2e/projects.bats tests/e2e/apart.bats}" "${FILTER:=}" "${VM_PORT:=2222}" "${VM_ACCEL:=tcg,thread=multi}"
+: "${FILES:=tests/e2e/platform.bats tests/e2e/projects.bats tests/e2e/apart.bats}" "${FILTER:=}" "${VM_PORT:=2222}" "${VM_ACCEL:=tcg,thread=single}"
 export TEST_USER PATH=$PATH:/usr/sbin:/sbin
 # shellcheck source=disk.bash
 source tests/vm/disk.bash
@@ -60,8 +61,8 @@ copy_tests() {
 
 boot() {
     say "booting"
-    qemu-system-x86_64 -accel "$VM_ACCEL" -cpu max -smp 2 -m 6G -display none -daemonize -pidfile "$VM/pid" \
-        -kernel "$VM/vmlinuz" -initrd "$VM/initrd.img" -append 'root=/dev/vda rw console=ttyS0 mitigations=off' \
+    qemu-system-x86_64 -accel "$VM_ACCEL" -cpu max -smp 2 -m 6G -display none -no-reboot -daemonize -pidfile "$VM/pid" \
+        -kernel "$VM/vmlinuz" -initrd "$VM/initrd.img" -append 'root=/dev/vda rw console=ttyS0 mitigations=off panic=-1' \
         -drive "file=$DISK,format=raw,if=virtio,cache=unsafe" -serial "file:$VM/console.log" -device virtio-rng-pci \
         -nic "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:$VM_PORT-:22"
     local deadline=$((SECONDS + 1200))

@@ -10,9 +10,11 @@ VARIANT=(SAGENT_NODE_VERSION=24 SAGENT_PYTHON_VERSION=3.13 SAGENT_GO_VERSION=non
     "SAGENT_TOOLS=typescript,maven,kubectl")
 TASK='<run>echo made-$((6 * 7))</run>'
 
-make_here() { make -s -C "$BATS_TEST_DIRNAME/../../.." BUILD="$BUILD_DIR" OUT="$TEST_DIR" "$@"; }
+make_here() { make -s -C "$BATS_TEST_DIRNAME/../../.." BUILD="$SCRATCH/build" OUT="$TEST_DIR" "$@"; }
 
 setup_file() {
+    # make links the program anew, and other files of tests are running the one in BUILD_DIR.
+    mkdir "$SCRATCH/build" && cp -Rp "$BUILD_DIR"/{obj,gen} "$SCRATCH/build"
     VARIANT_TAGS=$SCRATCH/variant-tags
     export VARIANT_TAGS
     : >"$VARIANT_TAGS"
@@ -72,7 +74,7 @@ assert_builds_and_runs() {
     echo wrapper >prefix/bin/sclaude
     make_here install PREFIX="$PWD/prefix"
     make_here install PREFIX="$PWD/prefix"
-    cmp prefix/bin/sclaude "$BUILD_DIR/sagent"
+    cmp prefix/bin/sclaude "$SCRATCH/build/sagent"
     make_here uninstall PREFIX="$PWD/prefix"
     assert_equal "$(find prefix ! -type d -print -exec cat {} +)" $'prefix/bin/sclaude.old\nwrapper'
 }

@@ -36,9 +36,13 @@ zip -qr $MARK-1-py3-none-any.whl $MARK.py $MARK-1.dist-info
 pip install -q --no-index ./*.whl
 uv venv -q --offline && uv pip install -q --offline ./*.whl
 printf 'module example.test/$MARK\ngo 1.21\n' >go.mod && echo 'package main; func main() {}' >main.go
-if [ $HOSTNAME = vm ]; then install -D go.mod ~/go/bin/$MARK; else go install; fi # Go's runtime takes too long there
-cargo new -q --vcs none $MARK
-cargo install -q --offline --path $MARK
+if [ $HOSTNAME = vm ]; then # it cannot download Go and Rust
+    install -D go.mod ~/go/bin/$MARK && install -D go.mod ~/.cargo/bin/$MARK
+else
+    go install
+    cargo new -q --vcs none $MARK
+    cargo install -q --offline --path $MARK
+fi
 mkdir -m 755 /tmp/repository && printf 'Package: $MARK\nVersion: 1\nArchitecture: all\n' >/tmp/repository/Packages
 echo 'deb [trusted=yes] copy:/tmp/repository ./' >/tmp/sources.list
 sudo apt-get -qq -o Dir::Etc::sourcelist=/tmp/sources.list -o Dir::Etc::sourceparts=- update
